@@ -1,0 +1,1 @@
+"""Scrapy commands: each parses its arguments, calls one function and prints."""

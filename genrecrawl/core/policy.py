@@ -1,0 +1,67 @@
+"""The contracts for choosing what to fetch: links through a policy, queries through a plan."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from genrecrawl.core.frontier import Candidate, Frontier
+from genrecrawl.core.page import Link, Page
+from genrecrawl.core.scoring import Score
+
+
+class Step(NamedTuple):
+    """A request that was answered for good, redirects apart. `page` is None for a dead end."""
+
+    lease: Candidate
+    page: Page | None = None
+    score: Score | None = None
+    relevant: bool = False
+    links: Sequence[Link] = ()  # the page's links that are in scope and not yet visited
+
+
+class Policy:
+    """Gives links their priority. This base queues nothing and learns nothing."""
+
+    # Links with less than this share of the priority of those that could fill the budget wait
+    # for the better ones' hosts. 0 suits priorities that are no estimate of worth.
+    patience = 0.0
+
+    def follow(self, step: Step, frontier: Frontier) -> None:
+        """Queue the step's links, and learn from it."""
+
+    def reward(self, url: str, score: Score, frontier: Frontier) -> None:
+        """A page proved relevant: right after `follow`, or later if the threshold came later."""
+
+    def state(self) -> dict[str, Any]:
+        """What was learnt so far, as JSON data of bounded size."""
+        return {}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        """Go on from `state()`."""
+
+
+class Query(NamedTuple):
+    text: str
+    page: int = 1
+
+
+class Hit(NamedTuple):
+    url: str
+    title: str = ""
+    snippet: str = ""
+
+
+class SearchPlan(Protocol):
+    """Decides what to search for and when. No page is leased while a query is open."""
+
+    def next_query(self, frontier: Frontier, calls_left: int) -> Query | None:
+        """The query to send now, if any. Asked before each lease, so None must come cheaply."""
+
+    def take(self, query: Query, hits: Sequence[Hit], frontier: Frontier) -> None:
+        """Queue what is worth fetching. The hits' URLs are normalised and in scope."""
+
+    def finish(self, frontier: Frontier) -> None:
+        """No more searches can be made: queue any hits that were held back."""
+
+    def state(self) -> dict[str, Any]: ...
+
+    def restore(self, state: Mapping[str, Any]) -> None: ...

@@ -1,0 +1,1 @@
+"""Everything that plugs into Scrapy's engine."""

@@ -1,0 +1,1 @@
+"""Offline work over a crawl's log: measure, rescore, replay and cluster."""

@@ -1,0 +1,1 @@
+"""Better terms for a topic, learnt from pages."""

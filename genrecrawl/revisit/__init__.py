@@ -1,0 +1,1 @@
+"""How often pages change, and when to visit them again."""

@@ -1,0 +1,1 @@
+"""Where a crawl starts: the published ways to turn a topic into search queries."""

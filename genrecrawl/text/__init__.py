@@ -1,0 +1,1 @@
+"""Words: tokens, stopwords, stems, plurals, spelling and the thesaurus."""

@@ -1,0 +1,1 @@
+"""The project's spiders, and the place for your own."""
