@@ -1,0 +1,153 @@
+"""The files that users bring: seeds, gold lists, labels and change logs.
+
+A file as people really save it gives the clean file's result. Where it could mean two things,
+the error names the line.
+"""
+
+import os
+import re
+from datetime import datetime
+from pathlib import Path
+
+from genrecrawl.core.user_dates import day_first_readings, is_ambiguous, parse_date
+from genrecrawl.core.user_tables import Column, Row, read_rows, user_url
+from genrecrawl.core.user_text import read_text, shorten
+from genrecrawl.errors import UserError
+from genrecrawl.text.tokens import fold
+
+__all__ = [
+    "parse_answer",
+    "read_changes",
+    "read_gold",
+    "read_labels",
+    "read_rows",
+    "read_seeds",
+    "read_text",
+    "read_urls",
+]
+
+_YES = ("yes", "y", "true", "t", "1", "sim", "s", "verdadeiro", "v", "relevant", "relevante", "on")
+_NO = ("no", "n", "false", "f", "0", "nao", "falso", "irrelevant", "irrelevante", "off")
+_ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys((*_NO, "not relevant", "nao relevante"), False)
+_NO_DATE = ("", "-", "na", "n/a", "nan", "nat", "null", "none", "never", "nunca", "\\n")
+_FILE_NAME = re.compile(r"[.~]|/(?!/)|[a-z]:\\|[^.]*[/\\]|[^/]*\.(txt|csv|tsv|lst|xlsx?)$", re.I)
+
+
+def parse_answer(text: str) -> bool | None:
+    """Yes or no, in English, Portuguese or digits; None for anything else."""
+    return _ANSWERS.get(re.sub(r"[.,]0+$", "", fold(text).strip()))
+
+
+_RELEVANT = Column(
+    ("relevant", "relevante", "label", "rotulo", "relevance", "relevancia", "gold"),
+    lambda cell: parse_answer(cell) is not None,
+)
+_CHANGED_AT = Column(
+    ("changed_at", "changed", "modified", "updated", "date", "data", "timestamp", "time"),
+    lambda cell: parse_date(cell) is not None or parse_date(cell, day_first=False) is not None,
+)
+
+
+def read_urls(path: str | Path) -> list[str]:
+    """The file's URLs, normalised, each once and in order."""
+    return list(dict.fromkeys(row.url for row in read_rows(path)))
+
+
+def read_seeds(argument: str) -> list[str]:
+    """The URLs in the file of this name, or in the text itself, separated by commas."""
+    argument = argument.strip()
+    is_file = os.path.isfile(argument)  # noqa: PTH113 (Path raises on a long list of URLs)
+    if is_file or (
+        _FILE_NAME.match(argument) and not re.match(r"[^/]*:(//|\d)|localhost", argument)
+    ):
+        return read_urls(argument)
+    seeds: list[str] = []
+    for piece in re.split(r"[,;]*\s[\s,;]*|[,;]+(?=https?://)", argument.strip(",; "), flags=re.I):
+        # A comma within a path or query belongs to the URL, unless a host comes next.
+        parts: list[str] = []
+        for part in filter(None, piece.split(",")):
+            in_path = parts and re.search(r"[^/]/(?!/)", parts[-1])
+            if in_path and (not user_url(part) or re.fullmatch(r"[^/]*\.(s?html?|php|pdf)", part)):
+                parts[-1] += f",{part}"
+            else:
+                parts.append(part)
+        seeds += parts
+    urls = [user_url(seed) for seed in seeds]
+    if not seeds or None in urls:
+        wrong = seeds[urls.index(None)] if seeds else argument
+        raise UserError(
+            f"The seed {shorten(wrong)!r} is neither a file nor an http or https URL. "
+            "Give URLs separated by commas, or a file with one a line."
+        )
+    return list(dict.fromkeys(filter(None, urls)))
+
+
+def read_gold(path: str | Path) -> list[str]:
+    """The relevant URLs: all in a plain list, or those marked yes in a `url,relevant` table."""
+    rows = read_rows(path, _RELEVANT)
+    if rows[0].value is None:
+        return list(dict.fromkeys(row.url for row in rows))
+    relevant = [url for url, answer in _answers(path, rows).items() if answer]
+    if not relevant:
+        raise UserError(f"{path} marks no URL as relevant. Write yes beside those that are.")
+    return relevant
+
+
+def read_labels(path: str | Path) -> dict[str, bool]:
+    """The answers in a `url,relevant` table. A row left blank is not yet judged."""
+    labels = _answers(path, read_rows(path, _RELEVANT))
+    if not labels:
+        raise UserError(f"{path} has no labels. Write rows such as https://example.org/,yes")
+    return labels
+
+
+def read_changes(path: str | Path) -> list[tuple[str, datetime | None]]:
+    """The rows of a `url,changed_at` table, in UTC. A page that never changed has no date."""
+    rows = read_rows(path, _CHANGED_AT)
+    if rows[0].value is None:
+        raise UserError(
+            f"{path} has no changed_at column. Write rows such as https://example.org/,2024-01-31"
+        )
+    day_first = _is_day_first(path, rows)
+    changes = []
+    for line, url, value in rows:
+        moment = None
+        if value and value.lower() not in _NO_DATE and not (moment := parse_date(value, day_first)):
+            raise UserError(
+                f"{path}, line {line}: {shorten(value)!r} is not a date. "
+                "Write it as 2024-01-31 or 2024-01-31T14:30:00Z."
+            )
+        changes.append((url, moment))
+    return changes
+
+
+def _answers(path: str | Path, rows: list[Row]) -> dict[str, bool]:
+    first: dict[str, tuple[bool, int]] = {}
+    for line, url, value in rows:
+        if not value:
+            continue
+        answer = parse_answer(value)
+        if answer is None:
+            raise UserError(
+                f"{path}, line {line}: {shorten(value)!r} is neither yes nor no. "
+                "Write one of them, or leave the cell empty."
+            )
+        earlier, earlier_line = first.setdefault(url, (answer, line))
+        if earlier != answer:
+            raise UserError(
+                f"{path}, lines {earlier_line} and {line} disagree about {shorten(url, 100)}. "
+                "Remove one."
+            )
+    return {url: answer for url, (answer, _) in first.items()}
+
+
+def _is_day_first(path: str | Path, rows: list[Row]) -> bool:
+    readings = day_first_readings(row.value or "" for row in rows)
+    if len(readings) > 1:
+        row = next(row for row in rows if is_ambiguous(row.value or ""))
+        raise UserError(
+            f"{path}, line {row.line}: {row.value!r} could have the day or the month first. "
+            "Write dates as 2024-01-31."
+        )
+    # With both orders in one file, the first date that does not fit is reported as wrong.
+    return readings != {False}
