@@ -1,0 +1,1 @@
+"""Measures of quality, speed and memory. Run one with `python -m benchmarks.NAME`."""

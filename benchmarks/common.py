@@ -1,0 +1,103 @@
+"""What the benchmarks share: the two webs, their server, and measured processes."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared"
+WEBS = SHARED / "webs"
+CACHE = ROOT / ".cache"
+SCRAPY = (sys.executable, "-m", "scrapy")
+SUBJECT_TOPICS = ("database-courses", "os-courses", "architecture-courses", "algorithms-courses")
+
+
+def topic_path(web: str, name: str) -> Path:
+    return WEBS / web / "topics" / f"{name}.toml"
+
+
+def gold_path(web: str, name: str) -> Path:
+    return WEBS / web / "gold" / f"{name}.txt"
+
+
+def topic_names(web: str) -> list[str]:
+    return sorted(path.stem for path in (WEBS / web / "topics").glob("*.toml"))
+
+
+def ingested(web: str) -> Path:
+    """A web as a run, made once for each version of the archive and of the run's tables."""
+    from genrecrawl.storage.ingest import ingest
+
+    archive = WEBS / web / "web.warc.gz"
+    digest = hashlib.sha256(archive.read_bytes())
+    for source in "storage/schema.py", "core/urls.py", "core/responses.py", "core/duplicates.py":
+        digest.update((ROOT / "genrecrawl" / source).read_bytes())
+    path = CACHE / f"{web}-{digest.hexdigest()[:12]}"
+    CACHE.mkdir(exist_ok=True)
+    with FileLock(CACHE / f"{web}.lock"):
+        if not path.exists():
+            draft = CACHE / f"{web}-draft"
+            shutil.rmtree(draft, ignore_errors=True)
+            ingest(archive, draft)
+            draft.rename(path)
+    return path
+
+
+@contextmanager
+def served(web: str, *options: str) -> Iterator[str]:
+    """The address of a web's loopback proxy and search service."""
+    archive = WEBS / web / "web.warc.gz"
+    command = [sys.executable, str(WEBS / "serve.py"), str(archive), "--port", "0", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            assert server.stdout is not None
+            yield server.stdout.readline().strip()
+        finally:
+            server.kill()
+
+
+def through(proxy: str) -> dict[str, str]:
+    """The environment that sends every request to a proxy."""
+    return {"http_proxy": proxy, "https_proxy": proxy, "no_proxy": ""}
+
+
+class Cost(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mb: float
+    output: str
+
+
+def measure(command: Sequence[object], env: Mapping[str, str] | None = None) -> Cost:
+    """Run a command from the project's folder; it must succeed."""
+    words = [str(word) for word in command]
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        started = time.perf_counter()
+        process = subprocess.Popen(
+            words, cwd=ROOT, env={**os.environ, **(env or {})}, stdout=output, stderr=errors
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode:
+            raise RuntimeError(f"{' '.join(words)} failed:\n{errors.read()[-4000:]}")
+        return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024, output.read())
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """In Markdown, as the docs hold it."""
+    for row in header, ["---"] * len(header), *rows:
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print(f"| {' | '.join(cells)} |", flush=True)

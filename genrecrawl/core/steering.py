@@ -1,0 +1,118 @@
+"""What a visit does to the frontier. A live crawl and a replay both go through here."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from genrecrawl.core.duplicates import fingerprint
+from genrecrawl.core.frontier import REDIRECT_PRIORITY, SEED_PRIORITY, Candidate, Frontier, Hop
+from genrecrawl.core.limits import MAX_REDIRECTS
+from genrecrawl.core.page import Link, Page
+from genrecrawl.core.policy import Policy, Step
+from genrecrawl.core.scope import Scope
+from genrecrawl.core.scoring import Score, Scorer, passes
+from genrecrawl.core.traps import TrapGuard
+from genrecrawl.core.visit import Source
+
+
+class Steering:
+    """Ends each lease in one of four ways: `refuse`, `dead_end`, `redirect` or `arrive`."""
+
+    def __init__(
+        self,
+        frontier: Frontier,
+        scorer: Scorer,
+        policy: Policy,
+        *,
+        scope: Scope | None = None,
+        max_depth: int | None = None,
+    ) -> None:
+        self.frontier = frontier
+        self.scorer = scorer
+        self.policy = policy
+        self.scope = scope
+        self.traps = TrapGuard()
+        self.labels: Mapping[str, bool] = {}
+        self._max_depth = max_depth
+        self._undecided: dict[str, tuple[Score, Source]] = {}  # pages that beat the threshold here
+
+    def seed(self, urls: Iterable[str]) -> None:
+        self.frontier.add(Candidate(url, SEED_PRIORITY, Source.SEED) for url in urls)
+
+    def is_relevant(self, page: Page, score: Score) -> bool:
+        threshold = self.scorer.threshold
+        if threshold is None or page.noindex:
+            return False
+        return self.labels.get(page.url, passes(score.total, threshold))
+
+    def refuse(self, lease: Candidate) -> None:
+        """No request was sent, and none will be."""
+        self.frontier.settle(lease, sent=False)
+
+    def dead_end(self, lease: Candidate) -> None:
+        self.policy.follow(Step(lease), self.frontier)
+        self.frontier.settle(lease)
+
+    def redirect(
+        self, lease: Candidate, url: str, address: str | None = None, *, cookie_set: bool = False
+    ) -> None:
+        """Queue the next hop ahead of everything else, as a browser would follow it at once."""
+        earlier = lease.hop or Hop(0, lease.url)
+        hop = Hop(earlier.number + 1, address or url, cookie_set or earlier.cookie_set)
+        if hop.number > MAX_REDIRECTS:
+            self.dead_end(lease)
+            return
+        target = lease._replace(url=url, priority=REDIRECT_PRIORITY, hop=hop, failures=0)
+        # Coming back to a URL is no loop if a cookie, or its spelling, may change the answer.
+        respelt = url == lease.url and hop.address != earlier.address
+        self.frontier.redirect(lease, target, again=hop.cookie_set or respelt)
+
+    def arrive(self, lease: Candidate, page: Page, score: Score) -> None:
+        relevant = self.is_relevant(page, score)
+        self.traps.observe(page, fingerprint(page))
+        self.policy.follow(
+            Step(lease, page, score, relevant, self._links(lease, page)), self.frontier
+        )
+        if relevant:
+            self.policy.reward(page.url, score, self.frontier)
+        elif self.scorer.threshold is None and not page.noindex:
+            self.await_threshold(page.url, score, lease.source)
+        self.frontier.settle(lease)
+
+    def await_threshold(self, url: str, score: Score, source: Source) -> None:
+        self._undecided[url] = (score, source)
+
+    def calibrate(self, *, now: bool = False) -> list[str]:
+        """Set a threshold that waits for the seeds, once they are in. Call it after each lease.
+
+        Gives the earlier pages that prove relevant.
+        """
+        if not self._undecided or (not now and self.frontier.open_seeds()):
+            return []
+        undecided, self._undecided = self._undecided, {}
+        seeds = [score.total for score, source in undecided.values() if source is Source.SEED]
+        self.scorer.calibrate(seeds or [score.total for score, _ in undecided.values()])
+        threshold = self.scorer.threshold or 0.0
+        relevant = [url for url, (score, _) in undecided.items() if passes(score.total, threshold)]
+        for url in relevant:
+            self.policy.reward(url, undecided[url][0], self.frontier)
+        return relevant
+
+    def state(self) -> dict[str, Any]:
+        return {name: part.state() for name, part in self._learners().items()}
+
+    def restore(self, state: Mapping[str, Any]) -> None:
+        for name, part in self._learners().items():
+            if name in state:
+                part.restore(state[name])
+
+    def _learners(self) -> dict[str, Scorer | Policy | TrapGuard]:
+        return {"scorer": self.scorer, "policy": self.policy, "traps": self.traps}
+
+    def _links(self, lease: Candidate, page: Page) -> list[Link]:
+        if self._max_depth is not None and lease.depth >= self._max_depth:
+            return []
+        links = page.links
+        if self.scope is not None:
+            links = [link for link in links if self.scope.admits(link.url)]
+        wanted = set(self.frontier.unvisited([link.url for link in links]))
+        return [link for link in links if link.url in wanted]

@@ -1,0 +1,66 @@
+"""Which scorer, link policy and search plan make up each method.
+
+The adaptive parts are imported late, so that a classic crawl does not wait for them.
+"""
+
+from typing import Any
+
+from genrecrawl.core.classic_policies import BreadthFirst, LinkContext, ParentLink, Sibling
+from genrecrawl.core.cosine import CosineScorer
+from genrecrawl.core.policy import Policy, SearchPlan
+from genrecrawl.core.scoring import Scorer
+from genrecrawl.core.spec import METHODS, Spec
+from genrecrawl.errors import UserError, unknown_name
+from genrecrawl.seeding.plan import SeedPlan
+
+POLICIES = ("breadth-first", "sibling", "link-context", "parent-link", "adaptive")
+
+
+def build_scorer(spec: Spec) -> Scorer:
+    if spec.method not in METHODS:
+        raise unknown_name("method", spec.method, METHODS)
+    if spec.method == "classic":
+        weights = _options(spec, "genre_weight", "url_weight")
+        return CosineScorer(spec.topic, spec.threshold, **weights)
+    from genrecrawl.learning.scorer import AdaptiveScorer
+
+    return AdaptiveScorer(spec.topic, spec.threshold)
+
+
+def default_policy(spec: Spec) -> str:
+    published = "parent-link" if spec.examples else "sibling"
+    return str(spec.options.get("policy", published if spec.method == "classic" else "adaptive"))
+
+
+def build_policy(name: str, spec: Spec, scorer: Scorer) -> Policy:
+    if name == "adaptive":
+        from genrecrawl.learning.policy import AdaptivePolicy
+
+        return AdaptivePolicy(spec.topic)
+    similarity = getattr(scorer, "similarity", None) or CosineScorer(spec.topic).similarity
+    replace = bool(spec.options.get("replace_boost"))
+    policies: dict[str, Policy] = {
+        "breadth-first": BreadthFirst(),
+        "sibling": Sibling(replace=replace),
+        "link-context": LinkContext(similarity, replace=replace),
+        "parent-link": ParentLink(similarity),
+    }
+    if name not in policies:
+        raise unknown_name("policy", name, POLICIES)
+    return policies[name]
+
+
+def build_search_plan(spec: Spec, policy: Policy) -> SearchPlan:
+    """Search goes on throughout the crawl with the adaptive policy; otherwise it finds seeds."""
+    if default_policy(spec) != "adaptive" or "heuristic" in spec.options:
+        return SeedPlan(spec.topic, **_options(spec, "heuristic", "count"))
+    from genrecrawl.learning.policy import AdaptivePolicy
+    from genrecrawl.learning.search_plan import AdaptiveSearchPlan
+
+    if not isinstance(policy, AdaptivePolicy):
+        raise UserError("Search throughout the crawl needs policy=adaptive.")
+    return AdaptiveSearchPlan(spec.topic, policy)
+
+
+def _options(spec: Spec, *names: str) -> dict[str, Any]:
+    return {name: spec.options[name] for name in names if name in spec.options}

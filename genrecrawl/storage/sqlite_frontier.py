@@ -1,0 +1,277 @@
+"""The frontier in a run's own database. The caller's transactions make its changes atomic."""
+
+import json
+import math
+import sqlite3
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from genrecrawl.core.frontier import Candidate, Hop
+from genrecrawl.core.urls import host_of
+from genrecrawl.core.visit import Source
+from genrecrawl.storage import schema
+from genrecrawl.storage.host_queue import Head, HostQueue
+
+_LEASED, _SETTLED, _REDIRECTED = 1, 2, 3
+_COLUMNS = "url, priority, source, found_on, depth, hint, hop, failures"
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+_MOST_REMEMBERED = 200_000
+_SOURCES = {source.value: source for source in Source}
+
+# Most links on a page were on the last one too, so each URL's id and priority are remembered.
+# An unknown URL ranks below any priority, and one that left the queue above any.
+_Entry = tuple[int, float]
+_UNKNOWN: _Entry = (0, -math.inf)
+_GONE = math.inf
+
+
+class SqliteFrontier:
+    def __init__(self, db: sqlite3.Connection, budget: int = sys.maxsize) -> None:
+        """Take over the frontier in `db`; the leases of a process that died are queued again."""
+        self._db = db
+        self._budget = budget
+        self._sweep_from = 0
+        self.interrupted_hosts = self._column("SELECT DISTINCT host FROM frontier WHERE state = 1")
+        db.execute("UPDATE frontier SET state = 0 WHERE state = 1")
+        self._turns = HostQueue(self._head)
+        for name, not_before, backoff in db.execute("SELECT * FROM hosts"):
+            host = self._turns.touch(name)
+            host.not_before, host.backoff = not_before, bool(backoff)
+        self.reload()
+
+    @classmethod
+    def in_memory(cls, budget: int = sys.maxsize) -> Self:
+        db = schema.connect("file::memory:")
+        schema.create_tables(db)  # its transaction stays open, which is faster
+        return cls(db, budget)
+
+    def reload(self) -> None:
+        """Forget what is remembered of the database, after a rollback."""
+        self._entries: dict[str, _Entry] = {}
+        self._stored_hosts = set(self._column("SELECT name FROM hosts"))
+        self._last_id: int = self._column("SELECT coalesce(max(id), 0) FROM frontier")[0]
+        self._queued: int = self._column("SELECT count(*) FROM frontier WHERE state = 0")[0]
+        self._spent: int = self._column("SELECT spent FROM budget")[0]
+        for name in self._turns.hosts:
+            self._turns.touch(name).leases = 0
+        leased = self._column("SELECT host FROM frontier WHERE state = 1")
+        self._leased = len(leased)
+        for name in leased:
+            self._turns.touch(name).leases += 1
+
+    def add(self, candidates: Iterable[Candidate]) -> None:
+        candidates = list(candidates)
+        entries = self._recall([candidate.url for candidate in candidates])
+        new, raised = [], []
+        for url, priority, source, found_on, depth, hint, hop, failures in candidates:
+            row_id, earlier = entries[url]
+            if priority <= earlier:
+                continue
+            host = self._touch(host_of(url))
+            if row_id:
+                raised.append((priority, hint, row_id))
+            else:
+                row_id = self._last_id = self._last_id + 1
+                origin = (source.value, found_on, depth)
+                new.append((row_id, host, url, priority, *origin, hint, _dump(hop), failures))
+            entries[url] = (row_id, priority)
+        if new:
+            self._db.executemany("INSERT INTO frontier VALUES (?,?,0,?,?,?,?,?,?,?,?)", new)
+            self._queued += len(new)
+        if raised:
+            self._db.executemany("UPDATE frontier SET priority = ?, hint = ? WHERE id = ?", raised)
+
+    def unvisited(self, urls: Sequence[str]) -> list[str]:
+        entries = self._recall(urls)
+        return [url for url in urls if entries[url][1] != _GONE]
+
+    def best(self, count: int) -> list[Candidate]:
+        query = f"SELECT {_COLUMNS} FROM frontier WHERE state = 0 ORDER BY priority DESC, id"
+        return [_candidate(row) for row in self._db.execute(f"{query} LIMIT ?", (count,))]
+
+    def sweep(self, count: int) -> list[Candidate]:
+        query = f"SELECT id, {_COLUMNS} FROM frontier WHERE id > ? AND +state = 0 ORDER BY id"
+        rows = self._db.execute(f"{query} LIMIT ?", (self._sweep_from, count)).fetchall()
+        if not rows and self._sweep_from:
+            self._sweep_from = 0
+            return self.sweep(count)
+        self._sweep_from = rows[-1][0] if rows else 0
+        return [_candidate(row[1:]) for row in rows]
+
+    def reprioritise(self, priorities: Mapping[str, float]) -> None:
+        rows = self._movable(f"url {_IN_LIST}", json.dumps(list(priorities)))
+        self._move([(row, priorities[row[1]]) for row in rows if row[3] != priorities[row[1]]])
+
+    def add_family(self, parent: str, children: Sequence[str]) -> None:
+        if len(children) < 2:
+            return
+        entries = self._recall(children)
+        ids = [entries[url][0] for url in children if entries[url] is not _UNKNOWN]
+        members = json.dumps(ids)
+        family = self._db.execute("INSERT INTO families VALUES (NULL, 0, ?)", (members,)).lastrowid
+        query = "INSERT OR IGNORE INTO parents SELECT value, ? FROM json_each(?)"
+        self._db.execute(query, (family, members))
+
+    def boost_siblings(self, url: str, priority: float, *, replace: bool = False) -> None:
+        # A family that has had as high a boost has nothing to gain from this one.
+        families = self._db.execute(
+            "SELECT id, children FROM parents JOIN families ON id = family "
+            "WHERE child = ? AND (? OR boost < ?)",
+            (self._id(url), replace, priority),
+        ).fetchall()
+        if not families:
+            return
+        boosts = [(priority, family) for family, _ in families]
+        self._db.executemany("UPDATE families SET boost = ? WHERE id = ?", boosts)
+        siblings = {child for _, children in families for child in json.loads(children)}
+        rows = self._movable(f"id {_IN_LIST}", json.dumps(list(siblings)))
+        self._move([(row, priority) for row in rows if replace or row[3] < priority])
+
+    def lease(
+        self, now: float, *, floor: float = -math.inf, strict: bool = False
+    ) -> Candidate | None:
+        first = self._turns.first(now, strict) if self.remaining() else None
+        if first is None or first.head is None or -first.head[0] < floor:
+            return None
+        row_id = first.head[1]
+        query = f"SELECT {_COLUMNS} FROM frontier WHERE id = ?"
+        lease = _candidate(self._db.execute(query, (row_id,)).fetchone())
+        self._db.execute("UPDATE frontier SET state = ? WHERE id = ?", (_LEASED, row_id))
+        self._entries[lease.url] = (row_id, _GONE)
+        self._turns.touch(first.name).leases += 1
+        self._queued -= 1
+        self._leased += 1
+        self._spend(1)
+        return lease
+
+    def settle(self, lease: Candidate, *, sent: bool = True) -> None:
+        self._end(lease, _SETTLED, sent)
+
+    def release(self, lease: Candidate, *, sent: bool, failed: bool = False) -> None:
+        if self._end(lease, 0, sent, failed):
+            self._entries.pop(lease.url, None)
+            self._queued += 1
+
+    def redirect(self, lease: Candidate, target: Candidate, *, again: bool = False) -> None:
+        self._end(lease, _REDIRECTED, sent=True)
+        if again:
+            query = "UPDATE frontier SET state = 0 WHERE url = ? AND state = ?"
+            self._queued += self._db.execute(query, (target.url, _REDIRECTED)).rowcount
+            self._entries.pop(target.url, None)
+            self._touch(host_of(target.url))
+        self.add([target])
+        ids = {"target": self._id(target.url), "source": self._id(lease.url)}
+        self._db.execute(
+            "UPDATE frontier SET hop = :hop, source = CASE :origin WHEN 'seed' THEN 'seed' "
+            "ELSE source END WHERE id = :target AND state = 0",
+            {"hop": _dump(target.hop), "origin": target.source.value, **ids},
+        )
+        self._db.execute(
+            "INSERT OR IGNORE INTO parents SELECT :target, family FROM parents "
+            "WHERE child = :source",
+            ids,
+        )
+
+    def pace(self, host: str, not_before: float, *, width: int, backoff: bool = False) -> None:
+        paced = self._turns.hosts[self._touch(host)]
+        paced.width = width
+        if (paced.not_before, paced.backoff) != (not_before, backoff):
+            paced.not_before, paced.backoff = not_before, backoff
+            self._db.execute("REPLACE INTO hosts VALUES (?, ?, ?)", (host, not_before, backoff))
+
+    def next_ready(self, now: float) -> float | None:
+        return self._turns.next_ready(now)
+
+    def waiting_hosts(self, now: float) -> list[str]:
+        return [
+            host.name
+            for host in self._turns.hosts.values()
+            if host.backoff and host.not_before > now and self._head(host.name)
+        ]
+
+    def queued(self) -> int:
+        return self._queued
+
+    def leased(self) -> int:
+        return self._leased
+
+    def open_seeds(self) -> int:
+        query = "SELECT host FROM frontier WHERE source = 'seed' AND state < 2 AND NOT failures"
+        return sum(not self._turns.hosts[name].backoff for name in self._column(query))
+
+    def spent(self) -> int:
+        return self._spent
+
+    def remaining(self) -> int:
+        return max(0, self._budget - self._spent)
+
+    def _recall(self, urls: Sequence[str]) -> dict[str, _Entry]:
+        """The remembered entries, now with all of these URLs among them."""
+        entries = self._entries
+        if len(entries) > _MOST_REMEMBERED:
+            entries.clear()
+        if missing := [url for url in urls if url not in entries]:
+            entries.update(dict.fromkeys(missing, _UNKNOWN))
+            query = f"SELECT url, id, priority, state FROM frontier WHERE url {_IN_LIST}"
+            for url, row_id, priority, state in self._db.execute(query, (json.dumps(missing),)):
+                entries[url] = (row_id, _GONE if state else priority)
+        return entries
+
+    def _id(self, url: str) -> int:
+        return self._recall([url])[url][0]
+
+    def _touch(self, host: str) -> str:
+        self._turns.touch(host)
+        if host not in self._stored_hosts:
+            self._stored_hosts.add(host)
+            self._db.execute("INSERT INTO hosts (name) VALUES (?)", (host,))
+        return host
+
+    def _head(self, host: str) -> Head | None:
+        query = "SELECT -priority, id FROM frontier WHERE state = 0 AND host = ?"
+        head: Head | None
+        head = self._db.execute(f"{query} ORDER BY priority DESC, id LIMIT 1", (host,)).fetchone()
+        return head
+
+    def _movable(self, condition: str, value: str) -> list[Any]:
+        return self._db.execute(
+            f"SELECT id, url, host, priority FROM frontier WHERE {condition} "
+            "AND +state = 0 AND hop IS NULL AND source != 'seed'",
+            (value,),
+        ).fetchall()
+
+    def _move(self, moves: Sequence[tuple[Any, float]]) -> None:
+        for (row_id, url, host, _), priority in moves:
+            self._entries[url] = (row_id, priority)
+            self._turns.touch(host)
+        changes = [(priority, row[0]) for row, priority in moves]
+        self._db.executemany("UPDATE frontier SET priority = ? WHERE id = ?", changes)
+
+    def _end(self, lease: Candidate, state: int, sent: bool, failed: bool = False) -> bool:
+        """False if the lease had already ended."""
+        query = "UPDATE frontier SET state = ?, failures = failures + ? WHERE url = ? AND state = 1"
+        if not self._db.execute(query, (state, failed, lease.url)).rowcount:
+            return False
+        self._turns.touch(host_of(lease.url)).leases -= 1
+        self._leased -= 1
+        if not sent:
+            self._spend(-1)
+        return True
+
+    def _spend(self, requests: int) -> None:
+        self._spent += requests
+        self._db.execute("UPDATE budget SET spent = ?", (self._spent,))
+
+    def _column(self, query: str) -> list[Any]:
+        return [value for (value,) in self._db.execute(query)]
+
+
+def _dump(hop: Hop | None) -> str | None:
+    return json.dumps(hop) if hop else None
+
+
+def _candidate(row: Sequence[Any]) -> Candidate:
+    url, priority, source, found_on, depth, hint, hop, failures = row
+    hop = Hop(*json.loads(hop)) if hop else None
+    return Candidate(url, priority, _SOURCES[source], found_on, depth, hint, hop, failures)

@@ -1,0 +1,45 @@
+"""Running the project's commands as a user would."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+NO_DELAY = ("-s", "DOWNLOAD_DELAY=0")
+
+
+def environment(**extra):
+    """The project's settings from any folder, and no proxy but the one that a test names."""
+    inherited = {name: value for name, value in os.environ.items() if "proxy" not in name.lower()}
+    project = {"SCRAPY_SETTINGS_MODULE": "settings.default", "PYTHONPATH": str(ROOT)}
+    return inherited | project | extra
+
+
+def start(*args, cwd, env=None, **options):
+    return subprocess.Popen(
+        [sys.executable, "-m", "scrapy", *map(str, args)],
+        cwd=cwd,
+        env=environment(**env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        **options,
+    )
+
+
+def finish(process, timeout=240):
+    try:
+        stdout, stderr = process.communicate(timeout=timeout)
+    finally:
+        process.kill()
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def crawl_arguments(spider="genre", settings=None, **arguments):
+    """`crawl SPIDER` with `-a` for each argument and `-s` for each setting; no delay unless set."""
+    words = ["crawl", spider, *NO_DELAY]
+    for flag, values in ("-a", arguments), ("-s", settings or {}):
+        for name, value in values.items():
+            words += [flag, f"{name}={value}"]
+    return words
