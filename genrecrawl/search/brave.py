@@ -35,7 +35,7 @@ class Brave(SearchService):
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not key:
             raise UserError(
-                f"Brave's search needs a key. Put yours in the environment variable {KEY_VARIABLE}, "
+                f"Brave needs a key. Put yours in the environment variable {KEY_VARIABLE}, "
                 "or use -a search=ddgs, which needs none."
             )
         # The HTTP library would quote a bad header, key and all, in its error.

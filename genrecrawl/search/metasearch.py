@@ -93,14 +93,16 @@ def _explained(error: Exception) -> SearchError:
     """The library's own text is left out, as it may quote the proxy's password."""
     from ddgs.exceptions import RatelimitException, TimeoutException
 
-    if isinstance(error, RatelimitException):
+    # ddgs wraps the last engine's error in one of its own.
+    causes = (error, *error.args)
+    if any(isinstance(cause, RatelimitException) for cause in causes):
         return SearchError(
             f"The engines behind ddgs say there were too many requests. Wait, or {OTHER_WAYS}.",
             4 * PAUSE_SECONDS,
         )
-    if isinstance(error, TimeoutException):
+    if any(isinstance(cause, TimeoutException) for cause in causes):
         return SearchError(f"ddgs timed out. Try later, or {OTHER_WAYS}.", PAUSE_SECONDS)
     return SearchError(
-        f"Cannot reach the engines behind ddgs. Check the network and https_proxy; or {OTHER_WAYS}.",
+        f"ddgs cannot reach its engines. Check the network and https_proxy; or {OTHER_WAYS}.",
         retry_after=1.0,
     )
