@@ -27,11 +27,11 @@ _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYA
 _MOST_REPLACEMENTS = 64  # past this, one slow pass beats many quick ones
 
 
-def fold(text: str) -> str:
+def fold(text: str, *, case: bool = True, accents: bool = True) -> str:
     """The text in lower case and without accents. Punctuation stays."""
-    if text.isascii():
-        return text.lower()
-    return _respell(text, case=True, accents=True, split=False).lower()
+    if not text.isascii():
+        text = _respell(text, case=case, accents=accents, split=False)
+    return text.lower() if case else text
 
 
 def words(text: str, *, case: bool = True, accents: bool = True) -> list[str]:
@@ -45,10 +45,6 @@ def words(text: str, *, case: bool = True, accents: bool = True) -> list[str]:
     if "+" in text or "#" in text:
         text = _SIGNS.sub(_signs_of_a_name, text)
     return " ".join(_DIGITS.split(text)).split()
-
-
-def has_letters(text: str) -> bool:
-    return any(map(str.isalpha, text))
 
 
 def _signs_of_a_name(signs: re.Match[str]) -> str:
