@@ -27,7 +27,7 @@ def cosine(counts: Sequence[int]) -> float:
     weights = [1 + math.log(count) for count in counts if count]
     if not weights:
         return 0.0
-    return min(1.0, sum(weights) / (math.sqrt(len(counts)) * math.hypot(*weights)))
+    return min(1.0, math.fsum(weights) / (math.sqrt(len(counts)) * math.hypot(*weights)))
 
 
 def dimensions(terms: Iterable[str], analyzer: Analyzer) -> dict[tuple[str, ...], str]:

@@ -31,7 +31,7 @@ class _Finder:
     def __init__(self, topic: Topic) -> None:
         self._topic = topic
         self._analyzer = topic.analyzer()
-        self._terms = [*topic.genre, *topic.content]
+        self._terms = topic.terms
         self._matcher = TermMatcher(self._terms, self._analyzer)
 
     def evidence(self, page: Page) -> Evidence:

@@ -1,0 +1,26 @@
+"""One door to the ways of refining a topic."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from genrecrawl.core.page import Page
+from genrecrawl.core.topic import Topic
+from genrecrawl.errors import unknown_name
+from genrecrawl.refinement.auto import refine_automatically
+from genrecrawl.refinement.changes import Refinement
+from genrecrawl.refinement.matrix import refine_by_matrix
+from genrecrawl.refinement.pln import refine_by_pln
+
+STRATEGIES = ("auto", "matrix", "pln")
+
+
+def refine(topic: Topic, pages: Iterable[Page], strategy: str, **options: Any) -> Refinement:
+    """`matrix` reads the first pages, which should be seeds; `auto` reads all; `pln` none."""
+    match strategy:
+        case "auto":
+            return refine_automatically(topic, pages, **options)
+        case "matrix":
+            return refine_by_matrix(topic, pages, **options)
+        case "pln":
+            return refine_by_pln(topic, **options)
+    raise unknown_name("refinement", strategy, STRATEGIES)
