@@ -115,7 +115,7 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
         for name, cut in (rule, found), ("oracle", found["oracle"]):
             row = "{threshold:9.3f} {kept:8,} {precision:10.3f} {recall:7.3f} {f1:6.3f}"
             yield f"{name:<10} {row.format(**cut)}"
-        yield f"\nThe oracle threshold is chosen with the gold list; no crawl has it."
+        yield "\nThe oracle threshold is chosen with the gold list; no crawl has it."
         return
     for sample in "best_kept", "weakest_kept", "best_dropped":
         if found[sample]:

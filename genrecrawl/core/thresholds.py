@@ -16,7 +16,7 @@ Scores = NDArray[np.float64]  # in ascending order
 
 AUTO = "auto"  # whichever strategy the method prefers
 DEFAULT_STRATEGY = "kmeans"
-BIRCH_RADIUS = 0.1  # of a subcluster, as a share of the scores' range
+BIRCH_RADIUS = 0.1  # around a subcluster's centre, as a share of the scores' range
 SILHOUETTE_CUTS = 256  # each costs a pass over the scores; among more, evenly spaced ones are tried
 
 
@@ -41,15 +41,13 @@ def _kmeans(scores: Scores) -> float:
 def _birch(scores: Scores) -> float:
     """Sum the scores up in tight subclusters, then merge those by Ward's rule until two remain."""
     radius = BIRCH_RADIUS * (scores[-1] - scores[0])
-    features: list[Scores] = []  # a subcluster's count, sum and sum of squares
+    features: list[Scores] = []  # a subcluster's count and sum
     for value, count in zip(*np.unique(scores, return_counts=True), strict=True):
-        features.append(count * np.array([1, value, value**2]))
-        if len(features) > 1 and value < scores[-1]:
-            size, total, squares = features[-2] + features[-1]
-            if squares / size - (total / size) ** 2 <= radius**2:
-                features[-2:] = [features[-2] + features[-1]]
+        if not features or value - features[-1][1] / features[-1][0] > radius:
+            features.append(np.zeros(2))
+        features[-1] += count, count * value
     while len(features) > 2:
-        sizes, totals, _ = np.transpose(features)
+        sizes, totals = np.transpose(features)
         costs = np.diff(totals / sizes) ** 2 / (1 / sizes[:-1] + 1 / sizes[1:])
         left = int(np.argmin(costs))
         features[left : left + 2] = [features[left] + features[left + 1]]

@@ -47,12 +47,14 @@ def summary(name: str, results: Sequence[Result]) -> dict[str, Any]:
 
 
 def summary_text(found: Mapping[str, Any]) -> str:
-    row = "{cases:5} {better:7} {worse:6} "
- "{worst_f1:9.3f} {median_f1:7.3f} {best_f1:6.3f}  {best_case}"
+    row = "{cases:5} {better:7} {worse:6} {worst_f1:9.3f} {median_f1:7.3f} {best_f1:6.3f}"
     lines = [
         f"{found['topic']}: unrefined F1 {found['case_0']['f1']:.3f}, at the oracle threshold",
         f"  {'':<15} cases  better  worse  worst F1  median   best",
-        *(f"  {TITLES[key]:<15} {row.format(**own)}" for key, own in found["strategies"].items()),
+        *(
+            f"  {TITLES[key]:<15} {row.format(**own)}  {own['best_case']}"
+            for key, own in found["strategies"].items()
+        ),
     ]
     return "\n".join(lines) + "\n"
 
