@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from genrecrawl.core.limits import MAX_REFRESH_SECONDS
+from genrecrawl.core.parsing_links import link_target
 from genrecrawl.core.urls import normalise, resolve
 
 ROBOT_NAME = "genrecrawl"
@@ -11,7 +12,7 @@ ROBOT_NAME = "genrecrawl"
 _RULES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
 _ADDRESSEE = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")
 _REFRESH = re.compile(
-    r"\s*+(\d{0,9})(?:\.[\d.]*+)?(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?(.+)",
+    r"\s*+(?=[\d.])(\d{0,9})(?:\.[\d.]*+)?(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?+(.+)",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 
@@ -23,7 +24,7 @@ def robots_rules(values: Iterable[str]) -> set[str]:
         addressed = True
         for part in line.split(","):
             named = _ADDRESSEE.match(part)
-            if named and named[1] not in _RULES_WITH_VALUES + ("noindex", "nofollow"):
+            if named and named[1] not in (*_RULES_WITH_VALUES, "noindex", "nofollow"):
                 addressed, part = named[1] in (ROBOT_NAME, "robots", "all"), named[2]
             elif named and named[1] in _RULES_WITH_VALUES:
                 continue  # "max-image-preview: none" is not "none"
@@ -32,13 +33,21 @@ def robots_rules(values: Iterable[str]) -> set[str]:
     return rules | {"noindex", "nofollow"} if "none" in rules else rules
 
 
-def refresh_target(content: str, address: str, base: str | None = None) -> str | None:
-    """Where a refresh leads, if it is soon enough to be a redirect and leaves the page."""
+def refresh_href(content: str) -> str:
+    """The address in a refresh such as `5; url='next.html'`, or "" if it names none."""
     refresh = _REFRESH.match(content)
-    if refresh is None or int(refresh[1] or 0) > MAX_REFRESH_SECONDS:
+    href = refresh[2].strip() if refresh else ""
+    return href[1:].partition(href[0])[0] if href.startswith(("'", '"')) else href
+
+
+def refresh_target(
+    content: str, address: str, base: str | None = None, patience: int = MAX_REFRESH_SECONDS
+) -> str | None:
+    """Where a refresh leads, if that is another page and the wait is at most `patience`."""
+    refresh = _REFRESH.match(content)
+    if refresh is None or int(refresh[1] or 0) > patience:
         return None
-    href = refresh[2].strip()
-    if href.startswith(("'", '"')):
-        href = href[1:].partition(href[0])[0]
-    target = resolve(href, base or address)
-    return target if target and normalise(target) not in (None, normalise(address)) else None
+    target = resolve(href, base or address) if (href := refresh_href(content)) else None
+    return (
+        target if target and link_target(target, None) not in (None, normalise(address)) else None
+    )

@@ -1,7 +1,88 @@
-"""Pages that say "not found" under status 200."""
+"""Pages that say "not found" under status 200.
+
+Such a page says it as a whole title, heading or opening sentence, and says little else. A page
+about missing pages has the same words inside longer ones, or goes on at length.
+"""
+
+import re
+import unicodedata
 
 from genrecrawl.core.page import Page
 
+_THING = (
+    r"(?:web ?)?(?:page|file|document|article|content|resource|object|url|post|item|product"
+    r"|pagina|arquivo|ficheiro|documento|artigo|conteudo|recurso|endereco|seite|datei)"
+)
+_IS_MISSING = (
+    r"(?:(?:was |is )?not found|(?:could|can) ?(?:not|n?'t) be found|does ?(?:not|n't) exist"
+    r"|no longer exists|(?:is )?no longer available|(?:is )?missing"
+    r"|nao (?:foi |pode ser )?(?:encontrad|localizad)[ao]|nao existe(?: mais)?|inexistente"
+    r"|no (?:fue |ha sido )?encontrad[ao]|no existe|no se encuentra"
+    r"|introuvable|non trouvee?|n'existe (?:pas|plus)|non (?:e stata )?trovata|non esiste"
+    r"|(?:wurde |konnte )?(?:leider )?nicht gefunden(?: werden)?|existiert nicht|niet gevonden)"
+)
+_WANTED = (
+    r"(?:(?:that )?you(?:'re| are| were|'ve| have)? (?:\w+ ){1,3}?|solicitad[ao] |demandee "
+    r"|richiesta |que (?:\w+ ){1,4}?|/\S* )"
+)
+_CANNOT_FIND = (
+    r"(?:we )?(?:(?:could|can|did) ?(?:not|n?'t)|(?:were|are) unable to) (?:seem to )?find"
+    r"|nao (?:encontramos|(?:conseguimos|foi possivel) encontrar)"
+    r"|no (?:se (?:ha )?encontr\w+|(?:pudimos|podemos) encontrar)"
+)
+_ARTICLE = r"(?:(?:the|this|that|a|o|esta|essa|este|la|cette|die|diese) )?"
+_OPENING = r"(?:(?:sorry|we're sorry|oops|whoops|ops|opa|desculpe|lo sentimos|but|mas)\W+)*"
+_CODE = r"(?:(?:http |error? |erreur |errore |fehler )*404(?: error)?)"
+_SENTENCE = (
+    rf"{_ARTICLE}(?:requested |angeforderte )?{_THING} {_WANTED}?{_IS_MISSING}"
+    rf"|(?:{_CANNOT_FIND}) (?:{_ARTICLE}(?:requested )?{_THING}|what you)|no such {_THING}"
+)
+_IN_BRIEF = (
+    r"(?:not|nothing(?: was)?) found|nao encontrad[ao]|nada encontrado|no encontrad[ao]"
+    r"|nicht gefunden|introuvable|страница не наидена|页面不存在|页面未找到"
+)
+_LABEL = re.compile(rf"{_OPENING}(?:{_CODE}\W*)?(?:{_SENTENCE}|{_IN_BRIEF}|{_CODE})(?:\W*404)?\W*")
+_STATEMENT = re.compile(
+    rf"{_OPENING}(?:{_CODE}\W*)?(?:(?:{_SENTENCE})\b|(?:{_IN_BRIEF})(?:[.!]|$))"
+)
+_TITLE_PARTS = re.compile(r" [-|:–—·»]+ |: ")
+# A quick look that spares nearly every page the rest.
+_HINT = re.compile(
+    r"404|found|find|exist|esist|such|missing|longer|enc[ou]|localiz|trouv|trovat|funden|vonden"
+    r"|найден|页面"
+)
+
+# Characters of text outside links.
+_MOST_WITH_LABEL = 1000
+_MOST_WITH_STATEMENT = 400
+
 
 def is_soft_404(page: Page) -> bool:
-    return page.title.lower() in ("404 not found", "page not found", "not found")
+    length = sum(map(len, page.blocks)) - sum(len(link.anchor) for link in page.links)
+    if length > _MOST_WITH_LABEL or not _HINT.search(f"{page.title}\n{page.text}".lower()):
+        return False
+    # A bare number may be a room, an issue or the 404th page of a list.
+    labels = [_fold(part) for part in (*_TITLE_PARTS.split(page.title), *page.headings[:2])]
+    if any(_LABEL.fullmatch(label) for label in labels if label != "404"):
+        return True
+    if "404" in labels and length < _MOST_WITH_STATEMENT and _is_alone(page):
+        return True
+    if length > _MOST_WITH_STATEMENT and "404" not in labels:
+        return False
+    return any(_STATEMENT.match(_fold(block)) for block in _own_blocks(page)[:4])
+
+
+def _is_alone(page: Page) -> bool:
+    return (
+        page.title in ("404", "") and _own_blocks(page) in ([], ["404"]) and "404" not in page.url
+    )
+
+
+def _own_blocks(page: Page) -> list[str]:
+    anchors = {link.anchor for link in page.links}
+    return [block for block in page.blocks if block not in anchors]
+
+
+def _fold(text: str) -> str:
+    letters = unicodedata.normalize("NFKD", text[:200].lower().replace("’", "'"))
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))

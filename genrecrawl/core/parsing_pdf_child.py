@@ -1,0 +1,98 @@
+"""The process that reads PDFs for `parsing_pdf`.
+
+In: a line with a length and a time limit, then that many bytes. Out: a line of JSON for the
+title, one for each page, and one with "end", which says why there may have been no text.
+"""
+
+import faulthandler
+import io
+import json
+import re
+import sys
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from pypdf import PageObject, PdfReader
+from pypdf.errors import DependencyError, FileNotDecryptedError, LimitReachedError, PyPdfError
+
+from genrecrawl.core.limits import MAX_LINKS, MAX_PDF_MEMORY_BYTES, MAX_PDF_PAGES, MAX_TEXT_LENGTH
+
+# On damaged files pypdf raises these built-in errors as well as its own.
+_DAMAGE = (
+    *(PyPdfError, DependencyError, ArithmeticError, AssertionError, AttributeError),
+    *(LookupError, RuntimeError, TypeError, ValueError),
+)
+_NO_TITLE = re.compile(r"untitled|unknown|microsoft \w+ - .*|.*\.(?:docx?|dvi|tex|pdf|ps)", re.I)
+_UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\u00ad]")
+_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[a-zà-ÿ])")
+
+
+def serve() -> None:
+    _limit_memory()
+    while request := sys.stdin.buffer.readline():
+        length, seconds = request.split()
+        body = sys.stdin.buffer.read(int(length))
+        faulthandler.dump_traceback_later(float(seconds), exit=True)  # works inside C code too
+        for part in _parts(body):
+            print(json.dumps(part), flush=True)
+        faulthandler.cancel_dump_traceback_later()
+
+
+def _limit_memory() -> None:
+    with suppress(ImportError, ValueError, OSError):  # not every system has the limit
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_DATA, (MAX_PDF_MEMORY_BYTES, MAX_PDF_MEMORY_BYTES))
+
+
+def _parts(body: bytes) -> Iterator[dict[str, Any]]:
+    ending, length = "PDF without text", 0
+    try:
+        reader = PdfReader(io.BytesIO(body))
+        yield {"title": _title(reader)}
+        for page in islice(reader.pages, MAX_PDF_PAGES):
+            try:
+                text = page.extract_text()[: MAX_TEXT_LENGTH - length]
+            except LimitReachedError:
+                ending, text = "PDF past the limit of time or memory", ""
+            except _DAMAGE:
+                ending, text = "broken PDF", ""
+            yield {"blocks": _lines(text), "links": list(islice(_links(page), MAX_LINKS))}
+            length += len(text)
+            if length >= MAX_TEXT_LENGTH:
+                break
+    except FileNotDecryptedError:
+        ending = "PDF with a password"
+    except _DAMAGE:
+        ending = "broken PDF"
+    yield {"end": ending}
+
+
+def _title(reader: PdfReader) -> str:
+    with suppress(*_DAMAGE):
+        title = reader.metadata.title if reader.metadata else None
+        if isinstance(title, str) and not _NO_TITLE.fullmatch(title.strip()):
+            return " ".join(_lines(title))
+    return ""
+
+
+def _lines(text: str) -> list[str]:
+    text = _LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = _BROKEN_WORD.sub("", _UNWRITABLE.sub("", text))
+    return [" ".join(words) for words in map(str.split, text.splitlines()) if words]
+
+
+def _links(page: PageObject) -> Iterator[str]:
+    with suppress(*_DAMAGE):
+        for annotation in page.annotations or ():
+            with suppress(*_DAMAGE):
+                href = annotation.get_object()["/A"]["/URI"]
+                yield href.decode("utf-8", "replace") if isinstance(href, bytes) else str(href)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,110 @@
+"""From markup of any quality to a tree, and from the tree to its text."""
+
+import re
+
+from lxml import etree
+
+from genrecrawl.core.limits import MAX_ATTRIBUTES, MAX_TAGS, MAX_TEXT_LENGTH, Unreadable
+
+Element = etree._Element
+
+_HEADINGS = "h1|h2|h3|h4|h5|h6"
+_BLOCKS = (
+    "address|article|aside|blockquote|body|button|caption|center|dd|details|dialog|dir|div|dl|dt"
+    "|fieldset|figcaption|figure|footer|form|header|hr|legend|li|listing|main|menu|nav|noscript|ol"
+    "|option|p|plaintext|pre|section|select|summary|table|td|text|textarea|th|tr|ul|xmp"
+)
+_UNSEEN = "script|style|template|title|iframe|noembed|datalist|annotation|desc|metadata"
+# Unicode sets these two aside for a program's own use.
+_BREAK, _HEADING = "\ufdd0", "\ufdd1"
+
+# libxslt walks the tree several times faster than Python can.
+_MARK_BLOCKS = etree.XSLT(
+    etree.XML(f"""
+        <stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform">
+          <output method="text" encoding="utf-8"/>
+          <template match="{_UNSEEN}"/>
+          <template match="br|img"><text> </text><apply-templates/></template>
+          <template match="{_BLOCKS}">{_BREAK}<apply-templates/>{_BREAK}</template>
+          <template match="{_HEADINGS}">{_BREAK}{_HEADING}<apply-templates/>{_BREAK}</template>
+        </stylesheet>
+    """)
+)
+_INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and the like, which would split a word
+_CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
+
+_BLOCK_TAG = re.compile(rf"</?(?:{_BLOCKS}|{_HEADINGS})(?=[\s/>])[^<>]*+>".encode(), re.IGNORECASE)
+_NESTING_TAG = re.compile(
+    rb"</?(?!(?:a|area|i?frame|img|meta|base|[bh]r|script|style|title)[\s/>])[a-z][^<>]*+>",
+    re.IGNORECASE,
+)
+_NOSCRIPT_META = re.compile(rb"(<noscript[^<>]*+>\s*+)<meta[^<>]*+>", re.IGNORECASE)
+_OPEN_TITLE = re.compile(rb"(<title[^<>]*+>[^<]*+)", re.IGNORECASE)
+_NOFRAMES = re.compile(rb"(</?)noframes\b", re.IGNORECASE)
+_CROWDED_TAG = re.compile(
+    rb"""<[a-zA-Z][^\s<>/]*+(?:[\s/]*+[^\s<>/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){%d}"""
+    % MAX_ATTRIBUTES
+)
+_SMALL_PAGE = 100_000  # too few bytes to hold a costly number of tags or attributes
+
+
+def build_tree(markup: bytes) -> Element:
+    """Parse UTF-8 markup, mending the faults at which libxml2 would lose the rest of the page."""
+    if len(markup) > _SMALL_PAGE:
+        markup = _within_limits(markup)
+    markup = _close_comments(markup.translate(None, _CONTROLS))
+    root, too_deep = _parse(markup)
+    if too_deep:
+        markup = _NOSCRIPT_META.sub(rb"\1", markup)
+        markup = _NESTING_TAG.sub(b"", _BLOCK_TAG.sub(b"<hr>", markup))
+        root, _ = _parse(markup)
+    # The parser takes what these two hold for text, even if it is the whole page.
+    for element in root.iter("title", "noframes"):
+        text = element.text or ""
+        if element.tag == "noframes" or ("<" in text and b"</title" not in markup.lower()):
+            markup = _OPEN_TITLE.sub(rb"\1</title>", markup, count=1)
+            return _parse(_NOFRAMES.sub(rb"\1div", markup))[0]
+    return root
+
+
+def read_blocks(root: Element) -> tuple[list[str], list[str]]:
+    """The text that a reader sees, a block at a time, and the blocks that are headings."""
+    text = str(_MARK_BLOCKS(root))[:MAX_TEXT_LENGTH]
+    for character in _INVISIBLE:
+        text = text.replace(character, "")
+    blocks = [" ".join(words) for words in map(str.split, text.split(_BREAK)) if words]
+    headings = []
+    for index in [index for index, block in enumerate(blocks) if block[0] == _HEADING]:
+        blocks[index] = heading = blocks[index][1:].lstrip()
+        headings.append(heading)
+    return list(filter(None, blocks)), list(filter(None, headings))
+
+
+def _parse(markup: bytes) -> tuple[Element, bool]:
+    parser = etree.HTMLParser(
+        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
+    try:
+        root = etree.fromstring(markup, parser)
+    except etree.XMLSyntaxError:
+        root = None
+    if root is None:
+        raise Unreadable("empty body")
+    root.extend(list(root.itersiblings()))  # what follows </html>
+    last_error = parser.error_log.last_error
+    return root, last_error is not None and "depth" in last_error.message
+
+
+def _close_comments(markup: bytes) -> bytes:
+    """Early browsers ended a comment at the first ">" if no "-->" followed, and pages rely on it."""
+    closed = markup.rfind(b"-->") + 1
+    if markup.find(b"<!--", closed) < 0:
+        return markup
+    return markup[:closed] + markup[closed:].replace(b"<!--", b"<! ")
+
+
+def _within_limits(markup: bytes) -> bytes:
+    if markup.count(b"<") > MAX_TAGS:
+        markup = markup[: -len(markup.split(b"<", MAX_TAGS)[-1]) - 1]
+    # libxml2's time grows with the square of a tag's attributes. The surplus becomes a comment.
+    return _CROWDED_TAG.sub(rb"\g<0>><! ", markup)
