@@ -1,0 +1,35 @@
+"""`report`: a run as one web page."""
+
+import argparse
+from pathlib import Path
+
+from genrecrawl.commands._base import OfflineCommand
+
+
+class Command(OfflineCommand):
+    summary = "Write a run's results and figures as one HTML file that works offline"
+    usage = "RUN -o FILE.html"
+    example = "report runs/courses -o courses.html"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("run", metavar="RUN", help="the run folder; a crawl may be using it")
+        parser.add_argument(
+            "-o",
+            "--output",
+            metavar="FILE.html",
+            type=Path,
+            required=True,
+            help="the file to write",
+        )
+
+    def execute(self, opts: argparse.Namespace) -> None:
+        from genrecrawl.report.document import write_report
+        from genrecrawl.report.templates import counted
+        from genrecrawl.storage.run import Run
+
+        with Run.open(opts.run) as run:
+            figures = write_report(run, opts.output)
+        listed = counted(figures["results"], "result")
+        if figures["listed"] < figures["results"]:
+            listed = f"the best {figures['listed']:,} of {listed}"
+        self.show(opts, figures, f"Wrote {opts.output}, with {listed}. Open it in a browser.")

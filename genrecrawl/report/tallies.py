@@ -1,0 +1,90 @@
+"""The counts behind the report: of visits, hosts, queries, errors and terms."""
+
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from genrecrawl.core.scoring import Evidence
+from genrecrawl.core.urls import host_of
+from genrecrawl.core.visit import Outcome, Source
+from genrecrawl.storage.run import Run
+
+
+@dataclass(slots=True)
+class Yield:
+    visits: int = 0
+    results: int = 0
+
+
+class Trouble(NamedTuple):
+    outcome: str
+    cause: str
+    visits: int
+    example: str
+
+
+class TermShare(NamedTuple):
+    term: str
+    results: int  # how many of those that were read hold the term
+    others: int
+
+
+class VisitTally:
+    """One pass over the log. A visit is a URL that was requested, however often it was retried."""
+
+    def __init__(self, run: Run, results: Container[str]) -> None:
+        self.found: list[bool] = []  # for each visit in order, whether it gave a result
+        self.last_time: float | None = None
+        hosts: dict[str, Yield] = defaultdict(Yield)
+        sources: dict[str, Yield] = defaultdict(Yield)
+        queries = defaultdict(Yield, {query: Yield() for query in _queries(run)})
+        causes: Counter[tuple[str, str]] = Counter()
+        examples: dict[tuple[str, str], str] = {}
+        for visit in run.visits():
+            if visit.outcome not in (Outcome.PAGE, Outcome.REDIRECT):
+                cause = (visit.outcome.value, visit.detail)
+                causes[cause] += 1
+                examples.setdefault(cause, visit.url)
+            if visit.outcome is Outcome.REFUSED:
+                continue
+            self.found.append(visit.url in results)
+            self.last_time = max(visit.fetched_at, self.last_time or visit.fetched_at)
+            credited = [hosts[host_of(visit.url)], sources[visit.source.value]]
+            if visit.found_on and visit.source in (Source.SEARCH, Source.SEED):
+                credited.append(queries[visit.found_on])
+            for tally in credited:
+                tally.visits += 1
+                tally.results += self.found[-1]
+        self.hosts, self.queries, self.sources = map(_best_first, (hosts, queries, sources))
+        self.troubles = [Trouble(*key, count, examples[key]) for key, count in causes.most_common()]
+
+
+class TermTally:
+    """In how many pages each term stands, among results and among other pages."""
+
+    def __init__(self, results: Sequence[Evidence], others: Sequence[Evidence]) -> None:
+        self.results, self.others = len(results), len(others)
+        self._in_results, self._in_others = _holders(results), _holders(others)
+
+    def matched(self, terms: Iterable[str]) -> list[TermShare]:
+        shares = [TermShare(term, self._in_results[term], self._in_others[term]) for term in terms]
+        found = [share for share in shares if share.results or share.others]
+        return sorted(found, key=lambda share: (-share.results, -share.others))
+
+    def unmatched(self, terms: Iterable[str]) -> list[str]:
+        return [term for term in terms if not self._in_results[term] + self._in_others[term]]
+
+
+def _holders(pages: Iterable[Evidence]) -> Counter[str]:
+    return Counter(
+        term for page in pages for term in {*page.genre_terms, *page.content_terms, *page.url_terms}
+    )
+
+
+def _queries(run: Run) -> list[str]:
+    return [query for (query,) in run.db.execute("SELECT query FROM searches ORDER BY rowid")]
+
+
+def _best_first(yields: Mapping[str, Yield]) -> list[tuple[str, Yield]]:
+    return sorted(yields.items(), key=lambda item: (-item[1].results, -item[1].visits))

@@ -1,0 +1,42 @@
+"""A few pages whose order under the classic method is plain to see, and ways to add to a run."""
+
+from html import escape
+
+from genrecrawl.core.topic import Topic
+from genrecrawl.core.visit import Visit
+from genrecrawl.storage.run import Run
+from tests.support.sites import html
+
+TOPIC = Topic("courses", ("syllabus", "office hours", "quiz"), ("database", "sql", "índice"))
+CLASSIC = {"method": "classic", "threshold": 0.3}
+MARKUP = '<script>window.hacked = 1</script><img src="http://elsewhere.example/x.png">'
+
+BEST, GOOD, MARKED, WEAK, OTHER = (f"http://uni.example/{n}" for n in range(1, 6))
+PAGES = {
+    WEAK: html("Rowing club. Our boats are listed in a database.", title="Rowing"),
+    GOOD: html("Syllabus and office hours. We study SQL on one database.", title="Advanced topics"),
+    OTHER: html("The canteen serves soup on Mondays.", title="Canteen"),
+    BEST: html(
+        "Syllabus, with office hours on Friday. A database, its índice and SQL for São Paulo.",
+        title="Zebra course",
+    ),
+    MARKED: html(
+        f"Syllabus for SQL. {escape(MARKUP)}</p>{MARKUP}<p>Bring a pen.", title=escape(MARKUP)
+    ),
+}
+
+
+def label(path, labels):
+    with Run.open(path) as run:
+        run.set_labels(labels)
+
+
+def add_visit(path, url, outcome, **facts):
+    with Run.open(path) as run:
+        run.add_visit(Visit(url, outcome, 1_700_000_000.0, **facts))
+
+
+def set_origin(path, url, source, found_on):
+    with Run.open(path) as run:
+        query = "UPDATE visits SET source = ?, found_on = ? WHERE url = ?"
+        run.db.execute(query, (source, found_on, url))
