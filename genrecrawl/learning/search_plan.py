@@ -7,6 +7,7 @@ from genrecrawl.core.frontier import Candidate, Frontier
 from genrecrawl.core.policy import Hit, Query
 from genrecrawl.core.topic import Topic
 from genrecrawl.core.visit import Source
+from genrecrawl.learning.links import Clues, Origin
 from genrecrawl.learning.policy import AdaptivePolicy
 
 
@@ -27,7 +28,8 @@ class AdaptiveSearchPlan:
         return self._queries[self._asked - 1]
 
     def take(self, query: Query, hits: Sequence[Hit], frontier: Frontier) -> None:
-        hints = [self._policy.reader.hint(hit.url, hit.title, 2.0) for hit in hits]
+        origin = Origin(query.text, Clues(hit=1, hit_standing=1 / query.page))
+        hints = [self._policy.reader.hint(hit.url, hit.title, origin) for hit in hits]
         frontier.add(
             Candidate(hit.url, priority, Source.SEARCH, query.text, hint=hint)
             for hit, hint, priority in zip(hits, hints, self._policy.priorities(hints), strict=True)
