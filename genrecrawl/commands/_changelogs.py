@@ -1,0 +1,64 @@
+"""What the commands about changes share: their source, and dates as options."""
+
+import argparse
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from genrecrawl.errors import UserError
+
+if TYPE_CHECKING:
+    from genrecrawl.revisit.changelog import ChangeLog
+
+
+def add_source(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="RUN|CSV", help="a monitored run, or a table of url,changed_at"
+    )
+    for flag, which in ("--since", "first"), ("--until", "last"):
+        parser.add_argument(
+            flag, metavar="DATE", help=f"the {which} day to use (default: the log's {which})"
+        )
+
+
+def load_source(opts: argparse.Namespace) -> "ChangeLog":
+    from genrecrawl.core.userfiles import read_changes
+    from genrecrawl.revisit.changelog import ChangeLog
+    from genrecrawl.storage.history import History
+    from genrecrawl.storage.run import Run
+
+    first, last = day_option("--since", opts.since), day_option("--until", opts.until)
+    if not Path(opts.source).is_dir():
+        return ChangeLog.from_dates(read_changes(opts.source), first, last)
+    with Run.open(opts.source) as run:
+        return History(run).change_log(first, last)
+
+
+def date_option(flag: str, text: str) -> datetime:
+    from genrecrawl.core.user_dates import day_first_readings, is_ambiguous, parse_date
+
+    if is_ambiguous(text):
+        raise UserError(f"{flag} {text} could have the day or the month first. Write 2024-01-31.")
+    moment = parse_date(text, day_first_readings([text]) != {False})
+    if moment is None:
+        raise UserError(f"{flag} {text!r} is not a date. Write it as 2024-01-31.")
+    return moment
+
+
+def day_option(flag: str, text: str | None) -> int | None:
+    from genrecrawl.revisit.changelog import day_of
+
+    return None if text is None else day_of(date_option(flag, text))
+
+
+def plot_folder(name: str | None) -> Path | None:
+    """The folder for plots, checked before any long work."""
+    from genrecrawl.report.plotting import check_plot_path
+
+    if name is None:
+        return None
+    folder = Path(name)
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder for the plots.")
+    check_plot_path(folder / "plot.png")
+    return folder

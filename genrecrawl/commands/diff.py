@@ -1,0 +1,65 @@
+import argparse
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.commands._changelogs import date_option
+from genrecrawl.errors import UserError
+from genrecrawl.terminal import program
+
+if TYPE_CHECKING:
+    from genrecrawl.storage.history import History, News
+
+
+class Command(OfflineCommand):
+    summary = "List the pages that the monitor found changed, and show the differences"
+    usage = "RUN [URL] [options]"
+    example = "diff runs/courses --since 2026-01-31 --patch"
+
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("run", metavar="RUN", help="a monitored run")
+        parser.add_argument("url", metavar="URL", nargs="?", help="show this page's differences")
+        parser.add_argument("--since", metavar="DATE", help="only changes noticed from then on")
+        parser.add_argument("-p", "--patch", action="store_true", help="show all the differences")
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        # argparse leaves an optional positional over when it comes after an option.
+        if args and opts.url is None and not args[0].startswith("-"):
+            opts.url = args.pop(0)
+        super().process_options(args, opts)
+
+    def execute(self, opts: argparse.Namespace) -> None:
+        from genrecrawl.core.urls import from_user
+        from genrecrawl.storage.history import History
+        from genrecrawl.storage.run import Run
+
+        since = None if opts.since is None else date_option("--since", opts.since).timestamp()
+        url = None if opts.url is None else from_user(opts.url)
+        with Run.open(opts.run) as run:
+            history = History(run)
+            if not history.exists():
+                raise UserError(
+                    f"{opts.run} was never monitored. Run: {program()} crawl monitor -a run={opts.run}"
+                )
+            if opts.url is not None and (url is None or run.visit(url) is None):
+                raise UserError(f"{opts.url} is not in this run. Leave it out to list the changes.")
+            # A URL that redirects stands for the page that it leads to as well.
+            wanted = {url, run.resolve(url)} if url else None
+            news = [item for item in history.news(since) if not wanted or item.url in wanted]
+            rows = [_row(history, item, opts.patch or bool(url)) for item in news]
+        self.show(opts, {"changes": rows}, "\n".join(map(_text, rows)) or "Nothing has changed.")
+
+
+def _row(history: "History", news: "News", with_differences: bool) -> dict[str, Any]:
+    from genrecrawl.revisit.comparison import differences
+
+    at = datetime.fromtimestamp(news.at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    row: dict[str, Any] = {"url": news.url, "at": at, "event": news.event, "detail": news.detail}
+    if with_differences and news.old and news.new:
+        row["diff"] = differences(history.version(news.old), history.version(news.new))
+    return row
+
+
+def _text(row: dict[str, Any]) -> str:
+    heading = "{at}  {event:<8} {url}  {detail}".format_map(row).rstrip()
+    return "\n".join([heading, *row["diff"], ""] if "diff" in row else [heading])
