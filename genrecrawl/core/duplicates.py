@@ -6,6 +6,7 @@ same title and first headings, and differ by few words in absolute terms. An odd
 features cancel when two sketches are compared.
 """
 
+import string
 import struct
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,11 +22,13 @@ from genrecrawl.core.page import Page
 _VERSION = 1
 _WORD_BITS, _NUMBER_BITS = 1024, 256
 _PROBES = 8  # least hashes, by which likely copies find one another
-_LAYOUT = struct.Struct(f"<B8s8sI{4 * _PROBES}s{_WORD_BITS // 8}s{_NUMBER_BITS // 8}s")
+_LAYOUT = struct.Struct(f"<B8s8sII{4 * _PROBES}s{_WORD_BITS // 8}s{_NUMBER_BITS // 8}s")
 _ONLY_DIGITS = bytes(byte if chr(byte) in "0123456789" else 32 for byte in range(256))
+_LETTERS = string.ascii_letters.encode()
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
 _FEWEST_WORDS = 25  # in a shorter page, every word and number matters
+_TEMPLATE_TITLES = 20
 _MOST_RIVALS = 8  # compared for each probe, which keeps grouping linear
 
 _latest: tuple[Page, bytes] | None = None
@@ -33,6 +36,7 @@ _latest: tuple[Page, bytes] | None = None
 
 class _Sketch(NamedTuple):
     url: str
+    all_words: int
     own_words: int  # outside links
     probes: bytes
     words: int
@@ -54,12 +58,13 @@ def _fingerprint(page: Page) -> bytes:
     identity = text or " ".join([link.url for link in page.links] or [page.url]).encode()
     outline = "\n".join([page.title, *page.headings[:3]]).encode(errors="replace")
     shingles = _shingles(text.translate(None, b"0123456789"))
-    numbers = set(map(crc32, text.translate(_ONLY_DIGITS).split()))
+    numbers = set(map(crc32, text.translate(_ONLY_DIGITS, _LETTERS).split()))
     linked = sum(len(link.anchor) + 1 for link in page.links)
     return _LAYOUT.pack(
         _VERSION,
         xxh3_64_digest(identity),
         xxh3_64_digest(outline),
+        len(shingles),
         int(len(shingles) * max(0.0, 1 - linked / (len(page.text) + 1))),
         shingles[:_PROBES].astype("<u4").tobytes(),
         _odd_sketch(shingles, _WORD_BITS),
@@ -75,15 +80,32 @@ def group_duplicates(pairs: Iterable[tuple[str, bytes]]) -> dict[str, str]:
     for url, mark in pairs:
         if len(mark) != _LAYOUT.size or mark[0] != _VERSION:
             continue
-        _, identity, outline, own_words, probes, words, numbers = _LAYOUT.unpack(mark)
+        _, identity, outline, all_words, own_words, probes, words, numbers = _LAYOUT.unpack(mark)
         first = first_with.setdefault(identity + outline, url)
         if first != url:
             exact[url] = first
         elif own_words >= _FEWEST_WORDS:
-            sketch = _Sketch(url, own_words, probes, int.from_bytes(words), int.from_bytes(numbers))
-            by_outline[outline].append(sketch)
-    near = {copy: first for group in by_outline.values() for copy, first in _near_copies(group)}
+            bits = int.from_bytes(words), int.from_bytes(numbers)
+            by_outline[outline].append(_Sketch(url, all_words, own_words, probes, *bits))
+    template = _template_probes(by_outline.values())
+    near: dict[str, str] = {}
+    for group in by_outline.values():
+        if len(group) > 1:
+            near.update(_near_copies([_discount(sketch, template) for sketch in group]))
     return near | {copy: near.get(first, first) for copy, first in exact.items()}
+
+
+def _template_probes(groups: Iterable[list[_Sketch]]) -> set[int]:
+    """The probes found under many different titles: they come from a site's template."""
+    probes = np.frombuffer(b"".join(group[0].probes for group in groups), "<u4")
+    values, counts = np.unique(probes, return_counts=True)
+    return set(values[counts >= _TEMPLATE_TITLES].tolist())
+
+
+def _discount(sketch: _Sketch, template: set[int]) -> _Sketch:
+    """The probes are a random sample of a page's words, so they tell how many are its own."""
+    own = sum(probe not in template for probe in struct.unpack(f"<{_PROBES}I", sketch.probes))
+    return sketch._replace(own_words=min(sketch.own_words, sketch.all_words * own // _PROBES))
 
 
 def _near_copies(sketches: list[_Sketch]) -> Iterator[tuple[str, str]]:
@@ -111,14 +133,16 @@ def _are_near(one: _Sketch, other: _Sketch) -> bool:
 def _shingles(text: bytes) -> NDArray[np.uint32]:
     """Sorted, distinct hashes of the 16 bytes that follow each gap between words."""
     padded = b" " + text + bytes(16)
-    windows = np.ndarray((len(padded) - 7,), "<u8", padded, strides=(1,))
-    starts = np.flatnonzero(np.frombuffer(padded, np.uint8, len(text)) <= 32) + 1
-    mixed = windows[starts] * _MIXERS[0]
-    mixed = (mixed ^ (mixed >> np.uint64(32)) ^ windows[starts + 8]) * _MIXERS[1]
-    hashes = np.sort((mixed >> np.uint64(32)).astype(np.uint32))
+    windows = np.ndarray((len(text),), "V16", padded, offset=1, strides=(1,))
+    starts = (np.frombuffer(padded, np.uint8, len(text)) <= 32).nonzero()[0]
+    halves = windows[starts].view("<u8")
+    mixed = halves[::2] * _MIXERS[0]
+    mixed = (mixed ^ (mixed >> 32) ^ halves[1::2]) * _MIXERS[1]
+    hashes = (mixed >> 32).astype(np.uint32)
+    hashes.sort()
     return np.concatenate((hashes[:1], hashes[1:][hashes[1:] != hashes[:-1]]))
 
 
 def _odd_sketch(hashes: NDArray[np.uint32], bits: int) -> bytes:
-    counts = np.bincount((hashes % bits).astype(np.intp), minlength=bits)
+    counts = np.bincount((hashes & (bits - 1)).astype(np.intp), minlength=bits)
     return np.packbits(counts.astype(np.uint8) & 1).tobytes()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from genrecrawl.core.limits import MAX_MARKUP_BYTES, MAX_TEXT_LENGTH, MAX_TITLE_LENGTH, Unreadable
 from genrecrawl.core.page import Page
@@ -51,7 +52,7 @@ def media_type_of(body: bytes, content_type: str) -> str:
     kind = _DECLARED.get(declared)
     if is_utf16(start):
         start = start.replace(b"\0", b"")
-    if _HTML_START.match(_XML_PROLOG.sub(b"", start)):
+    if _HTML_START.match(start) or _HTML_START.match(_XML_PROLOG.sub(b"", start)):
         return HTML
     if kind == PDF or (kind is None and b"%PDF-" in start):
         return PDF
@@ -88,6 +89,7 @@ def parse_page(
     return replace(page, links=links, noindex=page.noindex or "noindex" in rules)
 
 
+@lru_cache(maxsize=64)
 def _essence(content_type: str) -> str:
     return re.split(r"[;,\s]", content_type.strip(), maxsplit=1)[0].strip("\"'").lower()
 

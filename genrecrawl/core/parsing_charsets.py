@@ -37,7 +37,7 @@ _STRAY_BYTES = {
 
 def to_utf8(body: bytes, content_type: str = "") -> tuple[bytes, str]:
     """The body as valid UTF-8, and the charset in which its links' queries are written."""
-    marked, mark = read_bom(body)
+    marked, mark = read_bom(body[:4])
     body = body[len(mark or b"") :]
     if marked not in (None, "utf-8") or is_utf16(body):
         wide = marked or ("utf-16-le" if body[0] else "utf-16-be")
@@ -57,6 +57,8 @@ def to_utf8(body: bytes, content_type: str = "") -> tuple[bytes, str]:
 def is_utf16(body: bytes) -> bool:
     if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return True
+    if 0 not in body[:4]:
+        return False
     fewer, more = sorted((body[0:64:2].count(0), body[1:64:2].count(0)))
     return fewer == 0 and more >= max(4, len(body[:64]) // 3)
 

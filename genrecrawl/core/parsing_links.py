@@ -18,12 +18,15 @@ _TARGET_ATTRIBUTE = {
     "embed": "src",
     "object": "data",
 }
-_NO_PAGE = re.compile(
-    r"avif|bmp|eps|gif|heic|ico|jpe?g|png|p[bgp]m|psd|svg|tiff?|webp|x[bp]m"
-    r"|aac|aiff?|avi|flac|flv|m4[av]|midi?|mkv|mov|mp[34g]|mpeg|og[gv]|swf|wav|webm|wm[av]"
-    r"|7z|apk|bz2|deb|dmg|exe|gz|hqx|iso|jar|msi|rar|rpm|tar|tgz|whl|xz|z|zip|zst"
-    r"|css|js|eot|[ot]tf|woff2?|docx?|dvi|epub|od[pst]|pptx?|ps|rtf|xlsx?"
+_NO_PAGE = frozenset(
+    """
+    avif bmp eps gif heic ico jpeg jpg pbm pgm png ppm psd svg tif tiff webp xbm xpm
+    aac aif aiff au avi flac flv m4a m4v mid midi mkv mov mp3 mp4 mpeg mpg ogg ogv swf wav webm wmv
+    7z apk bz2 deb dmg exe gz hqx iso jar msi rar rpm tar tgz whl xz z zip zst
+    css eot js otf ttf woff woff2 doc docx dvi epub odp ods odt ppt pptx ps rtf xls xlsx
+    """.split()  # noqa: SIM905
 )
+_IS_PLAIN_PATH = re.compile(r"/?[\w~.-][\w~./-]*", re.ASCII).fullmatch
 _LONGEST_CACHED = 300
 _BLANKS = "".join(map(chr, range(33)))
 
@@ -31,25 +34,28 @@ _BLANKS = "".join(map(chr, range(33)))
 def link_target(href: str, base: str | None, encoding: str = "utf-8") -> str | None:
     """A link's normalised URL, unless it is bad or names a file that we could not read."""
     url = normalise(href, base, encoding)
-    if url is None:
+    if url is None or url.partition("?")[0].rpartition(".")[2].lower() in _NO_PAGE:
         return None
-    _, dot, extension = url.partition("?")[0].rpartition(".")
-    return None if dot and _NO_PAGE.fullmatch(extension.lower()) else url
+    return url
 
 
-# A site's menus repeat on every page, so most links have been resolved before.
-_cached_target = lru_cache(maxsize=30_000)(link_target)
+@lru_cache(maxsize=30_000)  # a site's menus repeat on every page
+def _cached_target(href: str, folder: str, encoding: str) -> str | None:
+    if _IS_PLAIN_PATH(href):
+        return link_target(folder + href, None)
+    return link_target(href, folder, encoding)
 
 
 def read_links(root: Element, url: str, base: str, encoding: str) -> list[Link]:
     """Each followable URL once, in order, with the first anchor text that it has."""
     folder = base.partition("?")[0].rpartition("/")[0] + "/"
     origin = "/".join(base.split("/", 3)[:3])
-    itself = link_target("", base)
+    itself = url if base == url else link_target("", base)
     links: dict[str, Link] = {}
     text_left = MAX_TEXT_LENGTH  # nested anchors would each read the whole page
     for element in root.iter(*_TARGET_ATTRIBUTE):
-        href = element.get(_TARGET_ATTRIBUTE[element.tag])
+        tag = element.tag
+        href = element.get(_TARGET_ATTRIBUTE[tag])
         if href is None and (href := element.get("xlink:href")) is None:
             continue
         href = href.lstrip(_BLANKS).partition("#")[0]
@@ -64,9 +70,12 @@ def read_links(root: Element, url: str, base: str, encoding: str) -> list[Link]:
             continue
         if (rel := element.get("rel")) and "nofollow" in rel.lower():
             continue
-        anchor = _anchor(element) if text_left > 0 else ""
-        text_left -= len(anchor)
-        links[target] = Link(target, _tidy(anchor), _tidy(element.get("title")))
+        anchor = element.text if tag == "a" and len(element) == 0 else None
+        if not anchor and text_left > 0:
+            anchor = _anchor(element)
+            text_left -= len(anchor)
+        title = element.get("title")
+        links[target] = Link(target, _tidy(anchor or ""), _tidy(title) if title else "")
         if len(links) >= MAX_LINKS:
             break
     return list(links.values())
@@ -75,8 +84,6 @@ def read_links(root: Element, url: str, base: str, encoding: str) -> list[Link]:
 def _anchor(element: Element) -> str:
     if element.tag != "a":
         return element.get("alt") or ""
-    if len(element) == 0:
-        return element.text or element.get("aria-label") or ""
     text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
     if text and not text.isspace():
         return text
@@ -84,5 +91,5 @@ def _anchor(element: Element) -> str:
     return (None if image is None else image.get("alt")) or element.get("aria-label") or text
 
 
-def _tidy(text: str | None) -> str:
-    return " ".join(text[: 10 * MAX_ANCHOR_LENGTH].split())[:MAX_ANCHOR_LENGTH] if text else ""
+def _tidy(text: str) -> str:
+    return " ".join(text[: 10 * MAX_ANCHOR_LENGTH].split())[:MAX_ANCHOR_LENGTH]

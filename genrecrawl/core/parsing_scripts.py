@@ -6,10 +6,8 @@ less a page shows without scripts, the less evidence it takes.
 
 import re
 from collections.abc import Sequence
-from enum import Flag, auto
+from enum import IntEnum, auto
 from functools import lru_cache
-
-from lxml import etree
 
 from genrecrawl.core.parsing_tree import Element
 
@@ -34,6 +32,8 @@ _MAKES_LINK = re.compile(
 )
 _PROSE = re.compile(r"""["'`>][^\W\d_]++(?:[,.:]? [^\W_]++){5}""")
 _LOADS = re.compile(r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON)\(|axios|JSON\.parse|atob\(")
+# Going through elements that are already there, to add copy buttons or the like.
+_DECORATES = re.compile(r"(?<![$y])\.each\(|querySelectorAll\([^()]{0,200}\)\s*\.forEach")
 _LEAVES = re.compile(r"\blocation(?:\.href)?\s*=(?!=)|\blocation\.(?:replace|assign)\(")
 _ASKS_TO_WAIT = re.compile(
     r"(?:enable|requires?|turn on|needs?|ativ\w+|habilit\w+|activ\w+) (?:\w+ )?javascript"
@@ -41,14 +41,11 @@ _ASKS_TO_WAIT = re.compile(
     r"|^(?:loading|carregando|cargando|chargement|please wait|aguarde)\b.{0,30}$",
     re.IGNORECASE | re.MULTILINE,
 )
-_EMPTY_MOUNT = etree.XPath(
-    "boolean((//div[@id][contains(' app root __next __nuxt ___gatsby content main ',"
-    " concat(' ', @id, ' '))] | //main | //app-root)[not(*)][not(normalize-space())])"
-)
+_MOUNTS = frozenset({"app", "root", "__next", "__nuxt", "___gatsby", "content", "main"})
 
 
-class _Does(Flag):
-    NOTHING = 0
+class _Does(IntEnum):
+    NOTHING = auto()
     RUN = auto()  # anything but count visitors
     WRITE = auto()
     WRITE_CONTENT = auto()
@@ -56,30 +53,39 @@ class _Does(Flag):
 
 
 def needs_scripts(root: Element, scripts: Sequence[Element], blocks: Sequence[str]) -> bool:
-    does = _Does.NOTHING
+    does: set[_Does] = set()
     for script in scripts[:_MOST_SCRIPTS]:
         kind = script.get("type", "").lower()
         if not kind or "script" in kind or kind == "module":
-            does |= _read_script(script.get("src") or (script.text or "")[:_SCRIPT_SAMPLE])
-    body = root.find("body")
+            does.add(_read_script(script.get("src") or (script.text or "")[:_SCRIPT_SAMPLE]))
+    body = next(root.iterchildren("body"), None)
     if body is not None and (onload := body.get("onload")):
-        does |= _read_script(onload[:_SCRIPT_SAMPLE])
-    if not does:
+        does.add(_read_script(onload[:_SCRIPT_SAMPLE]))
+    if does <= {_Does.NOTHING}:
         return False
     shown = sum(map(len, blocks))
     if _Does.WRITE_CONTENT in does or shown < _BLANK:
         return True
-    if shown < _SPARSE and does & (_Does.WRITE | _Does.LEAVE):
+    if shown < _SPARSE and does & {_Does.WRITE, _Does.LEAVE}:
         return True
     if shown < _SPARSE and _ASKS_TO_WAIT.search("\n".join(blocks)):
         return True
-    return shown < _MODEST and bool(_EMPTY_MOUNT(root))
+    return shown < _MODEST and any(map(_is_empty_mount, root.iter("div", "main", "app-root")))
+
+
+def _is_empty_mount(element: Element) -> bool:
+    is_mount = element.tag != "div" or element.get("id") in _MOUNTS
+    return is_mount and len(element) == 0 and not (element.text or "").strip()
 
 
 @lru_cache(maxsize=256)  # a site's scripts repeat on every page
 def _read_script(code: str) -> _Does:
     writes = _WRITES.search(code)
-    if writes and (_MAKES_LINK.search(code) or _PROSE.search(code) or _LOADS.search(code)):
+    if writes and _LOADS.search(code):
+        return _Does.WRITE_CONTENT
+    if _DECORATES.search(code):
+        return _Does.RUN
+    if writes and (_MAKES_LINK.search(code) or _PROSE.search(code)):
         return _Does.WRITE_CONTENT
     if "appendChild" in code and _MAKES_LINK.search(code):
         return _Does.WRITE_CONTENT

@@ -1,6 +1,8 @@
 """From markup of any quality to a tree, and from the tree to its text."""
 
 import re
+import threading
+from functools import lru_cache
 
 from lxml import etree
 
@@ -80,10 +82,16 @@ def read_blocks(root: Element) -> tuple[list[str], list[str]]:
     return list(filter(None, blocks)), list(filter(None, headings))
 
 
-def _parse(markup: bytes) -> tuple[Element, bool]:
-    parser = etree.HTMLParser(
+@lru_cache(maxsize=4)
+def _parser(thread: int) -> etree.HTMLParser:
+    """One for each thread, since a parser keeps the errors of its last page."""
+    return etree.HTMLParser(
         encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
     )
+
+
+def _parse(markup: bytes) -> tuple[Element, bool]:
+    parser = _parser(threading.get_ident())
     try:
         root = etree.fromstring(markup, parser)
     except etree.XMLSyntaxError:
@@ -96,10 +104,11 @@ def _parse(markup: bytes) -> tuple[Element, bool]:
 
 
 def _close_comments(markup: bytes) -> bytes:
-    """Early browsers ended a comment at the first ">" if no "-->" followed, and pages rely on it."""
-    closed = markup.rfind(b"-->") + 1
-    if markup.find(b"<!--", closed) < 0:
+    """Early browsers ended a comment at ">" if no "-->" followed, and old pages rely on it."""
+    opened = markup.rfind(b"<!--")
+    if opened < 0 or markup.find(b"-->", opened) > 0:
         return markup
+    closed = markup.rfind(b"-->") + 1
     return markup[:closed] + markup[closed:].replace(b"<!--", b"<! ")
 
 

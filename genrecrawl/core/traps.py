@@ -28,6 +28,7 @@ _MOST_SEGMENTS, _MOST_REPEATS = 40, 8
 _YEARS_AHEAD = 3
 
 _DIGITS = re.compile(r"\d+")
+_COULD_BE_ENDLESS = re.compile(r"[\d?]")
 _TOKEN = re.compile(
     r"(?<![\w-])(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-z]*\d)[0-9a-z]{8,}"
     r"|(?<==)(?:[\w.-]{16,}|[0-9a-f]{6,}|[\d.]{6,}))(?![\w=-])",
@@ -62,6 +63,10 @@ class _Trail(NamedTuple):
     growth: int = 0  # steps in a row that each lengthened the URL
     dated: bool = False  # its title is a calendar's
 
+    @property
+    def is_endless(self) -> bool:
+        return self.copies >= _CHAIN_OF_COPIES or self.chain >= _CHAIN_OF_NUMBERS
+
 
 class TrapGuard:
     def __init__(self) -> None:
@@ -78,9 +83,8 @@ class TrapGuard:
         if _is_absurd(url) or self._repeats_under_new_session(url, found_on):
             return False
         trail = self._trails.get(found_on)
-        if trail is not None and _shape(url) == _shape(found_on):
-            if trail.copies >= _CHAIN_OF_COPIES or trail.chain >= _CHAIN_OF_NUMBERS:
-                return False
+        if trail is not None and trail.is_endless and _shape(url) == _shape(found_on):
+            return False
         for family in self._families(url, found_on, trail):
             if (trail is not None or family.kind == "future") and self._is_closed(family):
                 return False
@@ -90,6 +94,8 @@ class TrapGuard:
     def observe(self, page: Page, fingerprint: bytes) -> None:
         url, host = page.url, host_of(page.url)
         parent = self._parents.pop(url, "")
+        if url.count("/") < 6 and not _COULD_BE_ENDLESS.search(url.partition(host)[2]):
+            return
         trail = self._trails.get(parent)
         is_copy = self._novelty.has_seen(host, fingerprint)
         is_stale = is_copy or not self._novelty.brings_news(page)

@@ -26,7 +26,7 @@ _PLAIN = bytes.maketrans(
 _WITH_DIGIT = re.compile(rb"(?<!\S)[^\s0]*+0\S*+")
 _GENERATION = 100_000
 _SAMPLE = 50_000
-_PLAINLY_NEW = 1500  # bytes in unseen lines, past which no closer look is needed
+_PLAINLY_NEW = 600  # bytes in unseen lines, past which no closer look is needed
 
 
 class Novelty:

@@ -15,6 +15,12 @@ _UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
 # Escapes, and what WHATWG leaves bare but Scrapy would escape before sending.
 _TO_RESPELL = re.compile(r"%[0-9A-Fa-f]{2}|[%\[\]\\^`{|}]")
 _NEEDS_WORK = re.compile(r"[%\[\\\]^`{|}?;@(]").search
+# Most URLs are normal as they stand, and a match costs a tenth of a parse.
+_IS_NORMAL = re.compile(
+    r"https?://(?:(?!xn--)[a-z0-9][a-z0-9-]*+\.)*+(?!xn--)[a-z][a-z0-9-]*+"
+    r"/(?:[\w~-][\w~.,+=-]*+/?)*+",
+    re.ASCII,
+).fullmatch
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 _TRACKING = re.compile(
@@ -53,6 +59,8 @@ def resolve(href: str, base: str | None, encoding: str = "utf-8") -> str | None:
 
 def normalise(url: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
     """The one spelling under which a URL is requested, stored and compared."""
+    if len(url) <= MAX_URL_LENGTH and _IS_NORMAL(url):
+        return url
     address = resolve(url, base, encoding)
     if address is not None and _NEEDS_WORK(address):
         address = _respell(address)
