@@ -25,7 +25,7 @@ ALL_STEPS = (*DEFAULT_STEPS, *_CHUNK_STEPS, "multiword", *_WORD_STEPS)
 LISTED_STEPS = ("abbreviations", "spelling", "multiword", "stopwords", "thesaurus")
 
 _REMEMBERED = 1 << 16
-_LONGEST_CHUNK = 200  # longer ones are only split, and not remembered
+_LONGEST_CHUNK = 200  # bounds the memory of chunks, and the time that patterns take
 
 
 class Analyzer:
@@ -154,11 +154,15 @@ class Analyzer:
         remembered = lru_cache(_REMEMBERED)(reader.read)
 
         def read(text: str) -> list[str]:
-            found: list[str] = []
-            for chunk in reader.split(text):
-                is_long = len(chunk) > _LONGEST_CHUNK
-                found += words(chunk, **self._folding) if is_long else remembered(chunk)
-            return found
+            chunks = reader.split(text)
+            if max(map(len, chunks), default=0) > _LONGEST_CHUNK:
+                chunks = list(chain.from_iterable(map(break_up, chunks)))
+            return list(chain.from_iterable(map(remembered, chunks)))
+
+        def break_up(chunk: str) -> list[str]:
+            if len(chunk) <= _LONGEST_CHUNK:
+                return [chunk]
+            return [word[:_LONGEST_CHUNK] for word in words(chunk, **self._folding)]
 
         return read
 

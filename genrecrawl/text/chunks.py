@@ -66,8 +66,8 @@ class ChunkReader:
         return tuple(words(chunk, **self._folding))
 
     def _expansion(self, bare: str, *, dotted: bool) -> str | None:
-        spellings = [f"{bare}.", fold(bare) + "."] if dotted else []
-        return next(filter(None, map(self._expansions.get, [*spellings, bare, fold(bare)])), None)
+        find, key = self._expansions.get, fold(bare)
+        return (find(f"{bare}.") or find(f"{key}.") if dotted else None) or find(bare) or find(key)
 
 
 def _join_name(ampersand: re.Match[str]) -> str:

@@ -51,7 +51,8 @@ def singular(word: str, language: str) -> str:
     irregular = _irregular(language)
     if word in irregular.plurals:
         return word
-    return irregular.singulars.get(word) or _inflect(word, _TO_SINGULAR.get(language, []))
+    rules = _TO_SINGULAR.get(language, []) if word.endswith("s") else []
+    return irregular.singulars.get(word) or _inflect(word, rules)
 
 
 def plural(word: str, language: str) -> str:
@@ -64,9 +65,8 @@ def plural(word: str, language: str) -> str:
 def _inflect(word: str, rules: list[tuple[str, str]]) -> str:
     if len(word) > 2 and word.isalpha():
         for ending, replacement in rules:
-            inflected, fitted = re.subn(ending, replacement, word, count=1)
-            if fitted:
-                return inflected
+            if re.search(ending, word):
+                return re.sub(ending, replacement, word, count=1)
     return word
 
 

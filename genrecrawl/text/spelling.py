@@ -1,7 +1,7 @@
 """Spelling correction by edit distance, made cautious.
 
 Most words that a dictionary lacks are jargon, not mistakes, and many lie one edit from a common
-word: "mutex" from "muted". So only the edits that people make by accident are tried, on long
+word: "struct" from "strict". So only the edits that people make by accident are tried, on long
 words, and only a common word can be the result.
 """
 
@@ -14,7 +14,8 @@ from genrecrawl.text.tokens import fold, words
 from genrecrawl.text.wordlists import WordList, bundled_lines
 
 _SHORTEST, _LONGEST = 6, 24
-_LONG = 9  # from this length a word has few neighbours, so any letter may be missing or extra
+# The longer a word, the fewer its neighbours, and the more kinds of slip are safe to assume.
+_MEDIUM, _LONG = 8, 9
 _LEAST_COUNT = 100  # in the dictionary's corpus, for a word to be a correction
 _VOWELS = "aeiou"
 _ALIKE = dict.fromkeys(_VOWELS, _VOWELS) | {"c": "sz", "s": "czx", "z": "sc", "x": "s"}
@@ -50,8 +51,11 @@ class Speller:
         forms = [key, singular(key, self._language)]
         if prefix := _PREFIXES.match(key):
             forms += [form[prefix.end() :] for form in forms if len(form) > prefix.end() + 4]
+        if self._language == "pt":  # the dictionary is European; Brazil keeps or drops a c or p
+            forms += [re.sub("[cp](?=[ct])", "", key), re.sub("(?=c(ao|oes)$)", "c", key)]
         if self._language == "en" and (suffix := _ENGLISH_SUFFIXES.search(key)):
-            forms += [key[: suffix.start()], key[: suffix.start()] + "e"]
+            root = key[: suffix.start()]
+            forms += [root, f"{root}e", re.sub(r"(.)\1$", r"\1", root)]
         return any(form in listed for listed in (*self._known, self._own) for form in forms)
 
 
@@ -62,11 +66,11 @@ def _slips(word: str) -> Iterator[str]:
         head, letter, tail = word[:at], word[at], word[at + 1 :]
         yield head + tail[:1] + letter + tail[1:]
         yield head + letter + letter + tail
-        if letter == head[-1] or (is_long and tail):
+        if (letter == head[-1] and at > 1) or (is_long and tail):
             yield head + tail
-        if tail:  # a last letter that differs is more often an inflection
+        if tail and len(word) >= _MEDIUM:  # another last letter is more often an inflection
             yield from (head + other + tail for other in _ALIKE.get(letter, ""))
-        for missing in "abcdefghilmnoprstuv" if is_long else _VOWELS:
+        for missing in "abcdefghilmnoprstuv" if is_long else "e":
             yield head + missing + letter + tail
 
 

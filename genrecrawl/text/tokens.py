@@ -14,7 +14,7 @@ _SEPARATORS = bytes(c for c in _ASCII if not chr(c).isalnum() and chr(c) not in 
 _SPLIT = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _SPLIT_AND_LOWER = _SPLIT.lower()
 _DIGITS = re.compile("([0-9][0-9]*)")  # unlike `+`, this form lets `re` skip ahead to a digit
-_SIGNS = re.compile("[+#][+#]*")
+_PLUSES, _HASHES = re.compile(r"\+\+*"), re.compile("##*")
 
 # Latin letters that Unicode does not take apart, as people type them on a plain keyboard.
 _PLAIN = str.maketrans(
@@ -42,8 +42,9 @@ def words(text: str, *, case: bool = True, accents: bool = True) -> list[str]:
     if not text.isascii():
         text = _respell(text, case=case, accents=accents, split=True)
     text = text.encode().translate(_SPLIT_AND_LOWER if case else _SPLIT).decode()
-    if "+" in text or "#" in text:
-        text = _SIGNS.sub(_signs_of_a_name, text)
+    text = _PLUSES.sub(_signs_of_a_name, text) if "++" in text else text.replace("+", " ")
+    if "#" in text:
+        text = _HASHES.sub(_signs_of_a_name, text)
     return " ".join(_DIGITS.split(text)).split()
 
 

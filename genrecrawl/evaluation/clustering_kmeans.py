@@ -1,0 +1,115 @@
+"""K-means by cosine in a latent space, and the choice of k."""
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+Points = NDArray[np.float32]
+Labels = NDArray[np.intp]
+
+MOST_CHOSEN_GROUPS = 12
+
+_DIMENSIONS = 20
+_SPARE_DIMENSIONS = 15
+_POWER_ITERATIONS = 7
+_RESTARTS = 30
+_MOST_ITERATIONS = 50
+_SAMPLE = 4_000  # restarts and trials of k use no more pages than this
+_NEARLY_BEST = 0.9
+_NOISE = 1e-5
+
+
+def latent_points(vectors: csr_array, k: int | None, random: Generator) -> Points:
+    """The pages on their main principal components, as unit vectors.
+
+    Two pages on one subject share few words, so k-means on the raw vectors stalls at once. This
+    is a randomised SVD that centres the matrix on the fly, which keeps it sparse.
+    """
+    dimensions = max(_DIMENSIONS, k or 0)
+    mean = vectors.sum(axis=0) / np.float32(vectors.shape[0])
+    axes = random.standard_normal((len(mean), dimensions + _SPARE_DIMENSIONS), dtype=np.float32)
+    for _ in range(_POWER_ITERATIONS):
+        basis = np.linalg.qr(vectors @ axes - mean @ axes).Q
+        axes = vectors.T @ basis - np.outer(mean, basis.sum(axis=0))
+    components = np.linalg.svd(axes, full_matrices=False).U[:, :dimensions]
+    return unit(vectors @ components - mean @ components)
+
+
+def kmeans(points: Points, k: int, random: Generator, restarts: int = _RESTARTS) -> Labels:
+    """Each point's group, from the best of several starts. Fewer than k if points coincide."""
+    sample = _sample(points, random)
+    tries = (_converge(sample, _spread_centres(sample, k, random)) for _ in range(restarts))
+    best = max(tries, key=lambda centres: float((sample @ centres.T).max(axis=1).sum()))
+    nearest = (points @ _converge(points, best).T).argmax(axis=1)
+    return np.unique(nearest, return_inverse=True)[1]
+
+
+def choose_k(points: Points, random: Generator) -> int:
+    """The fewest groups whose silhouette is nearly the best, as few are easier to read."""
+    sample = _sample(points, random)
+    candidates = range(2, min(MOST_CHOSEN_GROUPS, len(sample) // 2) + 1)
+    widths = {k: silhouette(sample, kmeans(sample, k, random, restarts=8)) for k in candidates}
+    best = max(widths.values(), default=0)
+    return min((k for k, width in widths.items() if width >= _NEARLY_BEST * best > 0), default=1)
+
+
+def silhouette(points: Points, labels: Labels) -> float:
+    """Rousseeuw's mean width by cosine distance, from group sums instead of all pairs."""
+    sizes = np.bincount(labels)
+    if len(sizes) < 2:
+        return 0.0
+    distances = sizes - points @ _sums(points, labels, len(sizes)).T
+    own = np.arange(len(points)), labels
+    within = distances[own] / np.maximum(sizes[labels] - 1, 1)
+    distances[own] = np.inf
+    between = (distances / sizes).min(axis=1)
+    widths = (between - within) / np.maximum(np.maximum(within, between), _NOISE)
+    return float(np.where(sizes[labels] > 1, widths, 0).mean())
+
+
+def plane(points: Points, labels: Labels) -> Points:
+    """Two coordinates for each point, on the plane that best shows the groups apart."""
+    sizes = np.bincount(labels)
+    centred = np.pad(points - points.mean(axis=0), ((0, 0), (0, 1)))
+    centres = (_sums(centred, labels, len(sizes)) / sizes[:, None])[labels]
+    # Two centres span only a line; a little of the points' own spread supplies the other axis.
+    spread = centres.T @ centres + 0.05 * centred.T @ centred
+    projected: Points = centred @ np.linalg.eigh(spread).eigenvectors[:, :-3:-1]
+    return projected
+
+
+def unit(rows: Points) -> Points:
+    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
+    return np.where(lengths > _NOISE, rows / np.maximum(lengths, _NOISE), 0).astype(np.float32)
+
+
+def _sample(points: Points, random: Generator) -> Points:
+    return random.choice(points, _SAMPLE, replace=False) if len(points) > _SAMPLE else points
+
+
+def _spread_centres(points: Points, k: int, random: Generator) -> Points:
+    """k-means++: each next centre is drawn in proportion to its distance from the others."""
+    centres = [random.choice(points)]
+    distances = np.full(len(points), np.inf)
+    while len(centres) < k:
+        distances = np.minimum(distances, ((points - centres[-1]) ** 2).sum(axis=1))
+        if distances.max() < _NOISE:
+            break
+        centres.append(random.choice(points, p=distances / distances.sum()))
+    return np.array(centres)
+
+
+def _converge(points: Points, centres: Points) -> Points:
+    for _ in range(_MOST_ITERATIONS):
+        moved = unit(_sums(points, (points @ centres.T).argmax(axis=1), len(centres)))
+        moved = np.where(moved.any(axis=1, keepdims=True), moved, centres)  # an emptied group waits
+        if np.array_equal(moved, centres):
+            break
+        centres = moved
+    return centres
+
+
+def _sums(points: Points, labels: Labels, k: int) -> Points:
+    sums: Points = np.eye(k, dtype=np.float32)[labels].T @ points
+    return sums
