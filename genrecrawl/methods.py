@@ -10,7 +10,7 @@ from genrecrawl.core.cosine import CosineScorer
 from genrecrawl.core.policy import Policy, SearchPlan
 from genrecrawl.core.scoring import Scorer
 from genrecrawl.core.spec import METHODS, Spec
-from genrecrawl.errors import UserError, unknown_name
+from genrecrawl.errors import unknown_name
 from genrecrawl.seeding.plan import SeedPlan
 
 POLICIES = ("breadth-first", "sibling", "link-context", "parent-link", "adaptive")
@@ -50,16 +50,20 @@ def build_policy(name: str, spec: Spec, scorer: Scorer) -> Policy:
     return policies[name]
 
 
-def build_search_plan(spec: Spec, policy: Policy) -> SearchPlan:
-    """Search goes on throughout the crawl with the adaptive policy; otherwise it finds seeds."""
-    if default_policy(spec) != "adaptive" or "heuristic" in spec.options:
-        return SeedPlan(spec.topic, **_options(spec, "heuristic", "count"))
-    from genrecrawl.learning.policy import AdaptivePolicy
-    from genrecrawl.learning.search_plan import AdaptiveSearchPlan
+def build_search_plan(spec: Spec, policy: Policy, *, seeded: bool = False) -> SearchPlan | None:
+    """With the adaptive policy, search goes on throughout the crawl; otherwise it finds seeds."""
+    if default_policy(spec) == "adaptive" and "heuristic" not in spec.options:
+        from genrecrawl.learning.policy import AdaptivePolicy
+        from genrecrawl.learning.search_plan import AdaptiveSearchPlan
 
-    if not isinstance(policy, AdaptivePolicy):
-        raise UserError("Search throughout the crawl needs policy=adaptive.")
-    return AdaptiveSearchPlan(spec.topic, policy)
+        assert isinstance(policy, AdaptivePolicy)
+        return AdaptiveSearchPlan(spec.topic, policy)
+    return None if seeded else seed_plan(spec)
+
+
+def seed_plan(spec: Spec, count: int | None = None) -> SeedPlan:
+    options = _options(spec, "heuristic", "count")
+    return SeedPlan(spec.topic, **({"count": count} if count else {}) | options)
 
 
 def _options(spec: Spec, *names: str) -> dict[str, Any]:

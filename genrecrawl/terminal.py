@@ -5,6 +5,8 @@ from pathlib import Path
 
 from genrecrawl.errors import printable
 
+ERASE_LINE = "\r\x1b[K"
+
 
 def program() -> str:
     """The name by which the user runs commands: the console script's, or Scrapy's."""
@@ -12,5 +14,10 @@ def program() -> str:
     return "genrecrawl" if "genrecrawl" in (started.stem, started.parent.name) else "scrapy"
 
 
+def tell(message: str) -> None:
+    """Write to stderr, over the progress line if there is one."""
+    print(ERASE_LINE * sys.stderr.isatty() + printable(message), file=sys.stderr, flush=True)
+
+
 def warn(message: str) -> None:
-    print(f"Warning: {printable(message)}", file=sys.stderr)
+    tell(f"Warning: {message}")

@@ -36,7 +36,7 @@ class Candidate(NamedTuple):
 
 class Frontier(Protocol):
     def add(self, candidates: Iterable[Candidate]) -> None:
-        """Queue new URLs. A queued URL takes a higher priority with its hint; others are ignored."""
+        """Queue new URLs. A queued URL takes a higher priority, with its hint."""
 
     def unvisited(self, urls: Sequence[str]) -> list[str]:
         """Those of the URLs that are unknown or still queued, in order."""
@@ -68,8 +68,8 @@ class Frontier(Protocol):
     def settle(self, lease: Candidate, *, sent: bool = True) -> None:
         """End a lease for good. A request that was not sent goes back to the budget."""
 
-    def release(self, lease: Candidate, *, sent: bool, failed: bool = False) -> None:
-        """End a lease and queue its URL again."""
+    def release(self, lease: Candidate, *, sent: bool, retry_at: float | None = None) -> None:
+        """End a lease and queue its URL again: at once, or as a failure, to rest until then."""
 
     def redirect(self, lease: Candidate, target: Candidate, *, again: bool = False) -> None:
         """Settle a lease and queue its target, which inherits its parents.
@@ -78,10 +78,13 @@ class Frontier(Protocol):
         """
 
     def pace(self, host: str, not_before: float, *, width: int, backoff: bool = False) -> None:
-        """Let a host have `width` leases at once, from `not_before` on. A new host has one."""
+        """Let a host have `width` leases at once, from `not_before` on. A new host has one.
+
+        A host that is to wait for ever does so until it is paced or the frontier is reopened.
+        """
 
     def next_ready(self, now: float) -> float | None:
-        """When the next host with queued URLs stops waiting, or None if no such host waits."""
+        """When the next wait ends, of a resting URL or of a host with queued ones."""
 
     def waiting_hosts(self, now: float) -> list[str]:
         """Hosts with queued URLs that are backed off from."""
@@ -92,6 +95,9 @@ class Frontier(Protocol):
 
     def open_seeds(self) -> int:
         """Seeds that are queued or leased, less those that failed once or wait for a backoff."""
+
+    def reload(self) -> None:
+        """The run's last transaction was rolled back: forget what was remembered of it."""
 
     def spent(self) -> int:
         """Requests spent over the run's whole life."""

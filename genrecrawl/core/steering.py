@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from genrecrawl.core.duplicates import fingerprint
-from genrecrawl.core.frontier import REDIRECT_PRIORITY, SEED_PRIORITY, Candidate, Frontier, Hop
-from genrecrawl.core.limits import MAX_REDIRECTS
+from genrecrawl.core.frontier import SEED_PRIORITY, Candidate, Frontier
 from genrecrawl.core.page import Link, Page
 from genrecrawl.core.policy import Policy, Step
+from genrecrawl.core.redirects import follow_redirect
 from genrecrawl.core.scope import Scope
 from genrecrawl.core.scoring import Score, Scorer, passes
 from genrecrawl.core.traps import TrapGuard
@@ -15,7 +15,7 @@ from genrecrawl.core.visit import Source
 
 
 class Steering:
-    """Ends each lease in one of four ways: `refuse`, `dead_end`, `redirect` or `arrive`."""
+    """Ends each lease by `refuse`, `dead_end`, `redirect`, `arrive` or `offer`."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class Steering:
         self.traps = TrapGuard()
         self.labels: Mapping[str, bool] = {}
         self._max_depth = max_depth
-        self._undecided: dict[str, tuple[Score, Source]] = {}  # pages that beat the threshold here
+        self._undecided: dict[str, tuple[Score, Source]] = {}  # came before the threshold
 
     def seed(self, urls: Iterable[str]) -> None:
         self.frontier.add(Candidate(url, SEED_PRIORITY, Source.SEED) for url in urls)
@@ -55,16 +55,8 @@ class Steering:
     def redirect(
         self, lease: Candidate, url: str, address: str | None = None, *, cookie_set: bool = False
     ) -> None:
-        """Queue the next hop ahead of everything else, as a browser would follow it at once."""
-        earlier = lease.hop or Hop(0, lease.url)
-        hop = Hop(earlier.number + 1, address or url, cookie_set or earlier.cookie_set)
-        if hop.number > MAX_REDIRECTS:
+        if not follow_redirect(self.frontier, lease, url, address, cookie_set=cookie_set):
             self.dead_end(lease)
-            return
-        target = lease._replace(url=url, priority=REDIRECT_PRIORITY, hop=hop, failures=0)
-        # Coming back to a URL is no loop if a cookie, or its spelling, may change the answer.
-        respelt = url == lease.url and hop.address != earlier.address
-        self.frontier.redirect(lease, target, again=hop.cookie_set or respelt)
 
     def arrive(self, lease: Candidate, page: Page, score: Score) -> None:
         relevant = self.is_relevant(page, score)
@@ -78,23 +70,32 @@ class Steering:
             self.await_threshold(page.url, score, lease.source)
         self.frontier.settle(lease)
 
+    def offer(self, lease: Candidate, urls: Iterable[str]) -> None:
+        """Settle a sitemap, whose URLs the policy takes as links on an empty page."""
+        listing = Page(lease.url, links=[Link(url) for url in dict.fromkeys(urls)])
+        step = Step(lease, listing, Score(0.0), links=self._links(lease, listing))
+        self.policy.follow(step, self.frontier)
+        self.frontier.settle(lease)
+
     def await_threshold(self, url: str, score: Score, source: Source) -> None:
         self._undecided[url] = (score, source)
 
-    def calibrate(self, *, now: bool = False) -> list[str]:
+    def calibrate(self, *, now: bool = False) -> dict[str, Score]:
         """Set a threshold that waits for the seeds, once they are in. Call it after each lease.
 
         Gives the earlier pages that prove relevant.
         """
         if not self._undecided or (not now and self.frontier.open_seeds()):
-            return []
+            return {}
         undecided, self._undecided = self._undecided, {}
         seeds = [score.total for score, source in undecided.values() if source is Source.SEED]
         self.scorer.calibrate(seeds or [score.total for score, _ in undecided.values()])
         threshold = self.scorer.threshold or 0.0
-        relevant = [url for url, (score, _) in undecided.items() if passes(score.total, threshold)]
-        for url in relevant:
-            self.policy.reward(url, undecided[url][0], self.frontier)
+        relevant = {
+            url: score for url, (score, _) in undecided.items() if passes(score.total, threshold)
+        }
+        for url, score in relevant.items():
+            self.policy.reward(url, score, self.frontier)
         return relevant
 
     def state(self) -> dict[str, Any]:

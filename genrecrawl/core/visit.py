@@ -11,6 +11,7 @@ from genrecrawl.core.page import Page
 class Outcome(StrEnum):
     PAGE = "page"
     REDIRECT = "redirect"
+    SITEMAP = "sitemap"
     HTTP_ERROR = "http-error"  # also a "not found" page that came with status 200
     UNREADABLE = "unreadable"  # an unsupported type, a broken document, or past a limit
     FAILED = "failed"  # no usable answer: a time-out, a reset, an error of ours
@@ -23,7 +24,7 @@ class Source(StrEnum):
     SEED = "seed"
     LINK = "link"
     SEARCH = "search"
-    SITEMAP = "sitemap"
+    SITEMAP = "sitemap"  # a sitemap file; the pages that it lists are its links
     ARCHIVE = "archive"
 
 

@@ -106,6 +106,11 @@ class Run:
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
         return schema.transaction(self.db, write=write)
 
+    def begin(self) -> None:
+        """Start a transaction that outlives the caller. Later ones join it until it is committed."""
+        if not self.db.in_transaction:
+            self.db.execute("BEGIN IMMEDIATE")
+
     def get(self, key: str, default: Any = None) -> Any:
         row = self.db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
         return json.loads(row[0]) if row else default
@@ -174,6 +179,22 @@ class Run:
 
     def page_count(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM pages").fetchone()[0])
+
+    def page_urls(self) -> list[str]:
+        query = "SELECT url FROM visits WHERE outcome = 'page' ORDER BY id"
+        return [url for (url,) in self.db.execute(query)]
+
+    def spent(self) -> int:
+        """Page requests sent by the crawl."""
+        return int(self.db.execute("SELECT spent FROM budget").fetchone()[0])
+
+    def relevant_count(self) -> int:
+        """Pages that were thought relevant on arrival."""
+        return int(self.db.execute("SELECT count(*) FROM pages WHERE relevant").fetchone()[0])
+
+    def mark_relevant(self, url: str) -> None:
+        query = "UPDATE pages SET relevant = 1 WHERE id = (SELECT id FROM visits WHERE url = ?)"
+        self.db.execute(query, (url,))
 
     def resolve(self, url: str) -> str | None:
         for _ in range(MAX_REDIRECTS + 1):

@@ -42,7 +42,11 @@ CREATE TABLE pages (
     features BLOB NOT NULL
 );
 -- Headers as JSON, bodies under Zstandard.
-CREATE TABLE bodies (id INTEGER PRIMARY KEY REFERENCES visits, headers TEXT NOT NULL, body BLOB NOT NULL);
+CREATE TABLE bodies (
+    id INTEGER PRIMARY KEY REFERENCES visits,
+    headers TEXT NOT NULL,
+    body BLOB NOT NULL
+);
 CREATE TABLE labels (url TEXT PRIMARY KEY, relevant INTEGER NOT NULL, labelled_at REAL NOT NULL);
 CREATE TABLE searches (
     service TEXT NOT NULL,
@@ -62,7 +66,7 @@ CREATE TABLE verdicts (
     part_of TEXT
 );
 
--- State 0 is queued, 1 leased, 2 settled, 3 settled by a redirect.
+-- State 0 is queued, 1 leased, 2 resting before a retry, 3 settled, 4 settled by a redirect.
 CREATE TABLE frontier (
     id INTEGER PRIMARY KEY,
     host TEXT NOT NULL,
@@ -78,8 +82,8 @@ CREATE TABLE frontier (
 );
 CREATE INDEX frontier_order ON frontier (priority DESC, id) WHERE state = 0;
 CREATE INDEX frontier_host_order ON frontier (host, priority DESC, id) WHERE state = 0;
-CREATE INDEX frontier_leases ON frontier (id) WHERE state = 1;
-CREATE INDEX frontier_seeds ON frontier (host) WHERE source = 'seed' AND state < 2;
+CREATE INDEX frontier_open ON frontier (state) WHERE state IN (1, 2);
+CREATE INDEX frontier_seeds ON frontier (host) WHERE source = 'seed' AND state < 3;
 CREATE TABLE hosts (
     name TEXT PRIMARY KEY,
     not_before REAL NOT NULL DEFAULT 0,

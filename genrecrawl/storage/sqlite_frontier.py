@@ -1,5 +1,6 @@
 """The frontier in a run's own database. The caller's transactions make its changes atomic."""
 
+import heapq
 import json
 import math
 import sqlite3
@@ -13,7 +14,7 @@ from genrecrawl.core.visit import Source
 from genrecrawl.storage import schema
 from genrecrawl.storage.host_queue import Head, HostQueue
 
-_LEASED, _SETTLED, _REDIRECTED = 1, 2, 3
+_QUEUED, _LEASED, _RESTING, _SETTLED, _REDIRECTED = range(5)
 _COLUMNS = "url, priority, source, found_on, depth, hint, hop, failures"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _MOST_REMEMBERED = 200_000
@@ -32,8 +33,9 @@ class SqliteFrontier:
         self._db = db
         self._budget = budget
         self._sweep_from = 0
-        self.interrupted_hosts = self._column("SELECT DISTINCT host FROM frontier WHERE state = 1")
-        db.execute("UPDATE frontier SET state = 0 WHERE state = 1")
+        self._resting: list[tuple[float, str]] = []
+        db.execute("UPDATE frontier SET state = 0 WHERE state IN (1, 2)")
+        db.execute("UPDATE hosts SET not_before = 0, backoff = 0 WHERE not_before = ?", (math.inf,))
         self._turns = HostQueue(self._head)
         for name, not_before, backoff in db.execute("SELECT * FROM hosts"):
             host = self._turns.touch(name)
@@ -52,10 +54,11 @@ class SqliteFrontier:
         self._stored_hosts = set(self._column("SELECT name FROM hosts"))
         self._last_id: int = self._column("SELECT coalesce(max(id), 0) FROM frontier")[0]
         self._queued: int = self._column("SELECT count(*) FROM frontier WHERE state = 0")[0]
+        self._queued += len(self._resting)
         self._spent: int = self._column("SELECT spent FROM budget")[0]
         for name in self._turns.hosts:
             self._turns.touch(name).leases = 0
-        leased = self._column("SELECT host FROM frontier WHERE state = 1")
+        leased = self._column("SELECT host FROM frontier WHERE state IN (1, 2) AND state = 1")
         self._leased = len(leased)
         for name in leased:
             self._turns.touch(name).leases += 1
@@ -131,6 +134,8 @@ class SqliteFrontier:
     def lease(
         self, now: float, *, floor: float = -math.inf, strict: bool = False
     ) -> Candidate | None:
+        while self._resting and self._resting[0][0] <= now:
+            self._requeue(heapq.heappop(self._resting)[1], _RESTING)
         first = self._turns.first(now, strict) if self.remaining() else None
         if first is None or first.head is None or -first.head[0] < floor:
             return None
@@ -148,18 +153,18 @@ class SqliteFrontier:
     def settle(self, lease: Candidate, *, sent: bool = True) -> None:
         self._end(lease, _SETTLED, sent)
 
-    def release(self, lease: Candidate, *, sent: bool, failed: bool = False) -> None:
-        if self._end(lease, 0, sent, failed):
-            self._entries.pop(lease.url, None)
-            self._queued += 1
+    def release(self, lease: Candidate, *, sent: bool, retry_at: float | None = None) -> None:
+        if not self._end(lease, _QUEUED if retry_at is None else _RESTING, sent):
+            return
+        self._entries.pop(lease.url, None)
+        self._queued += 1
+        if retry_at is not None:
+            heapq.heappush(self._resting, (retry_at, lease.url))
 
     def redirect(self, lease: Candidate, target: Candidate, *, again: bool = False) -> None:
         self._end(lease, _REDIRECTED, sent=True)
         if again:
-            query = "UPDATE frontier SET state = 0 WHERE url = ? AND state = ?"
-            self._queued += self._db.execute(query, (target.url, _REDIRECTED)).rowcount
-            self._entries.pop(target.url, None)
-            self._touch(host_of(target.url))
+            self._queued += self._requeue(target.url, _REDIRECTED)
         self.add([target])
         ids = {"target": self._id(target.url), "source": self._id(lease.url)}
         self._db.execute(
@@ -181,7 +186,8 @@ class SqliteFrontier:
             self._db.execute("REPLACE INTO hosts VALUES (?, ?, ?)", (host, not_before, backoff))
 
     def next_ready(self, now: float) -> float | None:
-        return self._turns.next_ready(now)
+        times = [self._turns.next_ready(now), self._resting[0][0] if self._resting else None]
+        return min((time for time in times if time is not None), default=None)
 
     def waiting_hosts(self, now: float) -> list[str]:
         return [
@@ -197,7 +203,7 @@ class SqliteFrontier:
         return self._leased
 
     def open_seeds(self) -> int:
-        query = "SELECT host FROM frontier WHERE source = 'seed' AND state < 2 AND NOT failures"
+        query = "SELECT host FROM frontier WHERE source = 'seed' AND state < 3 AND NOT failures"
         return sum(not self._turns.hosts[name].backoff for name in self._column(query))
 
     def spent(self) -> int:
@@ -248,16 +254,22 @@ class SqliteFrontier:
         changes = [(priority, row[0]) for row, priority in moves]
         self._db.executemany("UPDATE frontier SET priority = ? WHERE id = ?", changes)
 
-    def _end(self, lease: Candidate, state: int, sent: bool, failed: bool = False) -> bool:
+    def _end(self, lease: Candidate, state: int, sent: bool) -> bool:
         """False if the lease had already ended."""
         query = "UPDATE frontier SET state = ?, failures = failures + ? WHERE url = ? AND state = 1"
-        if not self._db.execute(query, (state, failed, lease.url)).rowcount:
+        if not self._db.execute(query, (state, state == _RESTING, lease.url)).rowcount:
             return False
         self._turns.touch(host_of(lease.url)).leases -= 1
         self._leased -= 1
         if not sent:
             self._spend(-1)
         return True
+
+    def _requeue(self, url: str, state: int) -> int:
+        self._entries.pop(url, None)
+        self._turns.touch(host_of(url))
+        query = "UPDATE frontier SET state = 0 WHERE url = ? AND state = ?"
+        return self._db.execute(query, (url, state)).rowcount
 
     def _spend(self, requests: int) -> None:
         self._spent += requests

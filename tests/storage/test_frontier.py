@@ -75,10 +75,19 @@ def test_the_budget_counts_leases_and_takes_back_what_was_not_sent(new_frontier)
     first, second = frontier.lease(NOW), frontier.lease(NOW)
     assert frontier.lease(NOW) is None
     frontier.settle(first, sent=False)
-    frontier.release(second, sent=True, failed=True)
+    frontier.release(second, sent=True, retry_at=NOW)
     assert (frontier.spent(), frontier.remaining()) == (1, 1)
     assert frontier.lease(NOW) == at("b/1", failures=1)
     assert frontier.lease(NOW) is None
+
+
+def test_a_failed_url_rests_while_its_host_goes_on(frontier):
+    frontier.add([at("a/1", 1), at("a/2")])
+    frontier.release(frontier.lease(NOW), sent=True, retry_at=NOW + 3)
+    frontier.add([at("a/1", 1)])
+    assert drain(frontier) == ["a/2"]
+    assert (frontier.queued(), frontier.next_ready(NOW)) == (1, NOW + 3)
+    assert drain(frontier, NOW + 3) == ["a/1"]
 
 
 def test_ending_a_lease_twice_changes_nothing(frontier):

@@ -1,0 +1,77 @@
+"""What the commands share: help with an example, `--json`, and errors without a traceback."""
+
+import argparse
+import json
+import os
+import sqlite3
+import sys
+from abc import abstractmethod
+from typing import Any, ClassVar
+
+from scrapy.commands import ScrapyCommand
+
+from genrecrawl.errors import UserError, printable, unknown_name
+from genrecrawl.terminal import program
+
+
+class OfflineCommand(ScrapyCommand):
+    """A command that starts no crawl.
+
+    Scrapy imports every command to run any one, so import what does the work inside `execute`.
+    """
+
+    requires_crawler_process = False
+    summary: ClassVar[str]
+    usage: ClassVar[str]
+    example: ClassVar[str]  # without the program's name
+    prints_figures: ClassVar[bool] = True
+
+    @abstractmethod
+    def add_arguments(self, parser: argparse.ArgumentParser) -> None: ...
+
+    @abstractmethod
+    def execute(self, opts: argparse.Namespace) -> None: ...
+
+    def show(self, opts: argparse.Namespace, figures: Any, text: str) -> None:
+        """Print the figures as JSON if asked to, and else the text."""
+        print(json.dumps(figures, indent=2, allow_nan=False) if opts.json else printable(text))
+
+    def syntax(self) -> str:
+        return self.usage
+
+    def short_desc(self) -> str:
+        return self.summary
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.usage = (parser.usage or "").replace("scrapy", program(), 1)
+        parser.epilog = f"Example: {program()} {self.example}"
+        parser.allow_abbrev = False
+        parser.formatter_class = argparse.RawDescriptionHelpFormatter
+        parser.error = self._refuse  # type: ignore[method-assign,assignment]
+        self.add_arguments(parser)
+        if self.prints_figures:
+            parser.add_argument("--json", action="store_true", help="write only JSON to stdout")
+        self._flags = [flag for action in parser._actions for flag in action.option_strings]
+        parser.set_defaults(profile=None)  # Scrapy reads it
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args and args[0].startswith("-"):
+            self._refuse(str(unknown_name("option", args[0].partition("=")[0], self._flags)))
+        if args:
+            self._refuse(f"unexpected argument {args[0]!r}")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            self.execute(opts)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as under `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except (UserError, OSError, sqlite3.DatabaseError) as error:
+            print(f"Error: {printable(str(error))}", file=sys.stderr)
+            self.exitcode = 2
+        except KeyboardInterrupt:
+            self.exitcode = 130
+
+    def _refuse(self, message: str) -> None:
+        print(f"Error: {printable(message)}\nExample: {program()} {self.example}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,160 @@
+"""How soon each host may be asked again, and when a failed URL is worth another request."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from genrecrawl.core.frontier import Candidate, Frontier
+from genrecrawl.core.urls import host_of
+
+BACKOFF_AFTER = 3  # failures in a row
+GIVE_UP_AFTER = 10
+LONGEST_BACKOFF = 8.0  # seconds, like the others below
+GIVEN_UP_FOR = 300.0
+LONGEST_RETRY_AFTER = 7 * 86400.0
+SLOW = 2.0
+PLAIN_RETRIES = 3  # when nothing suggests that the fault is the host's and not the page's
+# A process may be killed just after it sends; the next one must still keep the delay.
+SENDING_MARGIN = 0.5
+
+
+@dataclass(slots=True)
+class _Host:
+    crawl_delay: float = 0.0
+    streak: float = 0.0
+    held_until: float = 0.0
+    asked_at: float = math.inf  # the oldest request without an answer
+    latency: float = 0.0
+    flaky: bool = False  # a retry has paid off here
+
+
+class Pacer:
+    """A delay runs from an answer to the next request, so the server never sees a shorter one."""
+
+    def __init__(
+        self,
+        frontier: Frontier,
+        usual_pace: Callable[[str], tuple[float, int]],
+        *,
+        retries: int,
+        longest_wait: float,
+    ) -> None:
+        """`usual_pace` gives a host's delay and concurrency by the user's settings."""
+        self._frontier = frontier
+        self._usual_pace = usual_pace
+        self._retries = retries
+        self._longest_wait = longest_wait
+        self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        self._given_up: deque[tuple[float, str]] = deque()
+        self.causes: dict[str, str] = {}  # why a host was last made to wait
+
+    def delay(self, host: str) -> float:
+        return max(self._usual_pace(host)[0], self._hosts[host].crawl_delay)
+
+    def set_crawl_delay(self, host: str, seconds: float) -> None:
+        self._hosts[host].crawl_delay = seconds
+        if seconds > self._longest_wait:
+            self.causes[host] = f"robots.txt asks for {seconds:,.0f} s between requests"
+
+    def is_slow(self, host: str, now: float) -> bool:
+        state = self._hosts.get(host)
+        if state is None:
+            return False
+        waits = state.crawl_delay, state.latency, now - state.asked_at
+        return state.held_until > now or max(waits) >= SLOW
+
+    def leased(self, lease: Candidate, now: float) -> None:
+        state = self._hosts[host := host_of(lease.url)]
+        state.asked_at = min(state.asked_at, now)
+        if self.delay(host):
+            self.pause(host, now + SENDING_MARGIN)
+
+    def unused(self, host: str, now: float) -> None:
+        """A lease ended without a request, so its host is owed no delay."""
+        self._hosts[host].asked_at = math.inf
+        if (delay := self.delay(host)) and self._hosts[host].held_until <= now:
+            self.pause(host, now - delay)
+
+    def answered(self, lease: Candidate, now: float) -> None:
+        state = self._heard_from(host := host_of(lease.url), now)
+        state.streak = 0
+        state.flaky |= lease.failures > 0
+        self.pause(host, now)
+
+    def failed(
+        self, lease: Candidate, now: float, cause: str, status: int | None, wait: float | None
+    ) -> float | None:
+        """Back off if need be. Gives the time of the next try, or None if there is none."""
+        state = self._heard_from(host := host_of(lease.url), now)
+        if wait is not None:
+            self.hold(host, now + wait, f"{cause} with Retry-After")
+        elif now >= state.held_until and (status == 429 or not lease.failures):
+            # A retry that fails again, like a 500, says more about the page than the host.
+            state.streak += {429: BACKOFF_AFTER, 500: 0.5}.get(status or 0, 1)
+            if state.streak >= GIVE_UP_AFTER * (BACKOFF_AFTER if status == 429 else 1):
+                self.give_up(host, now, cause)
+            elif state.streak >= BACKOFF_AFTER:
+                self.hold(host, now + _backoff(state.streak - BACKOFF_AFTER - 1), cause)
+        self.pause(host, now)
+        hosts_fault = state.flaky or state.streak >= BACKOFF_AFTER or wait is not None
+        if lease.failures >= (self._retries if hosts_fault else min(PLAIN_RETRIES, self._retries)):
+            return None
+        return now + _backoff(lease.failures - 1)
+
+    def _heard_from(self, host: str, now: float) -> _Host:
+        state = self._hosts[host]
+        state.latency, state.asked_at = max(0.0, now - state.asked_at), math.inf
+        return state
+
+    def hold(self, host: str, until: float, cause: str) -> None:
+        state = self._hosts[host]
+        state.held_until = max(state.held_until, until)
+        self.causes[host] = cause
+
+    def give_up(self, host: str, now: float, cause: str) -> None:
+        """The crawl will not wait for this host, but tries it again later if it still runs."""
+        self.hold(host, math.inf, cause)
+        self._given_up.append((now + GIVEN_UP_FOR, host))
+
+    def revive(self, now: float) -> None:
+        while self._given_up and self._given_up[0][0] <= now:
+            host = self._given_up.popleft()[1]
+            self._hosts[host].held_until = 0.0
+            self.pause(host, now)
+
+    def pause(self, host: str, now: float) -> None:
+        """Tell the frontier how long the host waits from now."""
+        state, delay = self._hosts[host], self.delay(host)
+        held = state.held_until > now
+        not_before = max(state.held_until, now + delay) if held or delay else 0.0
+        width = 1 if delay or state.streak >= BACKOFF_AFTER else self._usual_pace(host)[1]
+        self._frontier.pace(
+            host, not_before, width=width, backoff=held or delay > self._longest_wait
+        )
+
+
+def retry_after(value: str, now: float, server_date: str = "") -> float | None:
+    """The seconds that a Retry-After header asks for. A date is read by the server's clock."""
+    try:
+        seconds = float(value)
+    except ValueError:
+        then, server_now = _timestamp(value), _timestamp(server_date)
+        if then is None:
+            return None
+        seconds = then - (now if server_now is None else server_now)
+    return min(max(seconds, 0.0), LONGEST_RETRY_AFTER) if not math.isnan(seconds) else None
+
+
+def _timestamp(text: str) -> float | None:
+    try:
+        date = parsedate_to_datetime(text)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def _backoff(doublings: float) -> float:
+    return min(LONGEST_BACKOFF, math.pow(2, min(doublings, 16)))

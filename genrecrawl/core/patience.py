@@ -1,0 +1,43 @@
+"""Keeps politeness from spending the budget on poor links.
+
+While the hosts with the good links sit out their delay, any other host is free. Near the end
+of the budget its links would take the requests that the good ones need.
+"""
+
+import math
+
+from genrecrawl.core.frontier import Frontier
+from genrecrawl.core.pacing import Pacer
+from genrecrawl.core.urls import host_of
+
+BUDGET_SHARE = 0.25  # the good links are those that would take this much of what is left
+MOST_GOOD_LINKS = 250  # a larger budget has room for all
+RECHECK_SECONDS = 0.5
+
+
+class Floor:
+    def __init__(self, frontier: Frontier, pacer: Pacer) -> None:
+        self._frontier = frontier
+        self._pacer = pacer
+        self._value = -math.inf
+        self._expires = 0.0
+        self._spent = 0
+
+    def at(self, now: float, patience: float, *, idle: bool) -> float:
+        """The least priority worth a request. Nobody waits for a slow host."""
+        if not patience:
+            return -math.inf
+        frontier = self._frontier
+        if idle or now >= self._expires or frontier.spent() >= self._spent + 16:
+            self._expires, self._spent = now + RECHECK_SECONDS, frontier.spent()
+            self._value = self._last_good_priority(now) * patience
+        return self._value
+
+    def _last_good_priority(self, now: float) -> float:
+        remaining = self._frontier.remaining()
+        count = math.ceil(remaining * BUDGET_SHARE)
+        if self._frontier.queued() <= remaining or not 0 < count <= MOST_GOOD_LINKS:
+            return -math.inf
+        good = self._frontier.best(count)
+        slow = sum(self._pacer.is_slow(host_of(link.url), now) for link in good)
+        return good[-1].priority if 2 * slow < len(good) else -math.inf

@@ -1,0 +1,50 @@
+"""A site's robots.txt (RFC 9309), read as its author meant it."""
+
+import codecs
+import re
+
+from protego import Protego
+
+MAX_ROBOTS_BYTES = 1024 * 1024  # the RFC asks for 500 KiB at least
+
+_AGENT_LINE = re.compile(r"^([ \t]*user-?agent[ \t]*:[ \t]*)([\w-]+)[^\n#]*", re.I | re.M)
+_DECIMAL_COMMA = re.compile(r"^([ \t]*crawl-delay[ \t]*:[ \t]*\d+),(?=\d)", re.I | re.M)
+
+
+class Robots:
+    def __init__(self, body: bytes, user_agent: str) -> None:
+        self._token = re.split(r"[^\w-]", user_agent.strip(), maxsplit=1)[0].lower()
+        text = "\n".join(_decode(body).replace("\xa0", " ").splitlines())
+        text = _DECIMAL_COMMA.sub(r"\1.", _AGENT_LINE.sub(self._agent_line, text))
+        self._rules = Protego.parse(text)
+
+    def allows(self, url: str) -> bool:
+        return self._rules.can_fetch(url, self._token)
+
+    @property
+    def delay(self) -> float:
+        """Seconds between requests, from Crawl-delay or Request-rate."""
+        rate = self._rules.request_rate(self._token)
+        by_rate = rate.seconds / rate.requests if rate else 0.0
+        return max(self._rules.crawl_delay(self._token) or 0.0, by_rate)
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self._rules.sitemaps)
+
+    def _agent_line(self, line: re.Match[str]) -> str:
+        """The RFC matches whole product tokens, where Protego would match their beginnings."""
+        return line[1] + (self._token if line[2].lower() == self._token else "(another)")
+
+
+def _decode(body: bytes) -> str:
+    if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return body[:MAX_ROBOTS_BYTES].decode("utf-16", "replace")
+    if b"\0" in body[:2]:
+        return body[:MAX_ROBOTS_BYTES].decode("utf-16-le" if body[0] else "utf-16-be", "replace")
+    if len(body) > MAX_ROBOTS_BYTES:
+        body = body[:MAX_ROBOTS_BYTES].rpartition(b"\n")[0]
+    try:
+        return body.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return body.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")

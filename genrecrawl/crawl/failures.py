@@ -1,0 +1,37 @@
+"""Plain words for what can go wrong with a download."""
+
+from scrapy import exceptions
+from scrapy.core.downloader.handlers.http11 import TunnelError
+from twisted.internet.error import ConnectError, DNSLookupError
+
+from genrecrawl.core.visit import Outcome
+from genrecrawl.crawl.items import Refused
+
+UNKNOWN_HOST = "unknown host"
+TIME_OUT = "time-out"
+
+_CAUSES: tuple[tuple[type[BaseException], str], ...] = (
+    (exceptions.DownloadTimeoutError, TIME_OUT),
+    (exceptions.CannotResolveHostError, UNKNOWN_HOST),
+    (DNSLookupError, UNKNOWN_HOST),
+    (exceptions.DownloadConnectionRefusedError, "connection refused"),
+    (exceptions.ResponseDataLossError, "body cut short"),
+    (exceptions.DownloadFailedError, "connection lost"),
+    (TunnelError, "proxy refused a tunnel"),
+    (ConnectError, "cannot connect"),
+)
+
+
+def describe(error: BaseException) -> tuple[Outcome, str]:
+    """Only `Outcome.FAILED` may go better another time."""
+    if isinstance(error, Refused):
+        return Outcome.REFUSED, str(error)
+    # Scrapy has no exceptions of their own for its two size limits.
+    if isinstance(error, exceptions.DownloadCancelledError):
+        return Outcome.UNREADABLE, "body too large"
+    if isinstance(error, exceptions.IgnoreRequest):
+        if "DOWNLOAD_MAXSIZE" in str(error):
+            return Outcome.UNREADABLE, "body too large when unpacked"
+        return Outcome.REFUSED, "ignored by a middleware"
+    known = (cause for kind, cause in _CAUSES if isinstance(error, kind))
+    return Outcome.FAILED, next(known, type(error).__name__)

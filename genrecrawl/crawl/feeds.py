@@ -1,0 +1,12 @@
+"""`-O results.csv`, with text from the web kept from being read as a formula."""
+
+from typing import Any
+
+from scrapy.exporters import CsvItemExporter
+
+from genrecrawl.storage.export import csv_cell
+
+
+class SafeCsvExporter(CsvItemExporter):
+    def serialize_field(self, field: Any, name: str, value: Any) -> Any:
+        return csv_cell(value)

@@ -1,0 +1,123 @@
+"""`scrapy crawl genre`: the crawl from two lists of terms."""
+
+import json
+from dataclasses import replace
+from typing import Any, ClassVar
+
+from genrecrawl.core.page import Page
+from genrecrawl.core.spec import Spec
+from genrecrawl.core.topic import Topic
+from genrecrawl.core.topic_file import load_topic, topic_from_terms, topic_to_toml
+from genrecrawl.core.visit import Source
+from genrecrawl.crawl.arguments import Arguments
+from genrecrawl.crawl.choices import chosen_spec, mismatch
+from genrecrawl.crawl.focused_spider import FocusedSpider
+from genrecrawl.demo import DEMO_DOMAIN, DemoWeb
+from genrecrawl.errors import UserError
+from genrecrawl.methods import build_scorer, seed_plan
+from genrecrawl.storage.run import Run
+from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.terminal import tell
+
+REFINEMENTS = ("none", "matrix", "pln", "auto")
+AUTO_REFINEMENT_SEEDS = 40
+DEMO_DELAY = 0.05
+
+
+class GenreSpider(FocusedSpider):
+    name = "genre"
+    argument_names: ClassVar[tuple[str, ...]] = (
+        *FocusedSpider.argument_names,
+        *("topic", "genre", "content", "language", "heuristic", "refine"),
+    )
+
+    _demo: DemoWeb | None = None
+
+    def check(self, arguments: Arguments, resumed: Run | None) -> str:
+        topic = _given_topic(arguments)
+        if resumed and resumed.spec:
+            original = Topic.from_dict(
+                resumed.get("original_topic") or resumed.spec.topic.to_dict()
+            )
+            if topic and _essence(topic) not in (_essence(original), _essence(resumed.spec.topic)):
+                raise mismatch(resumed, f"the topic {original.name!r}")
+            topic = topic or original
+        if topic is None:
+            raise UserError(
+                'Say what to look for: -a topic=FILE.toml, or -a genre="recipe,ingredients" '
+                '-a content="bread,yeast". To see a crawl first: -a topic=demo'
+            )
+        self._spec = chosen_spec(topic, arguments, self.settings)
+        build_scorer(self._spec)  # refuses bad weights
+        self._refinement = arguments.choice("refine", REFINEMENTS, "none")
+        self.seeds = list(topic.seeds)
+        if any(DEMO_DOMAIN in seed for seed in topic.seeds):
+            self._demo = DemoWeb()
+            self.settings.set("DOWNLOAD_DELAY", DEMO_DELAY, "addon")
+        return topic.name
+
+    def language(self) -> str:
+        return self._spec.topic.language
+
+    async def prepare(self) -> Spec:
+        """With `refine=`, the published loop: fetch seeds, refine, and crawl with the new terms."""
+        if self._refinement == "none":
+            return self._spec
+        from genrecrawl.refinement.refine import refine
+
+        auto = self._refinement == "auto"
+        pages = await self._seed_pages(self._spec, AUTO_REFINEMENT_SEEDS if auto else None)
+        if not pages:
+            return self._spec
+        topic, changes, note = refine(self._spec.topic, pages, self._refinement)
+        path = self.run.path / "topic.toml"
+        path.write_text(topic_to_toml(topic, f"Refined by {self._refinement}."), encoding="utf-8")
+        tell("\n".join([f"Refined the topic into {path}", *map(str, changes), note]).strip())
+        self.run.put("original_topic", self._spec.topic.to_dict())
+        spec = replace(self._spec, topic=topic)
+        if self._refinement == "matrix" and self.searcher:
+            kept = [page.url for page in await self._seed_pages(spec) or pages]
+            self.run.db.execute(
+                "UPDATE visits SET source = ? WHERE source = ? "
+                "AND url NOT IN (SELECT value FROM json_each(?))",
+                (Source.SEARCH.value, Source.SEED.value, json.dumps(kept)),
+            )
+        self.seeded = True
+        return spec
+
+    async def _seed_pages(self, spec: Spec, count: int | None = None) -> list[Page]:
+        pages = await self.fetch(self.seeds)
+        plan, found = seed_plan(spec, count), SqliteFrontier.in_memory()
+        while self.searcher and (query := plan.next_query(found, self.searcher.calls_left())):
+            plan.take(query, await self.search(query), found)
+        if hits := found.best(found.queued()):
+            pages += await self.fetch([hit.url for hit in hits], Source.SEED, hits[0].found_on)
+        return list({page.url: page for page in pages if page}.values())
+
+    def routing(self, url: str) -> dict[str, Any]:
+        meta = super().routing(url)
+        if self._demo and meta["download_slot"].endswith(DEMO_DOMAIN):
+            meta["proxy"] = self._demo.address
+        return meta
+
+    def release(self) -> None:
+        super().release()
+        if self._demo:
+            self._demo.close()
+
+
+def _given_topic(arguments: Arguments) -> Topic | None:
+    has_terms = "genre" in arguments or "content" in arguments
+    if "topic" in arguments:
+        if has_terms or "language" in arguments:
+            raise UserError("Give either -a topic=, or genre=, content= and language=, not both.")
+        return load_topic(arguments.text("topic"))
+    if has_terms or {"genre", "content"} & arguments.values.keys():
+        terms = arguments.text("genre"), arguments.text("content")
+        return topic_from_terms(*terms, arguments.text("language", "en"))
+    return None
+
+
+def _essence(topic: Topic) -> tuple[object, ...]:
+    """What scores depend on."""
+    return topic.genre, topic.content, topic.language, topic.analysis

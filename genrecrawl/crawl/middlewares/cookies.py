@@ -1,0 +1,49 @@
+"""Cookies, in a jar for each site. Scrapy's middleware would download the public suffix list."""
+
+from http.cookiejar import DefaultCookiePolicy
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+from scrapy.utils.datatypes import LocalCache
+
+from genrecrawl.core.urls import site_of
+from genrecrawl.crawl.component import Component
+from genrecrawl.crawl.items import ticket_of
+from genrecrawl.crawl.spider import PoliteSpider
+
+_MOST_SITES = 10_000
+_MOST_COOKIES = 180  # a site, as in browsers
+# A cookie that names no domain goes back to its own host alone.
+_POLICY = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+
+
+class CookiesMiddleware(Component[PoliteSpider]):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        self._jars: LocalCache[str, CookieJar] = LocalCache(_MOST_SITES)
+
+    def process_request(self, request: Request) -> None:
+        if self._jars and (jar := self._jars.get(site_of(request.url))) is not None:
+            jar.add_cookie_header(request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if b"Set-Cookie" not in response.headers:
+            return response
+        site = site_of(request.url)
+        jar = self._jars.get(site)
+        if jar is None or len(jar) > _MOST_COOKIES:
+            jar = self._jars[site] = CookieJar(_POLICY)
+        before = _contents(jar)
+        jar.extract_cookies(response, request)
+        if ticket := ticket_of(request):
+            ticket.cookie_set = _contents(jar) != before
+        return response
+
+
+def _contents(jar: CookieJar) -> set[tuple[str | None, ...]]:
+    return {(cookie.domain, cookie.path, cookie.name, cookie.value) for cookie in jar}

@@ -1,0 +1,76 @@
+"""Scope, private addresses, the budget and content types."""
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import StopDownload
+from scrapy.http import Headers
+from scrapy.utils.defer import maybe_deferred_to_future
+
+from genrecrawl.core.addresses import is_private_address, is_private_host
+from genrecrawl.core.parsing import is_readable_type
+from genrecrawl.core.scope import Scope
+from genrecrawl.core.urls import host_of, hostname_of, normalise
+from genrecrawl.core.visit import Source
+from genrecrawl.crawl.component import Component
+from genrecrawl.crawl.items import Refused, ticket_of
+from genrecrawl.crawl.spider import PoliteSpider
+
+PRIVATE = "private address"
+
+
+class ScopeMiddleware(Component[PoliteSpider]):
+    def process_request(self, request: Request) -> None:
+        ticket = ticket_of(request)
+        if ticket and (cause := self.spider.refusal(ticket.lease)):
+            raise Refused(cause)
+
+
+class AddressMiddleware(Component[PoliteSpider]):
+    """Keeps a site's links and redirects out of the user's own network."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        allowed = crawler.settings.getlist("GENRECRAWL_PRIVATE_HOSTS")
+        self._allowed = Scope([] if "*" in allowed else allowed) if allowed else None
+
+    async def process_request(self, request: Request) -> None:
+        url = normalise(request.url)
+        if url is None:
+            raise Refused("not a web address")
+        if host_of(url) in self.spider.named_hosts or (self._allowed and self._allowed.admits(url)):
+            return
+        hostname = hostname_of(url)
+        if is_private_host(hostname):
+            raise Refused(PRIVATE)
+        if request.meta.get("proxy") or hostname.startswith("["):
+            return  # a proxy resolves names itself, and a look-up here would leak them
+        from twisted.internet import reactor
+
+        # Scrapy caches this answer, so the connection goes to the address that was checked.
+        if is_private_address(await maybe_deferred_to_future(reactor.resolve(hostname))):
+            raise Refused(PRIVATE)
+
+
+class BudgetMiddleware(Component[PoliteSpider]):
+    """A lease pays for one request. It is refunded unless the request gets this far."""
+
+    def process_request(self, request: Request) -> None:
+        if ticket := ticket_of(request):
+            if ticket.sent:
+                raise Refused("second request on one lease")
+            ticket.sent = True
+
+
+class ContentTypeMiddleware(Component[PoliteSpider]):
+    """Hangs up on a body that could not be read anyway."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        crawler.signals.connect(self._headers_received, signals.headers_received)
+
+    def _headers_received(self, headers: Headers, request: Request, body_length: int) -> None:
+        ticket = ticket_of(request)
+        if not ticket or not body_length or ticket.lease.source is Source.SITEMAP:
+            return
+        if not is_readable_type((headers.get(b"Content-Type") or b"").decode("latin-1")):
+            raise StopDownload(fail=False)

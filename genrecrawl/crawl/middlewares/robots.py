@@ -1,0 +1,144 @@
+"""Fetching robots.txt as RFC 9309 says, without holding up other hosts."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.utils.datatypes import LocalCache
+
+from genrecrawl.core.robots import Robots
+from genrecrawl.core.urls import host_of, resolve
+from genrecrawl.core.visit import Outcome
+from genrecrawl.crawl.component import Component
+from genrecrawl.crawl.failures import UNKNOWN_HOST, describe
+from genrecrawl.crawl.items import Postponed, Refused, ticket_of
+from genrecrawl.crawl.middlewares.politeness import asked_wait
+from genrecrawl.crawl.spider import PoliteSpider
+
+LIFETIME = 86400.0
+MOST_REDIRECTS = 5
+MOST_TRIES = 5
+TIMEOUT_SECONDS = 15.0
+TRYING_SECONDS = 15.0  # after the first failure
+_MOST_SITES = 20_000
+
+
+@dataclass
+class _Site:
+    robots: Robots | None = None
+    expires: float = 0.0
+    refusal: str | None = None
+    failures: int = 0
+    first_failure: float = 0.0
+    fetching: asyncio.Future[None] | None = None
+
+
+class _Unreachable(Exception):
+    def __init__(self, cause: str, wait: float | None = None) -> None:
+        super().__init__(cause)
+        self.wait = wait
+
+
+class RobotsMiddleware(Component[PoliteSpider]):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        settings = crawler.settings
+        if not settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        self._agent = settings.get("ROBOTSTXT_USER_AGENT") or settings.get("USER_AGENT") or ""
+        self._timeout = min(TIMEOUT_SECONDS, settings.getfloat("DOWNLOAD_TIMEOUT"))
+        self._sites: LocalCache[str, _Site] = LocalCache(_MOST_SITES)
+
+    async def process_request(self, request: Request) -> None:
+        if ticket_of(request) is None:
+            return
+        # The lease goes back after a fetch, as the host's delay starts anew.
+        if await self.load(request.url):
+            raise Postponed
+        if cause := self.refusal(request.url):
+            raise Refused(cause)
+
+    async def load(self, url: str) -> bool:
+        """Fetch the rules for this URL's site, unless they are known. True if that took a try."""
+        origin = _origin(url)
+        site = self._sites.get(origin)
+        if site is None:
+            site = self._sites[origin] = _Site()
+        if time.time() < site.expires:
+            return False
+        if site.fetching is None or site.fetching.done():
+            site.fetching = asyncio.ensure_future(self._refresh(origin, site))
+        await asyncio.shield(site.fetching)
+        return True
+
+    def refusal(self, url: str) -> str | None:
+        site = self._sites.get(_origin(url)) or _Site()
+        if site.refusal or (site.robots and site.robots.allows(url)):
+            return site.refusal
+        return "robots.txt"
+
+    async def _refresh(self, origin: str, site: _Site) -> None:
+        spider, host = self.spider, host_of(origin)
+        try:
+            site.robots = Robots(await self._download(f"{origin}/robots.txt"), self._agent)
+            site.expires, site.failures = time.time() + LIFETIME, 0
+            spider.pacer.set_crawl_delay(host, site.robots.delay)
+        except Refused as refusal:
+            site.refusal, site.expires = str(refusal), time.time() + LIFETIME
+        except _Unreachable as error:
+            self._back_off(host, site, error)
+        with spider.storing():
+            spider.pacer.pause(host, time.time())
+            if site.robots:
+                spider.heard_robots(origin, site.robots)
+
+    def _back_off(self, host: str, site: _Site, error: _Unreachable) -> None:
+        now, cause = time.time(), f"robots.txt: {error}"
+        site.failures += 1
+        if site.failures == 1:
+            site.first_failure = now
+        tries = 2 if str(error) == UNKNOWN_HOST else MOST_TRIES
+        if error.wait is not None and site.failures < tries:
+            self.spider.pacer.hold(host, now + max(error.wait, 1), f"{cause} with Retry-After")
+        elif site.failures >= tries or now - site.first_failure > TRYING_SECONDS:
+            self.spider.pacer.give_up(host, now, cause)
+        else:
+            self.spider.pacer.hold(host, now + 2.0 ** (site.failures - 2), cause)
+
+    async def _download(self, url: str) -> bytes:
+        """The file's body; none if it is unavailable, which allows everything."""
+        for hop in range(MOST_REDIRECTS + 1):
+            try:
+                response = await self._ask(url)
+            except Refused:
+                if hop:
+                    return b""
+                raise
+            if response.status >= 500 or response.status == 429:
+                raise _Unreachable(f"HTTP {response.status}", asked_wait(response))
+            if 200 <= response.status < 300:
+                return response.body
+            location = (response.headers.get(b"Location") or b"").decode("latin-1")
+            target = resolve(location, url) if location and response.status < 400 else None
+            if target is None:
+                break
+            if host_of(target) == host_of(url):
+                await asyncio.sleep(min(self.spider.pacer.delay(host_of(url)), TIMEOUT_SECONDS))
+            url = target
+        return b""
+
+    async def _ask(self, url: str) -> Response:
+        meta = {**self.spider.routing(url), "download_timeout": self._timeout}
+        try:
+            return await self.crawler.engine.download_async(Request(url, meta=meta))
+        except Exception as error:  # a download may raise anything
+            outcome, cause = describe(error)
+            raise (Refused if outcome is Outcome.REFUSED else _Unreachable)(cause) from error
+
+
+def _origin(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])

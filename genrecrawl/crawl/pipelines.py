@@ -1,0 +1,58 @@
+"""A visit's way into the run: score, log, steer, and pass relevant pages on as results."""
+
+import sqlite3
+from typing import Any
+
+from scrapy.exceptions import DropItem
+
+from genrecrawl.crawl.component import Component
+from genrecrawl.crawl.focused_spider import FocusedSpider
+from genrecrawl.crawl.items import VisitItem
+
+
+class ScoringPipeline(Component[FocusedSpider]):
+    """Gives a page its genre, content and URL scores."""
+
+    def process_item(self, item: Any) -> Any:
+        steering = self.spider.steering
+        if isinstance(item, VisitItem) and item.page and steering:
+            item.score = steering.scorer.score(item.page)
+            item.relevant = steering.is_relevant(item.page, item.score)
+        return item
+
+
+class LogPipeline(Component[FocusedSpider]):
+    """Writes the visit, in a transaction that the next pipeline commits."""
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, VisitItem):
+            try:
+                self.spider.run.begin()
+                self.spider.run.add_visit(item.visit, item.page, item.score, item.relevant)
+            except sqlite3.OperationalError as error:
+                self.spider.storage_failed(error)
+                raise DropItem from error
+        return item
+
+
+class FrontierPipeline(Component[FocusedSpider]):
+    """Ends the lease, boosts siblings and queues links."""
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, VisitItem):
+            with self.spider.storing():
+                self.spider.steer(item)
+                self.spider.run.db.commit()
+            self.spider.tickets.discard(item.ticket)
+        return item
+
+
+class ResultPipeline(Component[FocusedSpider]):
+    """Later pipelines and feeds see a dictionary for each relevant page, and nothing else."""
+
+    def process_item(self, item: Any) -> Any:
+        if not isinstance(item, VisitItem):
+            return item
+        if item.relevant and item.page and item.score and not self.spider.failure:
+            return self.spider.result(item.visit, item.page, item.score)
+        raise DropItem("not relevant", log_level="DEBUG")

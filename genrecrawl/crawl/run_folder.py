@@ -1,0 +1,80 @@
+"""Where a crawl's run lives, and what a resumed one remembers of its arguments."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from scrapy.settings import BaseSettings
+
+from genrecrawl.crawl.arguments import Arguments
+from genrecrawl.errors import UserError
+from genrecrawl.storage.run import DATABASE, Run
+from genrecrawl.text.tokens import fold
+
+# What a run was given stays in force until it is given again. Stop rules are for one go.
+REMEMBERED = (
+    "max_pages",
+    "max_searches",
+    "max_depth",
+    "search",
+    "allow",
+    "deny",
+    "render",
+    "sitemaps",
+)
+
+
+def named_folder(arguments: Arguments, settings: BaseSettings) -> Path | None:
+    if "run" in arguments:
+        return (
+            Path(settings.get("GENRECRAWL_RUNS_DIR") or "")
+            / Path(arguments.text("run")).expanduser()
+        )
+    return Path(settings["JOBDIR"], "run") if settings.get("JOBDIR") else None
+
+
+def new_folder(name: str, settings: BaseSettings) -> Path:
+    """Claims a folder that no other process has."""
+    parent = Path(settings.get("GENRECRAWL_RUNS_DIR") or "runs")
+    parent.mkdir(parents=True, exist_ok=True)
+    for folder in _folders(parent, re.sub(r"[^\w]+", "-", fold(name)).strip("-")[:60] or "run"):
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder
+
+
+def _folders(parent: Path, name: str) -> Iterator[Path]:
+    stem = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}"
+    yield parent / stem
+    yield from (parent / f"{stem}-{number}" for number in count(2))
+
+
+def recall_arguments(run: Run, arguments: Arguments, spider: str) -> None:
+    maker = run.get("spider")
+    if maker is None and run.page_count():
+        raise UserError(
+            f"{run.path} holds an ingested archive, which cannot be resumed. Name another -a run=."
+        )
+    if maker not in (None, spider):
+        raise UserError(f"{run.path} was made by the {maker} spider. Resume it with that one.")
+    arguments.values = run.get("arguments", {}) | arguments.values
+
+
+def remember_arguments(run: Run, arguments: Arguments, spider: str) -> None:
+    kept = {name: arguments.text(name) for name in REMEMBERED if name in arguments}
+    if "@" in kept.get("search", ""):  # it holds a password
+        kept["search"] = "none"
+    run.put("arguments", kept)
+    run.put("spider", spider)
+
+
+def discard(folder: Path) -> None:
+    """Remove a closed run that holds nothing, so that it does not stand in the next try's way."""
+    for name in DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", "lock":
+        (folder / name).unlink(missing_ok=True)
+    with suppress(OSError):
+        folder.rmdir()

@@ -1,0 +1,106 @@
+"""What a crawl says when it ends."""
+
+import shlex
+import time
+from typing import TYPE_CHECKING
+
+from genrecrawl.errors import UserError
+from genrecrawl.learning.outlook import outlook
+from genrecrawl.storage.results import count_results
+from genrecrawl.storage.run import Run
+from genrecrawl.terminal import program
+
+if TYPE_CHECKING:
+    from genrecrawl.crawl.focused_spider import FocusedSpider
+
+_CURES = {
+    "private address": "Name such a host as a seed, or in -s GENRECRAWL_PRIVATE_HOSTS=.",
+    "out of scope": "Check allow= and deny= against the seeds.",
+    "robots.txt": "The site does not want them crawled: choose other seeds.",
+}
+
+
+def summarise(spider: "FocusedSpider", reason: str) -> str:
+    run, frontier = spider.run, spider.frontier
+    folder = shlex.quote(str(run.path))
+    stopped = _why_stopped(spider, reason)
+    run.put("stopped", stopped)
+    spent = f"{run.page_count():,} pages from {frontier.spent():,} requests"
+    if spider.searcher:
+        spent += f" and {spider.searcher.calls:,} searches"
+    lines = [("Stopped", f"{stopped}."), ("Fetched", f"{spent}.")]
+    if causes := _causes(run):
+        lines.append(("No page", f"{causes}."))
+    if waiting := _waiting(spider):
+        lines.append(("Waiting", f"{waiting}. Their pages stay queued."))
+    if spider.searcher and spider.searcher.failure:
+        lines.append(
+            ("Search", f"failed, so the crawl went on by links. {spider.searcher.failure}")
+        )
+    if reason != "shutdown" and run.spec:  # whoever interrupts does not want to wait for this
+        found, sure, check = count_results(run)
+        lines.append(("Found", f"{found:,} relevant pages: {sure:,} sure, {check:,} to check."))
+        lines.append(("Outlook", outlook(_harvest(run), frontier.queued())))
+    lines.append(("Run", str(run.path)))
+    lines.append(("Next", f"{program()} export {folder} -o results.csv"))
+    lines.append(("", f"{program()} report {folder} -o report.html"))
+    if frontier.queued() or reason != "finished":
+        more = "" if frontier.remaining() else f" -a max_pages={2 * frontier.spent()}"
+        lines.append(("Go on", f"{program()} crawl {spider.name} -a run={folder}{more}"))
+    return "\n".join(f"{label + ':' if label else '':<9}{text}" for label, text in lines)
+
+
+def why_nothing(spider: "FocusedSpider") -> UserError:
+    """The error for a crawl that ended without a page."""
+    searcher, causes = spider.searcher, _causes(spider.run)
+    if waiting := _waiting(spider):
+        return UserError(
+            f"No page could be fetched. Waiting: {waiting}.\n"
+            "Check the seeds, the network and any proxy, then run the command again."
+        )
+    if causes:
+        cures = [cure for cause, cure in _CURES.items() if cause in causes]
+        return UserError(
+            f"No page could be fetched: {causes}.\n{(cures or ['Check the seeds.'])[0]}"
+        )
+    if searcher and searcher.failure:
+        return searcher.failure
+    if searcher:
+        return UserError(
+            f"No seeds were found: {searcher.name} gave no usable results. "
+            "Put commoner terms first in the topic, widen allow=, or give -a seeds=URL."
+        )
+    return UserError("There are no seeds. Give -a seeds=URL, or a search service with -a search=.")
+
+
+def _why_stopped(spider: "FocusedSpider", reason: str) -> str:
+    if reason != "finished":
+        return "it was interrupted" if reason == "shutdown" else f"Scrapy closed it ({reason})"
+    if not spider.frontier.remaining():
+        return f"the budget of {spider.max_pages:,} requests is spent (max_pages)"
+    if spider.rules.met:
+        return spider.rules.met
+    if spider.frontier.queued():
+        return "all links that are left are on hosts that must wait"
+    return "no link is left to follow"
+
+
+def _causes(run: Run) -> str:
+    rows = run.db.execute(
+        "SELECT detail, count(*) AS visits FROM visits WHERE detail != '' "
+        "GROUP BY detail ORDER BY visits DESC, detail LIMIT 5"
+    )
+    return ", ".join(f"{cause} ({visits:,})" for cause, visits in rows)
+
+
+def _waiting(spider: "FocusedSpider") -> str:
+    hosts = spider.frontier.waiting_hosts(time.time())
+    named = [f"{host} ({spider.pacer.causes.get(host, 'asked to wait')})" for host in hosts[:3]]
+    return ", ".join(named) + (f" and {len(hosts) - 3:,} more hosts" if len(hosts) > 3 else "")
+
+
+def _harvest(run: Run) -> list[bool]:
+    """Whether each request, in order, gave a page that is finally judged relevant."""
+    relevant = {url for (url,) in run.db.execute("SELECT url FROM verdicts WHERE relevant")}
+    requested = run.db.execute("SELECT url FROM visits WHERE outcome != 'refused' ORDER BY id")
+    return [url in relevant for (url,) in requested]

@@ -1,0 +1,74 @@
+"""A small made-up web, served on loopback as a proxy so that its URLs outlive the port.
+
+Bread recipes hide in it among other recipes and other writing about bread.
+"""
+
+import threading
+import tomllib
+from html import escape
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
+from typing import Any
+
+DEMO_DOMAIN = ".demo.example"
+
+
+class DemoWeb(ThreadingHTTPServer):
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.pages = demo_pages()
+        self.address = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: DemoWeb
+
+    def do_GET(self) -> None:
+        body = self.server.pages.get(self.path, "").encode()
+        self.send_response(200 if body else 404)
+        self.send_header("Content-Type", "text/html; charset=utf-8")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_: Any) -> None:
+        pass
+
+
+def demo_pages() -> dict[str, str]:
+    """Each URL's body."""
+    sites = tomllib.loads(files("genrecrawl").joinpath("data", "demo.toml").read_text("utf-8"))
+    pages = {}
+    homes = {f"http://{name}{DEMO_DOMAIN}/": site["title"] for name, site in sites.items()}
+    for home, site in zip(homes, sites.values(), strict=True):
+        entries = {home + path: entry for path, entry in site["pages"].items()}
+        menu = _links({home: "Home", f"{home}shop": "Shop", f"{home}account": "Your account"})
+        for url, entry in entries.items():
+            pages[url] = _page(f"{entry['title']} | {site['title']}", menu, _article(entry))
+        listing = _links({url: entry["title"] for url, entry in entries.items()})
+        front = f"<h1>{site['title']}</h1><p>{site['about']}</p>{listing}{_links(homes)}"
+        pages[home] = _page(site["title"], menu, front)
+        pages[f"{home}robots.txt"] = "User-agent: *\nDisallow: /account\n"
+    return pages
+
+
+def _article(entry: dict[str, Any]) -> str:
+    markup = f"<h1>{escape(entry['title'])}</h1><p>{escape(entry['text'])}</p>"
+    if "ingredients" in entry:
+        items = "".join(f"<li>{escape(item)}</li>" for item in entry["ingredients"].split(", "))
+        markup += f"<h2>Ingredients</h2><ul>{items}</ul><h2>Method</h2><p>{entry['method']}</p>"
+    return markup
+
+
+def _links(titles: dict[str, str]) -> str:
+    items = (f'<li><a href="{url}">{escape(title)}</a></li>' for url, title in titles.items())
+    return f"<ul>{''.join(items)}</ul>"
+
+
+def _page(title: str, menu: str, main: str) -> str:
+    return f"<!doctype html><title>{escape(title)}</title><nav>{menu}</nav><main>{main}</main>"
