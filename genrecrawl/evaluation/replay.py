@@ -1,0 +1,112 @@
+"""Crawling a log again, offline, with the steering of a live crawl."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from genrecrawl.core.frontier import Candidate
+from genrecrawl.core.policy import Hit, Query, SearchPlan
+from genrecrawl.core.steering import Steering
+from genrecrawl.core.visit import Log, Outcome, Source
+
+SHARES = (25, 50, 75, 90, 100)  # per cent of the wanted pages
+
+
+class Arrival(NamedTuple):
+    url: str
+    requests: int  # sent so far, redirects and dead links included
+    relevant: bool  # as judged on arrival
+
+
+class Searches(NamedTuple):
+    plan: SearchPlan
+    answer: Callable[[Query], Sequence[Hit]]
+    most_calls: int
+
+
+def replay(log: Log, steering: Steering, searches: Searches | None = None) -> Iterator[Arrival]:
+    """Each page in the order of visit, one request at a time, until the frontier is empty."""
+    frontier = steering.frontier
+    asking = _search(searches, steering) if searches else iter(())
+    waiting: list[Arrival] = []  # for a threshold that needs all the seeds
+    while True:
+        next(asking, None)
+        lease = frontier.lease(0)
+        if lease and (arrival := _visit(lease, log, steering)):
+            waiting.append(arrival)
+        proven = steering.calibrate(now=lease is None)
+        if steering.scorer.threshold is not None or lease is None:
+            yield from (a._replace(relevant=True) if a.url in proven else a for a in waiting)
+            waiting.clear()
+        if lease is None:
+            return
+
+
+def _visit(lease: Candidate, log: Log, steering: Steering) -> Arrival | None:
+    if lease.source is Source.LINK and not steering.traps.admits(lease.url, lease.found_on):
+        steering.refuse(lease)
+        return None
+    if page := log.page(lease.url):
+        score = steering.scorer.score(page)
+        relevant = steering.is_relevant(page, score)
+        steering.arrive(lease, page, score)
+        return Arrival(page.url, steering.frontier.spent(), relevant)
+    visit = log.visit(lease.url)
+    if visit and visit.location:
+        steering.redirect(lease, visit.location)
+    elif visit and visit.outcome is Outcome.REFUSED:
+        steering.refuse(lease)
+    else:
+        steering.dead_end(lease)
+    return None
+
+
+def _search(searches: Searches, steering: Steering) -> Iterator[None]:
+    """Each step sends the queries that the plan wants before the next request."""
+    plan, frontier = searches.plan, steering.frontier
+    for calls_left in range(searches.most_calls, 0, -1):
+        while (query := plan.next_query(frontier, calls_left)) is None:
+            yield
+        plan.take(query, searches.answer(query), frontier)
+    plan.finish(frontier)
+
+
+class Harvest:
+    """How soon a crawl found the wanted pages: the gold ones, or else those judged relevant."""
+
+    def __init__(self, arrivals: Sequence[Arrival], gold: Collection[str] | None = None) -> None:
+        self._arrivals = arrivals
+        self._gold = gold
+        wanted = [a.relevant if gold is None else a.url in gold for a in arrivals]
+        self.curve = [0, *accumulate(map(int, wanted))]  # found after 0, 1, 2... visits
+        self.found = self.curve[-1]
+
+    def visits_to(self, per_cent: int) -> int | None:
+        """The visits that it took to find this share of all that was found."""
+        return self.curve.index(-(-self.found * per_cent // 100)) if self.found else None
+
+    def recall_after(self, visits: int) -> float:
+        """The share of all that was found."""
+        return self.curve[min(visits, len(self._arrivals))] / max(1, self.found)
+
+    def to_dict(self) -> dict[str, Any]:
+        visits = len(self._arrivals)
+        marks = [n * 10**power for power in range(1, 9) for n in (1, 2, 5)]
+        marks = [mark for mark in marks if mark < visits] + [visits] * bool(visits)
+        return {
+            "visits": visits,
+            "relevant": sum(arrival.relevant for arrival in self._arrivals),
+            "gold": None if self._gold is None else len(self._gold),
+            "found": self.found,
+            "visits_to_per_cent": {str(share): self.visits_to(share) for share in SHARES},
+            "curve": [
+                {
+                    "visits": mark,
+                    "requests": self._arrivals[mark - 1].requests,
+                    "found": self.curve[mark],
+                    "harvest_rate": self.curve[mark] / mark,
+                    "recall": self.recall_after(mark),
+                }
+                for mark in marks
+            ],
+        }
