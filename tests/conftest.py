@@ -13,6 +13,7 @@ from genrecrawl.core.spec import Spec
 from genrecrawl.methods import build_scorer
 from genrecrawl.storage.run import Run
 from tests.support import processes
+from tests.support.crawls import Crawls
 from tests.support.sites import Site
 
 settings.register_profile(
@@ -66,6 +67,11 @@ def scrapy(tmp_path):
         return processes.finish(processes.start(*args, cwd=tmp_path, env=env, **options))
 
     return run
+
+
+@pytest.fixture
+def crawl(tmp_path):
+    return Crawls(tmp_path)
 
 
 @pytest.fixture

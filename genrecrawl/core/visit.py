@@ -52,8 +52,8 @@ class Log(Protocol):
     def page(self, url: str) -> Page | None:
         """The page stored under exactly this URL."""
 
-    def pages(self) -> Iterator[Page]:
-        """Every page, in the order of visit, parsed on the way."""
+    def pages(self, *, links: bool = True) -> Iterator[Page]:
+        """Every page, in the order of visit, parsed on the way; faster without its links."""
 
     def resolve(self, url: str) -> str | None:
         """The URL of the page to which this normalised URL leads, through any redirects."""

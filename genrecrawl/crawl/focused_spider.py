@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, ClassVar
 
-from scrapy import Request
 from scrapy.http import Response
 
 from genrecrawl.core.frontier import SEED_PRIORITY, Candidate
@@ -28,7 +27,7 @@ from genrecrawl.crawl.spider import PoliteSpider
 from genrecrawl.crawl.stop_rules import StopRules
 from genrecrawl.crawl.summary import summarise, why_nothing
 from genrecrawl.methods import build_policy, build_scorer, build_search_plan, default_policy
-from genrecrawl.search.services import open_service
+from genrecrawl.search.services import SearchService, open_service
 from genrecrawl.storage.results import page_row
 from genrecrawl.storage.run import Run
 from genrecrawl.storage.sqlite_frontier import SqliteFrontier
@@ -105,11 +104,8 @@ class FocusedSpider(PoliteSpider):
         name = self.check(arguments, resumed)
         spec = resumed_spec(resumed, resumed.spec, arguments) if resumed and resumed.spec else None
         self._read(arguments)
-        service = open_service(
-            arguments.values.setdefault("search", "none" if self.seeds else "ddgs"),
-            language=spec.topic.language if spec else self.language(),
-            user_agent=self.settings["USER_AGENT"],
-        )
+        self.language = spec.topic.language if spec else self.language
+        service = self._open_service()
         if not resumed:
             self.run = Run.create(folder or run_folder.new_folder(name, self.settings), None)
             self._is_new = True
@@ -135,9 +131,15 @@ class FocusedSpider(PoliteSpider):
         return
         yield
 
-    def language(self) -> str:
-        """The language to search in, once `check` has run."""
-        return "en"
+    def speak(self, language: str) -> None:
+        """Search and ask for pages in this language, once `prepare` has found it out."""
+        self.language = language
+        if self.searcher and (service := self._open_service()):
+            self.searcher.service = service
+
+    def _open_service(self) -> SearchService | None:
+        choice = self.arguments.values.setdefault("search", "none" if self.seeds else "ddgs")
+        return open_service(choice, language=self.language, user_agent=self.settings["USER_AGENT"])
 
     def _read(self, arguments: Arguments) -> None:
         if "seeds" in arguments:
@@ -239,13 +241,6 @@ class FocusedSpider(PoliteSpider):
                 self.frontier, robots.sitemaps or ["/sitemap.xml"], f"{origin}/robots.txt"
             )
 
-    def request_for(self, ticket: Ticket) -> Request:
-        request = super().request_for(ticket)
-        language = self.run.spec.topic.language if self.run.spec else self.language()
-        if language != "en":
-            request.headers[b"Accept-Language"] = f"{language}, en;q=0.5"
-        return request
-
     def read(self, ticket: Ticket, response: Response) -> VisitItem:
         if ticket.lease.source is Source.SITEMAP and response.status == 200:
             return sitemaps.read(ticket, response)
@@ -328,8 +323,7 @@ class FocusedSpider(PoliteSpider):
         return summarise(self, reason)
 
     def release(self) -> None:
-        # What is on disk decides: after a failure, the frontier's memory may be ahead of it.
-        unused = self._is_new and self.failure and not self.run.spent()
+        unused = self._is_new and self.failure and not self.run.page_count()
         super().release()
         if unused:
             run_folder.discard(self.run.path)

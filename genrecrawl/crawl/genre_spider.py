@@ -50,14 +50,11 @@ class GenreSpider(FocusedSpider):
         self._spec = chosen_spec(topic, arguments, self.settings)
         build_scorer(self._spec)  # refuses bad weights
         self._refinement = arguments.choice("refine", REFINEMENTS, "none")
-        self.seeds = list(topic.seeds)
+        self.seeds, self.language = list(topic.seeds), topic.language
         if any(DEMO_DOMAIN in seed for seed in topic.seeds):
             self._demo = DemoWeb()
             self.settings.set("DOWNLOAD_DELAY", DEMO_DELAY, "addon")
         return topic.name
-
-    def language(self) -> str:
-        return self._spec.topic.language
 
     async def prepare(self) -> Spec:
         """With `refine=`, the published loop: fetch seeds, refine, and crawl with the new terms."""

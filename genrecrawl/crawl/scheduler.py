@@ -9,7 +9,6 @@ from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
-from scrapy.http import Response
 
 from genrecrawl.core.frontier import Candidate
 from genrecrawl.core.patience import RECHECK_SECONDS, Floor
@@ -124,9 +123,8 @@ class FrontierScheduler(BaseScheduler):
             self._spider.abandon(item.ticket, "dropped or broken by a pipeline")
 
     def _response_lost(self, response: Any) -> None:
-        if isinstance(response, Response) and response.request:
-            if ticket := ticket_of(response.request):
-                self._spider.abandon(ticket, "error in the spider")
+        if ticket := ticket_of(response.request):  # a failed download has its request too
+            self._spider.abandon(ticket, "error in the spider")
 
     def _wake(self) -> None:
         """The engine polls every five seconds, unless it is handed a request."""

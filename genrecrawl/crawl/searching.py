@@ -23,7 +23,7 @@ class Searcher:
         self.name = service.name
         self.failure: SearchError | None = None
         self.calls: int = run.get("search_calls", 0)
-        self._service = service
+        self.service = service
         self._run = run
         self._scope = scope
         self._most_calls = most_calls
@@ -62,7 +62,7 @@ class Searcher:
             self._run.put("search_calls", self.calls)
             pause = 0.0
             try:
-                return await asyncio.to_thread(self._service.search, query)
+                return await asyncio.to_thread(self.service.search, query)
             except SearchError as error:
                 pause = error.retry_after or 0.0
                 hopeless = error.retry_after is None or pause > LONGEST_PAUSE

@@ -1,4 +1,4 @@
-"""The base of all spiders: it fetches what its frontier leases, politely, and yields no Requests."""
+"""The base of all spiders: it politely fetches what its frontier leases."""
 
 import asyncio
 import sqlite3
@@ -40,6 +40,7 @@ class PoliteSpider(Spider):
         self.scope = Scope()
         self.named_hosts: set[str] = set()  # by the user, so they may be private
         self.render = "never"
+        self.language = "en"
         self.tickets: set[Ticket] = set()
         self.failure: UserError | None = None
         self.wake: Callable[[], None] = lambda: None
@@ -90,9 +91,10 @@ class PoliteSpider(Spider):
     # What all share.
 
     def request_for(self, ticket: Ticket) -> Request:
-        lease = ticket.lease
+        lease, languages = ticket.lease, f"{self.language}, en;q=0.5"
         return Request(
             lease.hop.address if lease.hop else lease.url,
+            headers=None if self.language == "en" else {"Accept-Language": languages},
             callback=self.parse,
             errback=self.failed,
             meta={TICKET: ticket, **self.routing(lease.url)},

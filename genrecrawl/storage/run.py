@@ -107,7 +107,7 @@ class Run:
         return schema.transaction(self.db, write=write)
 
     def begin(self) -> None:
-        """Start a transaction that outlives the caller. Later ones join it until it is committed."""
+        """Start a transaction that outlives the caller. Later ones join it until its commit."""
         if not self.db.in_transaction:
             self.db.execute("BEGIN IMMEDIATE")
 
@@ -174,8 +174,8 @@ class Run:
     def page(self, url: str) -> Page | None:
         return next(_parsed(self._visits("WHERE url = ?", url)), None)
 
-    def pages(self) -> Iterator[Page]:
-        return _parsed(self._visits("WHERE outcome = 'page' ORDER BY id"))
+    def pages(self, *, links: bool = True) -> Iterator[Page]:
+        return _parsed(self._visits("WHERE outcome = 'page' ORDER BY id"), links)
 
     def page_count(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM pages").fetchone()[0])
@@ -269,11 +269,11 @@ def decompress(stored: bytes) -> bytes:
     return bytes(zstd.decompress(stored))
 
 
-def _parsed(visits: Iterable[Visit]) -> Iterator[Page]:
+def _parsed(visits: Iterable[Visit], links: bool = True) -> Iterator[Page]:
     for visit in visits:
         if visit.outcome is Outcome.PAGE:
             with suppress(Unreadable):  # a document near a time limit may miss it this time
-                yield parse_page(visit.url, visit.body, visit.headers)
+                yield parse_page(visit.url, visit.body, visit.headers, links=links)
 
 
 def _connect(folder: Path) -> sqlite3.Connection:

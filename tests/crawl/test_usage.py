@@ -1,0 +1,143 @@
+"""The command line as a newcomer meets it."""
+
+import json
+import socket
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+
+from genrecrawl.storage.run import Run
+from tests.support import processes
+from tests.support.crawls import recipe
+from tests.support.sites import Reply, html
+
+
+def searxng(hits_for):
+    def answer(request):
+        asked = parse_qs(urlsplit(request.path).query)
+        urls = hits_for(asked["q"][0]) if asked["pageno"] == ["1"] else []
+        return (
+            urls if isinstance(urls, Reply) else json.dumps({"results": [{"url": u} for u in urls]})
+        )
+
+    return {"*": answer}
+
+
+def closed_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def test_the_demo_needs_nothing_and_names_the_next_command(scrapy, command, tmp_path):
+    ended = scrapy("crawl", "genre", "-a", "topic=demo")
+    [run] = (tmp_path / "runs").iterdir()
+    assert f"scrapy export runs/{run.name} -o" in ended.stderr
+    assert len(ended.stderr.splitlines()) < 15
+    command("export", run, "-o", tmp_path / "found.jsonl")
+    titles = [json.loads(line)["title"] for line in (tmp_path / "found.jsonl").open()]
+    assert len(titles) == 7
+    assert all("bread" in title or "loaf" in title for title in titles)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cure"),
+    [
+        ({}, "-a topic=FILE.toml"),
+        ({"topic": "missing.toml"}, "missing.toml"),
+        ({"topic": "broken.toml"}, "broken.toml"),
+        ({"genre": " , "}, "term"),
+        ({"topic": "demo", "max_page": 5}, "Did you mean 'max_pages'"),
+        ({"topic": "demo", "max_pages": "many"}, "whole number"),
+        ({"topic": "demo", "method": "clasic"}, "Did you mean 'classic'"),
+        ({"genre": "recipe", "search": "none"}, "-a seeds=URL"),
+    ],
+)
+def test_a_mistake_gets_its_cure_and_leaves_nothing(scrapy, tmp_path, arguments, cure):
+    (tmp_path / "broken.toml").write_text('genre = ["recipe"')
+    ended = scrapy(*processes.crawl_arguments(**{"search": "none"} | arguments))
+    assert ended.returncode == 2
+    assert cure in ended.stderr
+    assert len(ended.stderr.splitlines()) <= 2
+    assert not list(tmp_path.glob("runs/*"))
+
+
+def test_a_search_that_gives_no_seeds_says_why(serve, crawl):
+    empty = serve(searxng(lambda query: []))
+    assert "No seeds" in crawl(search=f"searxng:{empty.url()}", method="classic", status=2).stderr
+    address = f"127.0.0.1:{closed_port()}"
+    ended = crawl(search=f"searxng:http://{address}", status=2)
+    assert address in ended.stderr
+    assert len(ended.stderr.splitlines()) <= 2
+
+
+def test_seeds_that_all_fail_are_an_error(serve, crawl):
+    assert "No page could be fetched: HTTP 404" in crawl(serve({}), status=2).stderr
+
+
+def test_search_gives_seeds_once_for_the_whole_run(serve, crawl):
+    site = serve({"/a": recipe("a", ["/c"]), "*": html("other")})
+    service = serve(searxng(lambda query: [site.url("/a"), site.url("/b")]))
+    crawl(search=f"searxng:{service.url()}", method="classic", max_pages=2)
+    calls = len(service.log)
+    crawl(search=f"searxng:{service.url()}", max_pages=5)
+    assert site.paths == ["/a", "/b", "/c"]
+    assert len(service.log) == calls
+    assert "q=recipe+bread" in service.paths[0]
+
+
+def test_the_crawl_goes_on_by_links_when_search_fails_midway(serve, crawl):
+    site = serve({"/a": recipe("a", ["/b"]), "/b": recipe("b")})
+    service = serve(
+        searxng(lambda query: [site.url("/a")] if len(service.log) == 1 else Reply(status=403))
+    )
+    ended = crawl(search=f"searxng:{service.url()}")
+    assert "on by links" in ended.stderr
+    assert (len(crawl.results()), len(service.log)) == (2, 2)
+
+
+@pytest.mark.parametrize(("strategy", "searches_again"), [("matrix", True), ("pln", False)])
+def test_refining_on_the_way(serve, crawl, strategy, searches_again):
+    site = serve({"/a": recipe("a", ["/linked"]), "*": lambda request: recipe(request.path[1:])})
+    original = "recipe OR ingredients OR bread OR yeast"
+    service = serve(searxng(lambda query: [site.url("/a" if query == original else "/new")]))
+    options = {"method": "classic", "heuristic": "unionOR", "search": f"searxng:{service.url()}"}
+    crawl(refine=strategy, **options)
+    crawl(refine=strategy, **options)
+    assert sorted(site.paths) == ["/a", "/linked", *["/new"] * searches_again]
+    with Run.open(crawl.path) as run:
+        topic = run.spec.topic
+        assert run.seed_urls() == [site.url("/new" if searches_again else "/a")]
+        assert all(page.score.total > 0 for page in run.scored_pages())
+    assert len(topic.terms) > 4 if searches_again else topic.analysis
+    assert (crawl.path / "topic.toml").exists()
+
+
+def test_resuming_with_another_topic_is_refused_with_the_way_to_do_it(serve, crawl):
+    site = serve({"/": recipe("a", ["/b"])})
+    crawl(site, max_pages=1)
+    assert "simulate" in crawl(site, content="cake", max_pages=5, status=2).stderr
+    assert site.paths == ["/"]
+
+
+def test_the_add_on_works_in_another_project_and_spares_its_spiders(serve, scrapy, tmp_path):
+    site = serve({"/": recipe("a")})
+    (tmp_path / "theirs.py").write_text(
+        f"""
+import scrapy
+SPIDER_MODULES = ["theirs"]
+ADDONS = {{"genrecrawl.crawl.addon.Addon": 0}}
+class Theirs(scrapy.Spider):
+    name = "theirs"
+    start_urls = [{site.url()!r}]
+    def parse(self, response):
+        yield {{"scheduler": self.settings["SCHEDULER"]}}
+"""
+    )
+    env = {"SCRAPY_SETTINGS_MODULE": "theirs"}
+    scrapy("crawl", "theirs", "-O", "theirs.json", "-s", "TELNETCONSOLE_ENABLED=0", env=env)
+    assert "scrapy.core.scheduler" in (tmp_path / "theirs.json").read_text()
+    words = processes.crawl_arguments(genre="recipe", seeds=site.url(), settings={"JOBDIR": "job"})
+    scrapy(*words, "-O", "ours.json", env=env)
+    assert json.loads((tmp_path / "ours.json").read_text())[0]["url"] == site.url()
+    assert Run.exists(tmp_path / "job" / "run")

@@ -1,0 +1,49 @@
+"""Crawls of test sites, each in a process of its own."""
+
+from genrecrawl.storage.results import results
+from genrecrawl.storage.run import Run
+from tests.support import processes
+from tests.support.sites import html
+
+TERMS = {"genre": "recipe,ingredients", "content": "bread,yeast"}
+ONE_AT_A_TIME = {"CONCURRENT_REQUESTS": 1}
+
+
+def recipe(name="", links=(), **parts):
+    """A page that matches TERMS well, and no other recipe's text."""
+    filler = " ".join(f"{name}{letter}" for letter in "abcdefghijklmnopqrstuvwxyz")
+    text = f"A bread recipe. Ingredients: flour, yeast. Knead the bread. {filler}"
+    return html(text, links, title=f"Bread recipe {name}", **parts)
+
+
+class Crawls:
+    """`crawl(site, ...)` crawls from the site's root into one run, which a second call resumes."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.path = folder / "run"
+
+    def start(self, *seeds, settings=None, env=None, extra=(), popen=None, **arguments):
+        urls = [seed if isinstance(seed, str) else seed.url() for seed in seeds]
+        defaults = {"run": self.path, "seeds": ",".join(urls), "search": "none"}
+        if "topic" not in arguments:
+            defaults |= TERMS
+        words = processes.crawl_arguments("genre", settings, **defaults | arguments)
+        return processes.start(*words, *extra, cwd=self.folder, env=env, **popen or {})
+
+    def __call__(self, *seeds, status=0, **options):
+        ended = processes.finish(self.start(*seeds, **options))
+        assert ended.returncode == status, ended.stderr
+        return ended
+
+    def visits(self):
+        with Run.open(self.path) as run:
+            return {visit.url: visit for visit in run.visits()}
+
+    def pages(self):
+        with Run.open(self.path) as run:
+            return run.page_urls()
+
+    def results(self, everything=False):
+        with Run.open(self.path) as run:
+            return list(results(run, everything))
