@@ -125,7 +125,8 @@ def _near_copies(sketches: list[_Sketch]) -> Iterator[tuple[str, str]]:
 def _are_near(one: _Sketch, other: _Sketch) -> bool:
     """A replaced word or number counts twice: once for each side."""
     size = min(one.own_words, other.own_words)
-    if (one.words ^ other.words).bit_count() > min(0.25 * size, 32 + 0.02 * size, 150):
+    allowed = min(0.25 * size, 32 + 0.02 * size, 150) if size >= _FEWEST_WORDS else 0
+    if (one.words ^ other.words).bit_count() > allowed:
         return False
     return (one.numbers ^ other.numbers).bit_count() <= 16
 

@@ -28,6 +28,7 @@ _ASCII = bytes(range(128))
 _WHOLE_WORDS = re.compile(rb"[\x80-\xff]{3,}|(?:[\x81-\x9f][\x40-\xfc]){3,}")
 # Central European letters that cp1252 would show as signs in the middle of a word.
 _SIGN_IN_WORD = re.compile(rb"[a-z][\x9c\x9f\xb1\xb3\xb6\xb9\xbc\xbe\xbf][a-z]")
+_LATIN_IN_UTF8 = re.compile(rb"\xc3[\x80-\xbf](?![\x80-\xbf\xc4-\xff])|\xe2\x80[\x80-\xbf]")
 _TAGS = re.compile(rb"<[^<>]*>")
 _SAMPLE_BYTES = 65_536
 _STRAY_BYTES = {
@@ -76,7 +77,7 @@ def _from_legacy(body: bytes, declared: list[str]) -> tuple[bytes, str]:
     sample = body[max(0, first - 200) : first + _SAMPLE_BYTES]
     high_bytes = len(sample.translate(None, _ASCII))
     stray_bytes = len(sample) - len(sample.decode("utf-8", "ignore").encode())
-    if stray_bytes <= high_bytes / (2 if "utf-8" in declared else 4):
+    if stray_bytes <= high_bytes / 10 or len(_LATIN_IN_UTF8.findall(sample)) > high_bytes / 8:
         # UTF-8 that was cut short, or has a piece of Latin-1 pasted in.
         return body.decode("utf-8", "surrogateescape").translate(_STRAY_BYTES).encode(), "utf-8"
     encoding = _legacy_charset(sample, high_bytes, declared)

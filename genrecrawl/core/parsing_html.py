@@ -1,5 +1,7 @@
 """An HTML document as a Page."""
 
+from itertools import islice
+
 from lxml import etree
 
 from genrecrawl.core.limits import MAX_REFRESH_SECONDS, MAX_TITLE_LENGTH
@@ -16,14 +18,15 @@ from genrecrawl.core.parsing_tree import Element, build_tree, read_blocks
 from genrecrawl.core.urls import resolve
 
 _LONGEST_SIGNPOST = 1000
+_MOST_DECLARATIONS = 2000
 
 
-def parse_html(url: str, markup: bytes, encoding: str, address: str) -> Page:
+def parse_html(url: str, markup: bytes, encoding: str, address: str, with_links: bool) -> Page:
     """Read UTF-8 `markup` that was written in `encoding` and requested as `address`."""
     root = build_tree(markup)
     etree.strip_elements(root, "template", with_tail=False)
     found: dict[str, list[Element]] = {"title": [], "base": [], "meta": [], "script": []}
-    for element in root.iter(*found):
+    for element in islice(root.iter(*found), _MOST_DECLARATIONS):
         found[element.tag].append(element)
 
     base = _base(found["base"], address)
@@ -37,7 +40,7 @@ def parse_html(url: str, markup: bytes, encoding: str, address: str) -> Page:
     # A page that has something to say, and gives the reader time for it, is no mere signpost.
     patience = 0 if sum(map(len, blocks)) > _LONGEST_SIGNPOST else MAX_REFRESH_SECONDS
     links = []
-    if "nofollow" not in rules:
+    if with_links and "nofollow" not in rules:
         links = read_links(root, url, base, encoding)
         # A refresh too slow for a redirect still leads somewhere.
         later = link_target(href, base) if (href := refresh_href(refresh)) else None

@@ -34,6 +34,7 @@ _PROSE = re.compile(r"""["'`>][^\W\d_]++(?:[,.:]? [^\W_]++){5}""")
 _LOADS = re.compile(r"\bfetch\(|XMLHttpRequest|\.(?:ajax|getJSON)\(|axios|JSON\.parse|atob\(")
 # Going through elements that are already there, to add copy buttons or the like.
 _DECORATES = re.compile(r"(?<![$y])\.each\(|querySelectorAll\([^()]{0,200}\)\s*\.forEach")
+_REACHES_THE_PAGE = re.compile(r"document|location|import\b|eval\(|\$\(|render|mount|setTimeout")
 _LEAVES = re.compile(r"\blocation(?:\.href)?\s*=(?!=)|\blocation\.(?:replace|assign)\(")
 _ASKS_TO_WAIT = re.compile(
     r"(?:enable|requires?|turn on|needs?|ativ\w+|habilit\w+|activ\w+) (?:\w+ )?javascript"
@@ -46,7 +47,7 @@ _MOUNTS = frozenset({"app", "root", "__next", "__nuxt", "___gatsby", "content", 
 
 class _Does(IntEnum):
     NOTHING = auto()
-    RUN = auto()  # anything but count visitors
+    RUN = auto()  # anything that may touch the page
     WRITE = auto()
     WRITE_CONTENT = auto()
     LEAVE = auto()
@@ -56,8 +57,12 @@ def needs_scripts(root: Element, scripts: Sequence[Element], blocks: Sequence[st
     does: set[_Does] = set()
     for script in scripts[:_MOST_SCRIPTS]:
         kind = script.get("type", "").lower()
-        if not kind or "script" in kind or kind == "module":
-            does.add(_read_script(script.get("src") or (script.text or "")[:_SCRIPT_SAMPLE]))
+        if kind and "script" not in kind and kind != "module":
+            continue
+        if source := script.get("src"):
+            does.add(_read_source(source[:_SCRIPT_SAMPLE]))
+        else:
+            does.add(_read_script((script.text or "")[:_SCRIPT_SAMPLE]))
     body = next(root.iterchildren("body"), None)
     if body is not None and (onload := body.get("onload")):
         does.add(_read_script(onload[:_SCRIPT_SAMPLE]))
@@ -78,6 +83,11 @@ def _is_empty_mount(element: Element) -> bool:
     return is_mount and len(element) == 0 and not (element.text or "").strip()
 
 
+@lru_cache(maxsize=256)
+def _read_source(source: str) -> _Does:
+    return _Does.NOTHING if _ANALYTICS.search(source) else _Does.RUN
+
+
 @lru_cache(maxsize=256)  # a site's scripts repeat on every page
 def _read_script(code: str) -> _Does:
     writes = _WRITES.search(code)
@@ -89,7 +99,7 @@ def _read_script(code: str) -> _Does:
         return _Does.WRITE_CONTENT
     if "appendChild" in code and _MAKES_LINK.search(code):
         return _Does.WRITE_CONTENT
-    if not code.strip() or _ANALYTICS.search(code):
+    if _ANALYTICS.search(code) or not (writes or _REACHES_THE_PAGE.search(code)):
         return _Does.NOTHING
     if _LEAVES.search(code):
         return _Does.LEAVE

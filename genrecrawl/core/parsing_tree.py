@@ -17,8 +17,9 @@ _BLOCKS = (
     "|option|p|plaintext|pre|section|select|summary|table|td|text|textarea|th|tr|ul|xmp"
 )
 _UNSEEN = "script|style|template|title|iframe|noembed|datalist|annotation|desc|metadata"
-# Unicode sets these two aside for a program's own use.
-_BREAK, _HEADING = "\ufdd0", "\ufdd1"
+# Unicode sets these aside for a program's own use.
+_BREAK, _HEADING, _END = "\ufdd0", "\ufdd1", "\ufdd2"
+_HEADING_TEXT = re.compile(f"{_HEADING}([^{_HEADING}{_END}]*)")
 
 # libxslt walks the tree several times faster than Python can.
 _MARK_BLOCKS = etree.XSLT(
@@ -28,7 +29,7 @@ _MARK_BLOCKS = etree.XSLT(
           <template match="{_UNSEEN}"/>
           <template match="br|img"><text> </text><apply-templates/></template>
           <template match="{_BLOCKS}">{_BREAK}<apply-templates/>{_BREAK}</template>
-          <template match="{_HEADINGS}">{_BREAK}{_HEADING}<apply-templates/>{_BREAK}</template>
+          <template match="{_HEADINGS}">{_BREAK}{_HEADING}<apply-templates/>{_END}{_BREAK}</template>
         </stylesheet>
     """)
 )
@@ -61,12 +62,13 @@ def build_tree(markup: bytes) -> Element:
         markup = _NESTING_TAG.sub(b"", _BLOCK_TAG.sub(b"<hr>", markup))
         root, _ = _parse(markup)
     # The parser takes what these two hold for text, even if it is the whole page.
-    for element in root.iter("title", "noframes"):
-        text = element.text or ""
-        if element.tag == "noframes" or ("<" in text and b"</title" not in markup.lower()):
-            markup = _OPEN_TITLE.sub(rb"\1</title>", markup, count=1)
-            return _parse(_NOFRAMES.sub(rb"\1div", markup))[0]
-    return root
+    raw = list(root.iter("title", "noframes"))
+    title_has_tags = raw and raw[-1].tag == "title" and "<" in (raw[-1].text or "")
+    if title_has_tags and b"</title" not in markup.lower():
+        markup = _OPEN_TITLE.sub(rb"\1</title>", markup, count=1)
+    elif all(element.tag == "title" for element in raw):
+        return root
+    return _parse(_NOFRAMES.sub(rb"\1div", markup))[0]
 
 
 def read_blocks(root: Element) -> tuple[list[str], list[str]]:
@@ -74,12 +76,13 @@ def read_blocks(root: Element) -> tuple[list[str], list[str]]:
     text = str(_MARK_BLOCKS(root))[:MAX_TEXT_LENGTH]
     for character in _INVISIBLE:
         text = text.replace(character, "")
-    blocks = [" ".join(words) for words in map(str.split, text.split(_BREAK)) if words]
-    headings = []
-    for index in [index for index, block in enumerate(blocks) if block[0] == _HEADING]:
-        blocks[index] = heading = blocks[index][1:].lstrip()
-        headings.append(heading)
-    return list(filter(None, blocks)), list(filter(None, headings))
+    # A heading that was never closed may hold the rest of the page: only its first block counts.
+    headings = [block for found in _HEADING_TEXT.findall(text) for block in _split(found)[:1]]
+    return _split(text.replace(_HEADING, "").replace(_END, "")), headings
+
+
+def _split(text: str) -> list[str]:
+    return [" ".join(words) for words in map(str.split, text.split(_BREAK)) if words]
 
 
 @lru_cache(maxsize=4)

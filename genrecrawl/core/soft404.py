@@ -43,8 +43,11 @@ _IN_BRIEF = (
 )
 _LABEL = re.compile(rf"{_OPENING}(?:{_CODE}\W*)?(?:{_SENTENCE}|{_IN_BRIEF}|{_CODE})(?:\W*404)?\W*")
 _STATEMENT = re.compile(
-    rf"{_OPENING}(?:{_CODE}\W*)?(?:(?:{_SENTENCE})\b|(?:{_IN_BRIEF})(?:[.!]|$))"
+    rf"{_OPENING}(?:{_CODE}\W*)?(?:{_SENTENCE}|{_IN_BRIEF})"
+    r"(?:[.!,;]|$| (?:on this|or|here|any ?more|you|(?:that )?you're|ou|neste|que|solicitad[ao])\b)"
 )
+_NO_SUCH_PAGE = re.compile(rf"{_OPENING}(?:{_CODE}\W*)?(?:page|pagina|seite) {_IS_MISSING}\W*")
+_NO_SUCH_THING = re.compile(rf"{_OPENING}\w+ (?:not found|nao encontrad[ao])\W*")
 _TITLE_PARTS = re.compile(r" [-|:–—·»]+ |: ")
 # A quick look that spares nearly every page the rest.
 _HINT = re.compile(
@@ -52,35 +55,33 @@ _HINT = re.compile(
     r"|найден|页面"
 )
 
-# Characters of text outside links.
+# The plainer the sign, the more characters of text outside links may stand beside it.
+_MOST_IF_PAGE_IS_MISSING = 3000
 _MOST_WITH_LABEL = 1000
 _MOST_WITH_STATEMENT = 400
 
 
 def is_soft_404(page: Page) -> bool:
+    labels = [*_TITLE_PARTS.split(page.title), *page.headings[:2]]
     length = sum(map(len, page.blocks)) - sum(len(link.anchor) for link in page.links)
-    if length > _MOST_WITH_LABEL or not _HINT.search(f"{page.title}\n{page.text}".lower()):
+    shown = "\n".join([*labels, page.text if length <= _MOST_WITH_LABEL else ""])
+    if not _HINT.search(shown.lower()):
         return False
-    # A bare number may be a room, an issue or the 404th page of a list.
-    labels = [_fold(part) for part in (*_TITLE_PARTS.split(page.title), *page.headings[:2])]
-    if any(_LABEL.fullmatch(label) for label in labels if label != "404"):
-        return True
-    if "404" in labels and length < _MOST_WITH_STATEMENT and _is_alone(page):
-        return True
-    if length > _MOST_WITH_STATEMENT and "404" not in labels:
-        return False
-    return any(_STATEMENT.match(_fold(block)) for block in _own_blocks(page)[:4])
-
-
-def _is_alone(page: Page) -> bool:
-    return (
-        page.title in ("404", "") and _own_blocks(page) in ([], ["404"]) and "404" not in page.url
-    )
-
-
-def _own_blocks(page: Page) -> list[str]:
     anchors = {link.anchor for link in page.links}
-    return [block for block in page.blocks if block not in anchors]
+    own = [block for block in page.blocks if block not in anchors]
+    length = min(length, sum(map(len, own)))
+    if page.title == "404" and own in ([], ["404"]):
+        return "404" not in page.url
+    # Otherwise a bare number may be a room, an issue or the 404th page of a list.
+    labels = [_fold(label) for label in labels if label != "404"]
+    for sign, most in (
+        (_NO_SUCH_PAGE, _MOST_IF_PAGE_IS_MISSING),
+        (_LABEL, _MOST_WITH_LABEL),
+        (_NO_SUCH_THING, _MOST_WITH_STATEMENT),
+    ):
+        if length <= most and any(map(sign.fullmatch, labels)):
+            return True
+    return length <= _MOST_WITH_STATEMENT and any(_STATEMENT.match(_fold(b)) for b in own[:4])
 
 
 def _fold(text: str) -> str:

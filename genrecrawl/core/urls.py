@@ -38,6 +38,9 @@ _TOKEN = re.compile(r"(?=.*\d)(?:[0-9A-Za-z]{16,}|[0-9A-Fa-f-]{32,})")
 _SESSION_IN_PATH = re.compile(
     r";(?:jsessionid|phpsessid|sessionid|sid)=[^/;]*|/\(S\([a-z0-9]{24}\)\)(?=/)", re.IGNORECASE
 )
+_LOOKS_LIKE_HOST = re.compile(
+    r"\w\.[^\W\d]|^\d+(?:\.\d+){3}|[^\d:]\d{0,9}:\d|^\[|^localhost$", re.I
+)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 
 
@@ -74,8 +77,8 @@ def from_user(text: str) -> str | None:
         return normalise(text)
     text = text.removeprefix("//")
     authority = re.split(r"[/?#]", text, maxsplit=1)[0]
-    if "@" in authority or not re.search(r"\w\.\w|:\d|^\[|^localhost$", authority, re.IGNORECASE):
-        return None  # a bare word is more likely a column's title than a host
+    if "@" in authority or not _LOOKS_LIKE_HOST.search(authority):
+        return None  # a bare word or number is more likely a table's title or cell
     return normalise(f"http://{text}")
 
 
