@@ -86,7 +86,11 @@ def score_chart(verdicts: Sequence[Verdict], threshold: float) -> Chart:
     """A stacked histogram. Its scale is logarithmic, since most pages score next to nothing."""
     x = _axis("score", max(threshold, *(verdict.score for verdict in verdicts)))
     scores = [[v.score for v in verdicts if (v.band or "rest") == group] for group in GROUPS]
-    counts = np.array([np.histogram(group, BINS, (0, x.top))[0] for group in scores])
+    width = x.top / BINS
+    # One edge lies on the threshold, so that no bar straddles it.
+    inner = threshold % width + width * np.arange(BINS)
+    edges = np.array([0, *inner[(inner > width / 2) & (inner < x.top - width / 2)], x.top + 1e-9])
+    counts = np.array([np.histogram(group, edges)[0] for group in scores])
     totals = counts.sum(axis=0)
     decades = max(1, math.ceil(math.log10(max(totals.max(), 1))))
     foot = 0.4  # of a decade, so that a single page has a bar
@@ -94,11 +98,12 @@ def score_chart(verdicts: Sequence[Verdict], threshold: float) -> Chart:
     y = Axis("pages", foot + decades, ticks)
     # A bar's height tells its total; its colours share that height as the groups share the pages.
     parts = counts / np.maximum(totals, 1) * (foot + np.log10(np.maximum(totals, 1)))
-    width = x.top / BINS
+    gaps = 0.08 * np.diff(edges)
+    lefts, rights = edges[:-1] + gaps, edges[1:] - gaps
     paths = {}
     for group, heights, tops in zip(GROUPS, parts, parts.cumsum(axis=0), strict=True):
         paths[f"bars {group}"] = "".join(
-            _box((i + 0.08) * width, (i + 0.92) * width, tops[i] - heights[i], tops[i], x, y)
+            _box(lefts[i], rights[i], tops[i] - heights[i], tops[i], x, y)
             for i in map(int, np.flatnonzero(heights))
         )
     return Chart(x, y, paths | {"cut": _line([(threshold, 0), (threshold, y.top)], x, y)})

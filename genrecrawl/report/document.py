@@ -61,6 +61,7 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
             labels=len(run.labels()),
             rows=[row for row, _ in listed],
             visits=visits,
+            stopped=run.get("stopped"),
             terms=TermTally([evidence for _, evidence in listed], list(map(explain, other_pages))),
             harvest=charts.harvest_chart(visits.found, unit) if collection.results else None,
             clusters=_clusters(run),

@@ -105,7 +105,10 @@ def evidence_finder(run: Run) -> Callable[[Page], Evidence]:
     """Explains a page as the run's own scorer does. A run without a topic has no evidence."""
     if run.spec is None:
         return lambda page: Evidence()
-    return build_scorer(run.spec).evidence
+    scorer = build_scorer(run.spec)
+    if learnt := run.get("steering", {}).get("scorer"):
+        scorer.restore(learnt)
+    return scorer.evidence
 
 
 def iso_time(seconds: float) -> str:

@@ -87,15 +87,15 @@ def test_the_report_is_sorted_and_filtered(tab, run, open_report):
 def test_search_reaches_rows_that_are_not_yet_shown(tab, make_run, open_report):
     pages = {
         f"http://uni.example/{n}": html(f"syllabus sql {n}a {n}b {n}c {n}d", title=f"Course {n}")
-        for n in range(10, 40)
+        for n in range(10, 70)
     }
     titles = open_report(make_run(pages, TOPIC, **CLASSIC))
-    expect(titles).to_have_count(20)
-    tab.get_by_role("searchbox").fill("39a")
-    expect(titles).to_have_text(["Course 39"])
+    expect(titles).to_have_count(50)
+    tab.get_by_role("searchbox").fill("69a")
+    expect(titles).to_have_text(["Course 69"])
     tab.get_by_role("searchbox").clear()
     tab.get_by_role("button", name="Show 10 more").click()
-    expect(titles).to_have_count(30)
+    expect(titles).to_have_count(60)
 
 
 def test_the_report_keeps_markup_as_text_and_loads_nothing(tab, run, open_report):

@@ -49,7 +49,7 @@ def test_a_result_is_explained_with_its_terms_and_its_way(run, command):
 @pytest.mark.parametrize(
     ("url", "said"),
     [
-        (BEST, "Result 1 of 3"),
+        (BEST, "Result 1 of 2"),
         (BEST, 'search for "sql syllabus"'),
         (OLD, f"{OLD} redirects to\n{BEST}"),
         (COPY, f"a copy of {BEST}"),

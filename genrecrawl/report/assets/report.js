@@ -1,10 +1,11 @@
 // Search, filter and sort the table of results. Without scripts it shows whole, best first.
 "use strict";
 
-const FIRST_ROWS = 20;
+const FIRST_ROWS = 50;
 const MORE_ROWS = 200;
 
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const tip = (element) => element.title; // the terms for which the row has no room
 const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });
 
 function enhance(table) {
@@ -20,7 +21,7 @@ function enhance(table) {
     terms: Number(row.dataset.terms),
     score: Number(row.dataset.score),
     band: row.dataset.band,
-    text: fold(row.textContent),
+    text: fold([row.textContent, ...Array.from(row.querySelectorAll("[title]"), tip)].join(" ")),
   }));
   let band = "";
   let limit = FIRST_ROWS;
