@@ -39,7 +39,8 @@ class Command(OfflineCommand):
             history = History(run)
             if not history.exists():
                 raise UserError(
-                    f"{opts.run} was never monitored. Run: {program()} crawl monitor -a run={opts.run}"
+                    f"{opts.run} was never monitored. "
+                    f"Run: {program()} crawl monitor -a run={opts.run}"
                 )
             if opts.url is not None and (url is None or run.visit(url) is None):
                 raise UserError(f"{opts.url} is not in this run. Leave it out to list the changes.")

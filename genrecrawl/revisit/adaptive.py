@@ -147,4 +147,6 @@ class AdaptiveRevisits:
 def _gain(expected: Floats) -> Floats:
     """1 − e^(−x)(1 + x), with its series where single precision would cancel it to nothing."""
     exact = 1 - np.exp(-expected) * (1 + expected)
-    return np.where(expected < 0.02, expected * expected * (0.5 - expected / 3), exact)
+    small = expected < 0.02
+    gain: Floats = small * expected * expected * (0.5 - expected / 3) + ~small * exact
+    return gain

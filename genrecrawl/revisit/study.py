@@ -36,7 +36,7 @@ class PoissonTest(NamedTuple):
 
     @property
     def rejected(self) -> bool:
-        # Rates are estimates and a log cuts long intervals short, so a small distance means nothing.
+        # Rates are estimates and a log cuts long intervals short, so small distances say nothing.
         return self.p_value < 0.01 and self.statistic > 0.05
 
 

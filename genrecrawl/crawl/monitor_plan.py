@@ -1,0 +1,93 @@
+"""The monitor's arguments, and the pages that they make due."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from genrecrawl.core.user_dates import is_ambiguous, parse_date
+from genrecrawl.crawl.arguments import Arguments
+from genrecrawl.errors import UserError
+from genrecrawl.revisit import planning
+from genrecrawl.revisit.changelog import DAY, Floats
+from genrecrawl.revisit.comparison import COMPARISONS
+from genrecrawl.revisit.policies import POLICIES
+from genrecrawl.storage.history import History
+from genrecrawl.storage.judgement import judgement
+from genrecrawl.storage.run import Run
+
+DEFAULT_BUDGET = 5000
+
+
+@dataclass(frozen=True)
+class Choices:
+    budget: int
+    published: bool
+    policy: str
+    compare: str
+    least_chance: float
+    only_relevant: bool
+    now: float | None  # an injected clock, which stands still
+
+    @classmethod
+    def read(cls, arguments: Arguments) -> Self:
+        published = arguments.choice("mode", ("fresh", "published"), "fresh") == "published"
+        if published and (given := [name for name in ("policy", "due") if name in arguments]):
+            raise UserError(f"mode=published visits its sample daily. Leave out {given[0]}=.")
+        return cls(
+            arguments.count("max_pages") or DEFAULT_BUDGET,
+            published,
+            arguments.choice("policy", POLICIES, "default"),
+            arguments.choice("compare", COMPARISONS, "bytes" if published else "text"),
+            _chance(arguments.text("due", str(planning.DUE_CHANCE))),
+            arguments.choice("pages", ("all", "relevant"), "all") == "relevant",
+            _moment(arguments.text("now")) if "now" in arguments else None,
+        )
+
+
+def due_urls(run: Run, choices: Choices, at: float) -> list[str]:
+    """The pages that are due, the most deserving first."""
+    history, now = History(run), at / DAY
+    watched = history.watched()
+    if not watched.urls:
+        raise UserError(f"{run.path} holds no page to monitor. Crawl into it first.")
+    if choices.published:
+        due, priorities = planning.published_sample(watched, now), now - watched.last_seen
+        importance = _importance(run, watched) if choices.only_relevant else np.ones(len(due))
+    else:
+        importance = _importance(run, watched)
+        policy = planning.taught_policy(watched, history.rounds(), importance)
+        due = planning.due_pages(watched, policy.chance_of_change(now), now, choices.least_chance)
+        priorities = policy.priorities(now)
+        if choices.policy != "default":
+            priorities = planning.fixed_policy(
+                choices.policy, watched, history.change_log(), importance, choices.budget, now
+            ).priorities(now)
+    if choices.only_relevant:
+        due &= (importance == 1) | (watched.failures > 0)  # a page that is gone has no verdict
+    return planning.in_order(watched, due, priorities)
+
+
+def _importance(run: Run, watched: planning.Watched) -> Floats:
+    if run.spec is None:
+        return np.ones(len(watched.urls))
+    results = {page.url for page in judgement(run).verdicts if page.relevant or page.part_of}
+    return np.where([url in results for url in watched.urls], 1, planning.IRRELEVANT_IMPORTANCE)
+
+
+def _chance(text: str) -> float:
+    try:
+        if 0 <= float(text) <= 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise UserError(
+        f"due={text} is not a chance. Give 0 to 1, such as 0.02; 0 makes all pages due."
+    )
+
+
+def _moment(text: str) -> float:
+    moment = None if is_ambiguous(text) else parse_date(text)
+    if moment is None:
+        raise UserError(f"now={text} is not a clear date. Write 2026-01-31 or 2026-01-31T14:30Z.")
+    return moment.timestamp()

@@ -1,0 +1,7 @@
+from genrecrawl.crawl import monitor_spider
+
+
+class MonitorSpider(monitor_spider.MonitorSpider):
+    """Keeps a run's pages up to date: `scrapy crawl monitor -a run=...`."""
+
+    name = "monitor"
