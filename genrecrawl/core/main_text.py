@@ -1,7 +1,10 @@
 """A page's text without its menus, for export. Too slow for the crawl itself."""
 
 import copy
+import warnings
+from collections import Counter
 
+from lxml import etree, html
 from parsel import Selector
 
 from genrecrawl.core.limits import MAX_EXTRACTED_TAGS, MAX_MARKUP_BYTES, Unreadable
@@ -10,17 +13,14 @@ from genrecrawl.core.parsing_charsets import to_utf8
 from genrecrawl.core.parsing_tree import Element, build_tree, read_blocks
 from genrecrawl.core.visit import Visit
 
-_MENU_NAMES = (
-    *("nav", "navbar", "navigation", "navheader", "navfooter", "menu", "sidebar"),
-    *("breadcrumb", "breadcrumbs", "footer", "cookie-banner", "skip-link"),
+_MENU_TAGS = "nav, aside, footer, body > header"
+_NAMED = "//*[@id or @class or @role][not(self::span or self::a or self::code)]"
+_MENU_NAMES = frozenset(
+    {"nav", "navbar", "navigation", "navheader", "navfooter", "menu", "sidebar", "footer"}
+    | {"breadcrumb", "breadcrumbs", "cookie-banner", "banner", "contentinfo"}
 )
-_MENUS = ", ".join(
-    [
-        "nav, aside, footer, body > header, [role=navigation], [role=banner], [role=contentinfo]",
-        *(f"#{name}, .{name}" for name in _MENU_NAMES),
-    ]
-)
-_LEAST_SHARE = 0.5  # of the prose outside menus, for the extractor's result to stand
+_SHORT = 500  # characters; on less, trafilatura gives up and returns the menus too
+_LEAST_SHARE = 0.7  # of the prose outside menus, for the extractor's result to stand
 _MOST_LINKED = 0.7  # of a menu's text that is not marked up as one
 _DEEPEST = 100  # trafilatura recurses
 
@@ -38,48 +38,62 @@ def main_text(visit: Visit) -> str:
     page = Selector(root=root, type="html")
     if page.xpath("count(//*) > $most", most=MAX_EXTRACTED_TAGS).get() == "1":
         return everything
-    _empty([menu.root for menu in page.css(_MENUS) if not menu.css("main, article, h1")])
+    _empty(_marked_menus(page))
     outside_menus = _text(root)
     if page.xpath("/*" * _DEEPEST):
         return outside_menus or everything
 
     without_link_lists = copy.deepcopy(root)
     _empty(_link_lists(without_link_lists))
-    prose = _text(without_link_lists)
-    if len(prose) < 100 and len(outside_menus) > 5 * len(prose):
-        return outside_menus  # an index, whose links are its content
-    extract = _extract(root)
-    if extract and _LEAST_SHARE * len(prose) <= len(extract) and _adds_no_menu(extract, prose):
-        return extract
-    return prose or outside_menus or everything
+    blocks, headings = read_blocks(without_link_lists)
+    if blocks == headings:  # an index, whose links are its content
+        return outside_menus or everything
+    prose = "\n".join(blocks)
+    extract = _extract(root) if len(prose) > _SHORT else ""
+    if len(extract) < _LEAST_SHARE * len(prose):
+        return prose
+    lost_heading = headings and headings[0][:20].rstrip("¶ ") not in extract
+    return f"{headings[0]}\n{extract}" if lost_heading else extract
+
+
+def _marked_menus(page: Selector) -> list[Element]:
+    menus = [menu.root for menu in page.css(_MENU_TAGS)]
+    for element in page.root.xpath(_NAMED):
+        names = " ".join(element.get(name, "") for name in ("id", "class", "role"))
+        if not _MENU_NAMES.isdisjoint(names.lower().split()):
+            menus.append(element)
+    return [menu for menu in menus if next(menu.iter("main", "article", "h1"), None) is None]
 
 
 def _extract(root: Element) -> str:
-    from lxml import etree, html
-    from trafilatura import extract
+    with warnings.catch_warnings(action="ignore"):  # it warns of a proxy library that we do not use
+        from trafilatura import extract
 
     tree = html.document_fromstring(etree.tostring(root, method="html", encoding="unicode"))
     return extract(tree, fast=True, favor_recall=True, include_comments=False) or ""
 
 
-def _adds_no_menu(extract: str, prose: str) -> bool:
-    """On a short page, trafilatura gives up and returns all the text there is."""
-    return len(prose) > 500 or "".join(extract.split()) in "".join(prose.split())
-
-
 def _link_lists(root: Element) -> list[Element]:
-    lists = []
-    for element in root.iter("ul", "ol", "div", "p", "td", "center", "header"):
-        anchors = element.findall(".//a[@href]")
-        if len(anchors) >= 3 and element.find(".//h1") is None:
-            linked = sum(_letters(anchor) for anchor in anchors)
-            if linked >= _MOST_LINKED * _letters(element):
-                lists.append(element)
-    return lists
+    """The containers of three or more links and little else."""
+    links: Counter[Element] = Counter()
+    linked: Counter[Element] = Counter()
+    for anchor in root.iterfind(".//a[@href]"):
+        letters = _letters(anchor)
+        for container in anchor.iterancestors("ul", "ol", "div", "p", "td", "center", "header"):
+            links[container] += 1
+            linked[container] += letters
+    return [
+        container
+        for container, count in links.items()
+        if count >= 3
+        and linked[container] >= _MOST_LINKED * _letters(container)
+        and next(container.iter("h1"), None) is None
+    ]
 
 
 def _letters(element: Element) -> int:
-    return sum(len(word) for text in element.itertext() for word in text.split() if word != "|")
+    text = etree.tostring(element, method="text", encoding="utf-8", with_tail=False)
+    return len(text.translate(None, b" \t\r\n|[]-"))
 
 
 def _empty(elements: list[Element]) -> None:

@@ -29,7 +29,9 @@ _MARK_BLOCKS = etree.XSLT(
           <template match="{_UNSEEN}"/>
           <template match="br|img"><text> </text><apply-templates/></template>
           <template match="{_BLOCKS}">{_BREAK}<apply-templates/>{_BREAK}</template>
-          <template match="{_HEADINGS}">{_BREAK}{_HEADING}<apply-templates/>{_END}{_BREAK}</template>
+          <template match="{_HEADINGS}">
+            {_BREAK}{_HEADING}<apply-templates/>{_END}{_BREAK}
+          </template>
         </stylesheet>
     """)
 )
@@ -86,15 +88,18 @@ def _split(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=4)
-def _parser(thread: int) -> etree.HTMLParser:
-    """One for each thread, since a parser keeps the errors of its last page."""
+def _parser(thread: int, *, deep: bool) -> etree.HTMLParser:
+    """One for each thread, since a parser keeps the errors of its last page.
+
+    A stray end tag costs a look at every open one, so large pages nest 256 deep and not 2,048.
+    """
     return etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+        encoding="utf-8", huge_tree=deep, remove_comments=True, remove_pis=True, collect_ids=False
     )
 
 
 def _parse(markup: bytes) -> tuple[Element, bool]:
-    parser = _parser(threading.get_ident())
+    parser = _parser(threading.get_ident(), deep=len(markup) <= _SMALL_PAGE)
     try:
         root = etree.fromstring(markup, parser)
     except etree.XMLSyntaxError:

@@ -8,7 +8,7 @@ from itertools import islice
 from lxml import etree
 from parsel import Selector
 
-from genrecrawl.core.limits import MAX_SITEMAP_BYTES, MAX_SITEMAP_URLS, MAX_TAGS
+from genrecrawl.core.limits import MAX_SITEMAP_BYTES, MAX_SITEMAP_URLS
 from genrecrawl.core.parsing_charsets import to_utf8
 from genrecrawl.core.parsing_links import link_target
 from genrecrawl.core.urls import normalise
@@ -19,6 +19,7 @@ _PAGES = (
     " | /*/*[local-name()='entry']/*[local-name()='link'][not(@rel) or @rel='alternate']/@href"
 )
 _SITEMAPS = "/*/*[local-name()='sitemap']/*[local-name()='loc']/text()"
+_MOST_MARKS = 20 * MAX_SITEMAP_URLS  # tags, and entities
 _ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed)[\s>]")
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)")
 _CDATA = re.compile(rb"<!\[CDATA\[([^<>]*)\]\]>")
@@ -32,7 +33,10 @@ def read_sitemap(body: bytes, url: str) -> tuple[list[str], list[str]]:
     if root is None:
         return _distinct(link_target(line[1].decode(), url) for line in _LINE.finditer(content)), []
     # Starting at the root leaves any DOCTYPE behind, and with it all entities.
-    markup = b"<".join(content[root.start() :].split(b"<", 2 * MAX_TAGS)[: 2 * MAX_TAGS])
+    markup = content[root.start() :]
+    for costly in (b"<", b"&"):
+        if markup.count(costly) > _MOST_MARKS:
+            markup = markup[: -len(markup.split(costly, _MOST_MARKS)[-1]) - 1]
     markup = _BARE_AMPERSAND.sub(b"&amp;", _CDATA.sub(rb"\1", markup))
     try:
         sitemap = Selector(body=markup, type="xml")

@@ -1,0 +1,45 @@
+"""CPU time of each step that a page goes through, beside a bare lxml parse of the same pages.
+
+Run: python -m benchmarks.parsing
+"""
+
+import time
+from collections import Counter
+
+from lxml import etree
+
+from benchmarks.common import ingested
+from genrecrawl.core.duplicates import fingerprint
+from genrecrawl.core.parsing import parse_page
+from genrecrawl.core.soft404 import is_soft_404
+from genrecrawl.core.traps import TrapGuard
+from genrecrawl.core.visit import Outcome
+from genrecrawl.storage.run import Run
+
+
+def measure(web: str) -> None:
+    spent: Counter[str] = Counter()
+    guard, pages = TrapGuard(), 0
+
+    def timed(name, function, *arguments):
+        start = time.process_time_ns()
+        result = function(*arguments)
+        spent[name] += time.process_time_ns() - start
+        return result
+
+    with Run.open(ingested(web)) as run:
+        for visit in run.visits(bodies=True):
+            if visit.outcome is Outcome.PAGE:
+                pages += 1
+                timed("bare lxml", lambda body: len(etree.HTML(body)), visit.body)
+                page = timed("parse_page", parse_page, visit.url, visit.body, visit.headers)
+                timed("soft 404", is_soft_404, page)
+                timed("traps", guard.observe, page, timed("fingerprint", fingerprint, page))
+    print(f"{web}, {pages:,} pages")
+    for name, total in spent.items():
+        print(f"  {name:<12}{total / pages / 1e6:6.2f} ms {total / spent['bare lxml']:6.2f} x")
+
+
+if __name__ == "__main__":
+    measure("manuals")
+    measure("webkb")
