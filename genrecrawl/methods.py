@@ -19,6 +19,10 @@ POLICIES = ("breadth-first", "sibling", "link-context", "parent-link", "adaptive
 def build_scorer(spec: Spec) -> Scorer:
     if spec.method not in METHODS:
         raise unknown_name("method", spec.method, METHODS)
+    if spec.examples:
+        from genrecrawl.learning.examples.methods import example_scorer
+
+        return example_scorer(spec)
     if spec.method == "classic":
         weights = _options(spec, "genre_weight", "url_weight")
         return CosineScorer(spec.topic, spec.threshold, **weights)

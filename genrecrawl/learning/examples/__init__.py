@@ -1,0 +1,1 @@
+"""A crawl described by example pages in place of terms."""

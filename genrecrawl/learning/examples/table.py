@@ -1,0 +1,107 @@
+"""The examples and the surveyed pages as rows, and their terms as columns."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genrecrawl.learning.examples.terms import Profile, Term, TermReader
+
+Vector = NDArray[np.float32]
+Rows = Sequence[int]
+
+_MAX_TERMS = 15_000
+_LEAST_PAGES = 3  # for a term that no example has
+_CANDIDATES = 100
+_ORDER = 0.3  # a list's nth term weighs n to the minus this
+
+
+class Table:
+    """The examples are the first rows."""
+
+    def __init__(
+        self, profiles: Sequence[Profile], sites: Sequence[str], examples: int, reader: TermReader
+    ) -> None:
+        pages: Counter[Term] = Counter()
+        for row, profile in enumerate(profiles):
+            for _ in range(_LEAST_PAGES if row < examples else 1):
+                pages.update(profile.strength.keys())
+        self.terms = [
+            term for term, count in pages.most_common(_MAX_TERMS) if count >= _LEAST_PAGES
+        ]
+        self.columns = {term: column for column, term in enumerate(self.terms)}
+        self.strength = self._matrix([profile.strength for profile in profiles])
+        self.prominence = self._matrix([profile.prominence for profile in profiles])
+        self.rarity: Vector = np.array(list(map(reader.rarity, self.terms)), np.float32)
+        self.is_phrase = np.array([len(term) > 1 for term in self.terms], bool)
+        self._sites = np.unique(sites, return_inverse=True)[1]
+
+    def mean(self, rows: Rows, matrix: Vector | None = None) -> Vector:
+        """Of strength, unless told otherwise. Pages of one site count as the root of their number."""
+        if not rows:
+            return np.zeros(len(self.terms), np.float32)
+        sites = self._sites[rows]
+        weights = (np.bincount(sites)[sites] ** -0.5).astype(np.float32)
+        mean: Vector = weights @ (self.strength if matrix is None else matrix)[rows] / weights.sum()
+        return mean
+
+    def site_count(self, rows: Rows) -> int:
+        return len(set(self._sites[rows])) if rows else 0
+
+    def witnesses(self, rows: Rows, *, by_site: bool) -> Vector:
+        """For each term, how many of these pages have it, or how many of their sites."""
+        present = self.strength[rows] > 0
+        if by_site:
+            sites = self._sites[rows]
+            present = np.array([present[sites == site].any(axis=0) for site in set(sites)])
+        counts: Vector = present.sum(axis=0, dtype=np.float32)
+        return counts
+
+    def match(self, terms: Sequence[Term], prominence: float = 0.0) -> Vector:
+        """How well each page fits a list of terms, from 0 to 1."""
+        columns = [self.columns[term] for term in terms if term in self.columns]
+        if not columns:
+            return np.zeros(len(self.strength), np.float32)
+        weights = np.arange(1, len(columns) + 1, dtype=np.float32) ** -_ORDER
+        found = (1 - prominence) * self.strength[:, columns]
+        found += prominence * self.prominence[:, columns]
+        fit: Vector = np.tanh(found @ weights / np.linalg.norm(weights))
+        return fit
+
+    def ranked(
+        self, worth: Vector, *, share: float = 0.0, apart_from: Iterable[Term] = ()
+    ) -> dict[Term, float]:
+        """The terms worth more than a share of the best, but for those with another list's words."""
+        taken = {word for term in apart_from for word in term}
+        least = share * worth.max(initial=0)
+        order = np.argsort(-worth, kind="stable")[:_CANDIDATES]
+        found = {self.terms[at]: float(worth[at]) for at in order if worth[at] > least}
+        return {term: value for term, value in found.items() if taken.isdisjoint(term)}
+
+    def _matrix(self, rows: Sequence[dict[Term, float]]) -> Vector:
+        matrix = np.zeros((len(rows), len(self.terms)), np.float32)
+        for values, row in zip(rows, matrix, strict=True):
+            known = [term for term in values if term in self.columns]
+            row[[self.columns[term] for term in known]] = [values[term] for term in known]
+        return matrix
+
+
+def distinct(ranked: Iterable[Term], count: int) -> list[Term]:
+    """The first terms that share no word: for queries."""
+    chosen: list[Term] = []
+    for term in ranked:
+        if not any(word in other for other in chosen for word in term):
+            chosen.append(term)
+    return chosen[:count]
+
+
+def tidy(ranked: dict[Term, float], count: int, share: float = 0.8) -> list[Term]:
+    """The first terms, less each word that owes most of its worth to a phrase among them."""
+    spoken_for = {
+        (word,)
+        for term, worth in ranked.items()
+        for word in term
+        if len(term) > 1 and worth >= share * ranked.get((word,), 0.0)
+    }
+    return [term for term in ranked if term not in spoken_for][:count]

@@ -1,0 +1,7 @@
+from genrecrawl.crawl import examples_spider
+
+
+class ExamplesSpider(examples_spider.ExamplesSpider):
+    """Pages like those given: `scrapy crawl examples -a examples=...`."""
+
+    name = "examples"
