@@ -2,7 +2,7 @@ import argparse
 import shlex
 from pathlib import Path
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.terminal import program
 
@@ -48,7 +48,7 @@ class Command(OfflineCommand):
         with replacing(opts.output) as path:
             path.write_text(commented_toml(topic), encoding="utf-8")
         lines = [
-            f"Wrote {opts.output}: {len(topic.genre)} genre and {len(topic.content)} content terms.",
+            f"Wrote {opts.output}, with {len(topic.terms)} terms. Edit it as you like.",
             *(f"- {advice}" for advice in advise(topic)),
             f"Next: {program()} crawl genre -a topic={shlex.quote(str(opts.output))}",
         ]

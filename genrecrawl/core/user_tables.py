@@ -6,24 +6,25 @@ character separates cells only if it splits the header, or splits off what no UR
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+import unicodedata
+from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from genrecrawl.core.urls import from_user
-from genrecrawl.core.user_text import read_text, shorten
+from genrecrawl.core.user_lines import MAX_LINE_LENGTH, WRAPPING, read_lines
+from genrecrawl.core.user_text import shorten
 from genrecrawl.errors import UserError
 from genrecrawl.text.tokens import words
 
 _DELIMITERS = "\t;,| "
 _SAMPLE_LINES = 200
 _MOST_TITLE_LINES = 20
-_MAX_LINE_LENGTH = 100_000
 _URL_HEADINGS = ("url", "urls", "uri", "link", "links", "address", "endereco", "seed", "seeds")
 _URL_HEADINGS += ("page", "pages", "pagina", "paginas", "site", "sites", "website", "sementes")
-_WRAPPING = " \t\xa0\u200b\"'“”‘’<>"
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
+_BETWEEN_URLS = re.compile(r"[,;\s]{1,9}(?=https?://)", re.IGNORECASE)
 # Without a scheme it takes a dot, a port or "localhost" to tell a host from a word.
 _BARE_HOST = re.compile(
     r"(//)?((localhost|([\w-]+\.)+[^\W\d_][\w-]+\.?|\d+(\.\d+){3}|\[[\da-f:]+\])(:\d+)?"
@@ -37,6 +38,7 @@ class Column(NamedTuple):
 
     headings: Sequence[str]  # folded, the likeliest first
     recognises: Callable[[str], bool]
+    expected: bool = True  # if not, a plain list in which one URL ends in ",1" stays a list
 
 
 class Row(NamedTuple):
@@ -47,13 +49,14 @@ class Row(NamedTuple):
 
 def user_url(text: str) -> str | None:
     """The normalised URL that a person means by this text, if it is one."""
-    text = text.strip(_WRAPPING)
+    # macOS takes accented letters apart; the web has them whole.
+    text = unicodedata.normalize("NFC", text.strip(WRAPPING)[:MAX_LINE_LENGTH])
     return from_user(text) if _looks_like_url(text) else None
 
 
 def read_rows(path: str | Path, column: Column | None = None) -> list[Row]:
     """Each row's URL and its value in the column. Titles, comments and empty rows are skipped."""
-    lines = _lines(path)
+    lines = _one_url_a_line(read_lines(path))
     delimiter = _delimiter([line for _, line in lines[:_SAMPLE_LINES]], column)
     table = [(number, _split(line, delimiter)) for number, line in lines]
     start = next(
@@ -68,8 +71,10 @@ def read_rows(path: str | Path, column: Column | None = None) -> list[Row]:
     sample = [cells for _, cells in table[start : start + _SAMPLE_LINES]]
     url_at = _url_position(header, sample)
     body = [cells for _, cells in table[start:]]
-    value_at = _value_position(path, header, body, url_at, column) if column else None
-    width = len(header) or min(len(cells) for cells in sample if len(cells) > 1 or not value_at)
+    width = len(header) or min((len(cells) for cells in body if len(cells) > 1), default=1)
+    value_at = (
+        _value_position(path, header or [""] * width, body, url_at, column) if column else None
+    )
     rows = []
     for number, cells in table[start:]:
         if cells == header:  # files joined together
@@ -89,38 +94,29 @@ def _not_a_url(path: str | Path, line: int, text: str) -> UserError:
     )
 
 
-def _lines(path: str | Path) -> list[tuple[int, str]]:
-    lines = []
-    for number, line in _records(read_text(path)):
-        if len(line) > _MAX_LINE_LENGTH:
-            raise UserError(f"{path}, line {number} is too long. Write one URL a line.")
-        content = line.strip(_WRAPPING + _DELIMITERS)
-        if content and not re.match(r"#(?![,;\t]\w)|sep=.?$", content):
-            lines.append((number, re.sub(r"(?<=\S)[ \t]{1,40}# .*", "", line)))
-    return lines
-
-
-def _records(text: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines; a quoted cell that runs over several stays in one."""
-    lines = enumerate(text.split("\n"), 1)
-    opens_a_cell = re.compile(r'(^|[,;\t])"([^"]|"")*+$')
+def _one_url_a_line(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Spread out lines of several URLs, unless a header makes them the rows of a table."""
+    rows = (re.split(r"[,;\t|]", line) for _, line in lines[:_MOST_TITLE_LINES])
+    if any(len(cells) > 1 and _is_header(cells) for cells in rows):
+        return lines
+    spread = []
     for number, line in lines:
-        if line.count('"') % 2 and not line.startswith("#") and opens_a_cell.search(line):
-            for _, more in lines:
-                line += " " + more
-                if more.count('"') % 2 or len(line) > _MAX_LINE_LENGTH:
-                    break
-            else:
-                line += " " * _MAX_LINE_LENGTH
-        yield number, line
+        urls = _BETWEEN_URLS.split(line.strip())
+        is_list = len(urls) > 1 and all(_SCHEME.match(url) and " " not in url for url in urls)
+        spread += [(number, url) for url in urls] if is_list else [(number, line)]
+    return spread
 
 
 def _split(line: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
-        return [line.strip(_WRAPPING + _DELIMITERS)]
+        cell = line.strip(WRAPPING + _DELIMITERS)
+        url, _, rest = cell.partition(" ")
+        # Words after a URL are a remark, unless they end like a path: "my notes.pdf".
+        in_path = not url.endswith("/") and re.search(r"\w[./=]\w+/?$", rest)
+        return [url.rstrip(",;") if rest and not in_path and _looks_like_url(url) else cell]
     line = line.strip() if delimiter == " " else line
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip(_WRAPPING) for cell in cells]
+    return [cell.strip(WRAPPING) for cell in cells]
 
 
 def _cell(cells: Sequence[str], position: int) -> str:
@@ -156,7 +152,7 @@ def _delimiter(lines: Sequence[str], column: Column | None) -> str | None:
         return not bare_url or not cells[-1] or not _looks_like_url(line.strip())
 
     for line in islice(lines, _MOST_TITLE_LINES):
-        if _looks_like_url(line.strip(_WRAPPING)):
+        if _looks_like_url(line.strip(WRAPPING)):
             break
         for delimiter in _DELIMITERS.strip(" "):
             cells = _split(line, delimiter)
@@ -165,7 +161,8 @@ def _delimiter(lines: Sequence[str], column: Column | None) -> str | None:
     votes = {d: sum(separates(line, d) for line in lines) for d in _DELIMITERS}
     best = max(votes, key=votes.__getitem__)
     with_urls = sum(any(map(_looks_like_url, _split(line, best))) for line in lines)
-    return best if votes[best] and 2 * votes[best] >= with_urls else None
+    enough = 1 if best == "\t" or (column and column.expected) else max(1, with_urls / 2)
+    return best if votes[best] >= enough else None
 
 
 def _url_position(header: Sequence[str], sample: Sequence[Sequence[str]]) -> int:
@@ -182,8 +179,10 @@ def _value_position(
     named = _position(["" if i == url_at else h for i, h in enumerate(header)], column.headings)
     if named is not None:
         return named
+    if len(header) == 2 and column.expected:
+        return 1 - min(url_at, 1)
     fitting = []
-    for position in range(len(header) or min(map(len, body), default=0) + 1):
+    for position in range(len(header)):
         filled = list(islice(filter(None, (_cell(row, position) for row in body)), _SAMPLE_LINES))
         if position != url_at and filled and 2 * sum(map(column.recognises, filled)) >= len(filled):
             fitting.append(position)

@@ -2,13 +2,15 @@
 
 import codecs
 import difflib
+import re
 from contextlib import suppress
 from pathlib import Path
 
 from genrecrawl.errors import UserError
 
-MAX_FILE_BYTES = 100_000_000
+MAX_FILE_BYTES = 50_000_000
 
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # copied along with a snippet
 _MARKS = {  # UTF-32 first: its little-endian mark starts with that of UTF-16
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -37,7 +39,8 @@ def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:
     if "\x00" in text:
         raise UserError(f"{path} is not text. Save it as plain text or CSV.")
     # Files joined with `cat` have byte-order marks in the middle too.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+    return _CODE_FENCE.sub("", text) if "```" in text else text
 
 
 def shorten(text: str, length: int = 60) -> str:
@@ -80,7 +83,7 @@ def _decode(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         # By line, since one editor may have added to another's file.
-        return "\n".join(map(_decode_line, data.removeprefix(codecs.BOM_UTF8).splitlines()))
+        return "".join(map(_decode_line, data.removeprefix(codecs.BOM_UTF8).splitlines(True)))
 
 
 def _decode_line(line: bytes) -> str:

@@ -30,12 +30,16 @@ _YES = ("yes", "y", "true", "t", "1", "sim", "s", "verdadeiro", "v", "relevant",
 _NO = ("no", "n", "false", "f", "0", "nao", "falso", "irrelevant", "irrelevante", "off")
 _ANSWERS = dict.fromkeys(_YES, True) | dict.fromkeys((*_NO, "not relevant", "nao relevante"), False)
 _NO_DATE = ("", "-", "na", "n/a", "nan", "nat", "null", "none", "never", "nunca", "\\n")
-_FILE_NAME = re.compile(r"[.~]|/(?!/)|[a-z]:\\|[^.]*[/\\]|[^/]*\.(txt|csv|tsv|lst|xlsx?)$", re.I)
+_FILE_NAME = re.compile(
+    r"(?![^/]*:(//|\d)|localhost|//)([.~/]|[^.]*[/\\]|[^/]*\.(txt|csv|tsv|lst|xlsx?)$)", re.I
+)
+_PAGE_NAME = re.compile(r"[^/]*\.(s?html?|php|aspx?|pdf)", re.I)
+_BETWEEN_SEEDS = re.compile(r"\s+|[,;](?=[a-z]+://)", re.I)
 
 
 def parse_answer(text: str) -> bool | None:
     """Yes or no, in English, Portuguese or digits; None for anything else."""
-    return _ANSWERS.get(re.sub(r"[.,]0+$", "", fold(text).strip()))
+    return _ANSWERS.get(re.sub(r"(?<=^[01])([.,]0+)?(e\+0+)?$", "", fold(text).strip()))
 
 
 _RELEVANT = Column(
@@ -56,22 +60,10 @@ def read_urls(path: str | Path) -> list[str]:
 def read_seeds(argument: str) -> list[str]:
     """The URLs in the file of this name, or in the text itself, separated by commas."""
     argument = argument.strip()
-    is_file = os.path.isfile(argument)  # noqa: PTH113 (Path raises on a long list of URLs)
-    if is_file or (
-        _FILE_NAME.match(argument) and not re.match(r"[^/]*:(//|\d)|localhost", argument)
-    ):
+    # Unlike Path.is_file, this does not raise on a list of URLs too long to be a name.
+    if os.path.isfile(argument) or _FILE_NAME.match(argument):  # noqa: PTH113
         return read_urls(argument)
-    seeds: list[str] = []
-    for piece in re.split(r"[,;]*\s[\s,;]*|[,;]+(?=https?://)", argument.strip(",; "), flags=re.I):
-        # A comma within a path or query belongs to the URL, unless a host comes next.
-        parts: list[str] = []
-        for part in filter(None, piece.split(",")):
-            in_path = parts and re.search(r"[^/]/(?!/)", parts[-1])
-            if in_path and (not user_url(part) or re.fullmatch(r"[^/]*\.(s?html?|php|pdf)", part)):
-                parts[-1] += f",{part}"
-            else:
-                parts.append(part)
-        seeds += parts
+    seeds = [seed for piece in _BETWEEN_SEEDS.split(argument) for seed in _split_at_hosts(piece)]
     urls = [user_url(seed) for seed in seeds]
     if not seeds or None in urls:
         wrong = seeds[urls.index(None)] if seeds else argument
@@ -84,7 +76,7 @@ def read_seeds(argument: str) -> list[str]:
 
 def read_gold(path: str | Path) -> list[str]:
     """The relevant URLs: all in a plain list, or those marked yes in a `url,relevant` table."""
-    rows = read_rows(path, _RELEVANT)
+    rows = read_rows(path, _RELEVANT._replace(expected=False))
     if rows[0].value is None:
         return list(dict.fromkeys(row.url for row in rows))
     relevant = [url for url, answer in _answers(path, rows).items() if answer]
@@ -119,6 +111,18 @@ def read_changes(path: str | Path) -> list[tuple[str, datetime | None]]:
             )
         changes.append((url, moment))
     return changes
+
+
+def _split_at_hosts(text: str) -> list[str]:
+    """A comma within a path or query belongs to the URL, unless a host comes next."""
+    seeds: list[str] = []
+    for part in filter(None, text.strip(";").split(",")):
+        in_path = seeds and re.search("[^/]/(?!/)", seeds[-1])
+        if in_path and (not user_url(part) or _PAGE_NAME.fullmatch(part)):
+            seeds[-1] += f",{part}"
+        else:
+            seeds.append(part)
+    return seeds
 
 
 def _answers(path: str | Path, rows: list[Row]) -> dict[str, bool]:

@@ -16,7 +16,7 @@ _POWER_ITERATIONS = 7
 _RESTARTS = 30
 _MOST_ITERATIONS = 50
 _SAMPLE = 4_000  # restarts and trials of k use no more pages than this
-_NEARLY_BEST = 0.9
+_PRICE_OF_A_GROUP = 0.02  # in silhouette width
 _NOISE = 1e-5
 
 
@@ -46,12 +46,11 @@ def kmeans(points: Points, k: int, random: Generator, restarts: int = _RESTARTS)
 
 
 def choose_k(points: Points, random: Generator) -> int:
-    """The fewest groups whose silhouette is nearly the best, as few are easier to read."""
+    """The k with the best silhouette, less a price for each group: on text it creeps up with k."""
     sample = _sample(points, random)
     candidates = range(2, min(MOST_CHOSEN_GROUPS, len(sample) // 2) + 1)
     widths = {k: silhouette(sample, kmeans(sample, k, random, restarts=8)) for k in candidates}
-    best = max(widths.values(), default=0)
-    return min((k for k, width in widths.items() if width >= _NEARLY_BEST * best > 0), default=1)
+    return max([1, *widths], key=lambda k: widths.get(k, 0) - _PRICE_OF_A_GROUP * k)
 
 
 def silhouette(points: Points, labels: Labels) -> float:

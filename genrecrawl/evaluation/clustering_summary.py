@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from math import sqrt
 
 from genrecrawl.text.analyzer import Analyzer
 
@@ -9,10 +10,9 @@ _SENTENCES = 3
 _SHORTEST, _LONGEST = 30, 260  # characters
 _MOST_CHARACTERS = 20_000  # read of each page
 _COVERED = 0.25  # of a term's weight is left once the summary has it
-_FRAGMENT = 0.4  # what a heading, a menu or a line of code is worth beside a sentence
 # A full stop ends a sentence unless it follows an initial or a title such as "Prof".
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!\bProf\.)\s+(?=[A-ZÀ-ÞА-Я])|(?<=。)|\n"
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[A-Z][a-z]\.)(?<!\bProf\.)\s+(?=[A-ZÀ-ÞА-Я])|(?<=。)|[\n|]"
 )
 
 
@@ -25,14 +25,14 @@ def summarise(texts: Iterable[str], weights: Mapping[str, float], analyzer: Anal
         if piece.strip()
     ]
     fitting = [piece for piece in pieces if _SHORTEST <= len(piece) <= _LONGEST]
-    sentences = fitting or [_clipped(piece) for piece in pieces]
+    prose = list(filter(_is_prose, fitting))  # not headings, menus or code
+    sentences = prose or fitting or [_clipped(piece) for piece in pieces]
     candidates = {sentence: set(analyzer.tokens(sentence)) for sentence in sentences}
     left = dict(weights)
 
     def worth(sentence: str) -> float:
         terms = candidates[sentence]
-        covered = sum(left.get(term, 0.0) for term in sorted(terms)) / (len(terms) + 10) ** 0.5
-        return float(covered if _is_prose(sentence) else covered * _FRAGMENT)
+        return sum(left.get(term, 0.0) for term in sorted(terms)) / sqrt(len(terms) + 10)
 
     chosen: list[str] = []
     while candidates and len(chosen) < _SENTENCES:

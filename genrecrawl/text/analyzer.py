@@ -134,11 +134,17 @@ class Analyzer:
             return ""
         if preferred := self._thesaurus.preferred(fold(word)):
             word = self._as_token(preferred)
-        if "plural" in self.steps:
-            word = singular(fold(word), self.language)
-        if "stem" in self.steps:
-            word = stem(word, self.language)
+        for step, shorten in (("plural", singular), ("stem", stem)):
+            if step in self.steps:
+                word = self._spelt_like(word, shorten(fold(word), self.language))
         return "" if "collection" in self.steps and word in self.collection else word
+
+    def _spelt_like(self, word: str, folded: str) -> str:
+        """Give a stem back the capitals and accents of its word, if those are to be kept."""
+        if all(self._folding.values()):
+            return folded
+        own = (old if fold(old) == new else new for old, new in zip(word, folded, strict=False))
+        return "".join(own) + folded[len(word) :]
 
     def _lines(self, step: str) -> list[str]:
         if step not in self.steps:

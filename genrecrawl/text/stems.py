@@ -27,14 +27,14 @@ _ACCENTED_SUFFIXES = {
     "fr": {"ite": "ité", "ites": "ités", "ee": "ée", "ees": "ées", "iere": "ière"},
     "it": {"ita": "ità"},
 }
-_LONGEST_WORD = 40
+_SHORTEST_WORD, _LONGEST_WORD = 4, 40
 
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str, language: str) -> str:
     """The folded stem, the same whether or not the word came with its accents."""
     word = fold(word)
-    if not word.isalpha() or len(word) > _LONGEST_WORD:
+    if not word.isalpha() or not _SHORTEST_WORD <= len(word) <= _LONGEST_WORD:
         return word
     if suffixes := _ACCENTED_SUFFIXES.get(language):
         word = re.sub(f"(?:{'|'.join(suffixes)})$", lambda found: suffixes[found[0]], word)

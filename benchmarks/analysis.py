@@ -1,0 +1,64 @@
+"""The cost of analysing a page and counting a topic's terms, beside a plain regular expression.
+
+python -m benchmarks.analysis
+"""
+
+import re
+import time
+import unicodedata
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from benchmarks.common import ingested, print_table, topic_path
+from genrecrawl.core.analysis import build_analyzer
+from genrecrawl.core.topic_file import load_topic
+from genrecrawl.storage.run import Run
+from genrecrawl.text.matching import TermMatcher
+
+WORDS_A_PAGE = 1_500
+PAGES = 150
+CASES = (("webkb", "database-courses", ""), ("manuals", "guias-de-planilha", "libreoffice"))
+
+
+def sample_pages(web: str, site: str) -> list[str]:
+    """Real text, cut into pages of equal length."""
+    with Run.open(ingested(web)) as run:
+        urls = [page.url for page in run.scored_pages() if site in page.url]
+        words = (word for page in map(run.page, urls) if page for word in page.text.split())
+        return [" ".join(islice(words, WORDS_A_PAGE)) for _ in range(PAGES)]
+
+
+def baseline(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode()
+    return re.findall("[a-z]+|[0-9]+", folded)
+
+
+def milliseconds(work: Callable[[str], object], pages: Sequence[str], rounds: int = 5) -> float:
+    times = []
+    for _ in range(rounds):
+        started = time.process_time()
+        for page in pages:
+            work(page)
+        times.append(time.process_time() - started)
+    return 1000 * min(times) / len(pages)
+
+
+def measure_language(web: str, name: str, site: str) -> list[str]:
+    topic, pages = load_topic(topic_path(web, name)), sample_pages(web, site)
+    plain, whole = topic.analyzer(), build_analyzer(topic.language, {})
+    matcher = TermMatcher(topic.terms, plain)
+    whole.tokens("loading the dictionaries")
+    times = [
+        milliseconds(baseline, pages),
+        milliseconds(lambda page: matcher.count(plain.tokens(page)), pages),
+        milliseconds(whole.tokens, pages, rounds=1),
+        milliseconds(whole.tokens, pages),
+    ]
+    return [topic.language, *(f"{ms:.2f} ms ({ms / times[0]:.1f}×)" for ms in times)]
+
+
+if __name__ == "__main__":
+    print_table(
+        ["Language", "Baseline", "Default and terms", "Whole chain, first pages", "Later pages"],
+        [measure_language(*case) for case in CASES],
+    )
