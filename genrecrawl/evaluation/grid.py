@@ -71,7 +71,7 @@ def run_grid(
     for number, (refined, scores) in enumerate(_scored_topics(corpus, topic, seed_words)):
         best = oracle(scores, wanted)
         threshold = automatic_threshold(AUTO, scores[seeds or _top(scores)])
-        percent = 100 * best.confusion.f1 / baseline if baseline else None
+        percent = 100 * (best.confusion.f1 / baseline) if baseline else None
         yield Result(
             number, CASES[number], refined, best, cut_at(threshold, scores, wanted), percent
         )

@@ -1,24 +1,147 @@
-"""Refinement that does no harm."""
+"""Refinement that does no harm: a word joins a list only if two comparisons agree that it belongs.
 
-from collections import Counter
-from collections.abc import Iterable
+Pages fall into four groups, by whether they show the genre, the content, both or neither. A content
+word is one that marks the wanted pages off from the others *of their genre*, and that also marks
+the pages on the subject *outside* the genre. A genre word does the reverse. A word of the other
+list fails the first comparison, and the name of one author or site fails the second.
+"""
 
-from genrecrawl.core.evidence import page_text
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import compress, islice
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
 from genrecrawl.core.page import Page
+from genrecrawl.core.scoring import ScoredPage, Verdict
 from genrecrawl.core.topic import Topic
-from genrecrawl.refinement.changes import SIDES, Change, Refinement, apply, terms_of
-from genrecrawl.text.plurals import plural, singular
+from genrecrawl.learning.scorer import AdaptiveScorer
+from genrecrawl.refinement.changes import SIDES, Change, Refinement, Side, apply, terms_of
+from genrecrawl.refinement.usage import Counts, Flags, Usage
+from genrecrawl.text.plurals import singular
 from genrecrawl.text.tokens import words
+
+MOST_PAGES = 20_000  # read from the start of a run, to bound time and memory
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a word must show. `benchmarks.refining` varies these."""
+
+    pages: int = 4  # wanted pages that use it
+    share: float = 0.1  # of the wanted pages
+    hosts: int = 3  # or all that the wanted pages have
+    lift: float = 8.0  # how many times more often than in the pages compared
+    second_lift: float = 4.0  # the same, in the second comparison
+    g_statistic: float = 10.8  # of both comparisons together
+    genre_terms: int = 10  # the length up to which a list is filled
+    content_terms: int = 10
+
+
+_SHOWS, _LACKS = 0.7, 0.4  # a list's score, as a share of the wanted pages' median
+_BOUND = 0.6  # a word stands for a pair when this share of its uses are in that pair
+
+
+class _Contrast(NamedTuple):
+    inside: Counts
+    outside: Counts
+    lift: NDArray[np.float64]
+    g_statistic: NDArray[np.float64]
 
 
 def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
-    """Add the other number of a term where several pages use it."""
-    used = Counter(word for page in pages for word in set(words(page_text(page))))
-    changes = [
-        Change(side, "add", form, f"{used[form]} pages use this form of {term!r}")
-        for side in SIDES
-        for term in terms_of(topic, side)
-        for form in (singular(term, topic.language), plural(term, topic.language))
-        if form not in topic.terms and used[form] >= 3
-    ]
-    return apply(topic, changes, "The evidence is too weak to change a term.")
+    usage, scorer, scored = Usage(topic.language), AdaptiveScorer(topic), []
+    for page in islice(pages, MOST_PAGES):
+        usage.add(page)
+        scored.append(ScoredPage(page.url, page.title, scorer.score(page)))
+    return refine_from(topic, usage, scorer.judge(scored, {}).verdicts, Demands())
+
+
+def refine_from(
+    topic: Topic, usage: Usage, verdicts: Sequence[Verdict], demands: Demands
+) -> Refinement:
+    wanted = np.array([page.relevant for page in verdicts], dtype=bool)
+    if wanted.sum() < demands.pages:
+        note = f"The evidence is too weak: {wanted.sum()} of {len(wanted):,} pages match the topic."
+        return Refinement(topic, [], note)
+    scores = {
+        "genre": np.array([page.genre_score for page in verdicts]),
+        "content": np.array([page.content_score for page in verdicts]),
+    }
+    shows = {side: own >= _SHOWS * np.median(own[wanted]) for side, own in scores.items()}
+    lacks = {side: own < _LACKS * np.median(own[wanted]) for side, own in scores.items()}
+
+    changes: list[Change] = []
+    taken = [_base(term, topic.language) for term in topic.terms]
+    for side, other in SIDES[::-1], SIDES:
+        room = getattr(demands, f"{side}_terms") - len(terms_of(topic, side))
+        if not terms_of(topic, side) or room <= 0:
+            continue
+        peers = lacks[side] & shows[other] & ~wanted
+        main = _contrast(usage, wanted, peers)
+        if terms_of(topic, other):
+            second = _contrast(usage, shows[side] & lacks[other], lacks[side])
+        else:
+            second = main
+        for phrase in _candidates(usage, wanted, main, second, demands):
+            if room and not any(_overlap(phrase, term) for term in taken):
+                taken.append(phrase)
+                room -= 1
+                reason = _reason(side, main, usage.numbers[phrase], wanted, peers)
+                changes.append(Change(side, "add", usage.spelling(phrase), reason))
+    return apply(topic, changes, "The evidence is too weak: no word clearly belongs to one list.")
+
+
+def _contrast(usage: Usage, group: Flags, others: Flags) -> _Contrast:
+    """Rates are per phrase of text, not per page, or long pages would favour every word."""
+    inside, outside = usage.pages_with(group), usage.pages_with(others)
+    size, other_size = inside.sum() + 1, outside.sum() + 1
+    rate = (inside + outside) / (size + other_size)
+    g_statistic = np.zeros(len(rate))
+    for found, total in (inside, size), (outside, other_size):
+        seen = found > 0
+        g_statistic[seen] += 2 * found[seen] * np.log(found[seen] / (rate[seen] * total))
+    return _Contrast(inside, outside, inside / size / ((outside + 0.5) / other_size), g_statistic)
+
+
+def _candidates(
+    usage: Usage, wanted: Flags, main: _Contrast, second: _Contrast, demands: Demands
+) -> Iterator[str]:
+    """The phrases that meet the demands, the most telling first."""
+    hosts = min(demands.hosts, len(set(compress(usage.hosts, wanted))))
+    passed = (
+        (main.inside >= max(demands.pages, demands.share * wanted.sum()))
+        & (usage.hosts_with(wanted) >= hosts)
+        & (main.g_statistic + second.g_statistic >= demands.g_statistic)
+        & (main.lift >= demands.lift)
+        & (second.lift >= demands.second_lift)
+    )
+    found = dict(compress(usage.numbers.items(), passed))
+    for pair, number in list(found.items()):
+        for word in pair.split() if " " in pair else ():
+            if word in found and main.inside[number] >= _BOUND * main.inside[found[word]]:
+                del found[word]
+    worth = {p: main.inside[n] * np.log(main.lift[n] * second.lift[n]) for p, n in found.items()}
+    yield from sorted(found, key=lambda phrase: (-worth[phrase], phrase))
+
+
+def _base(term: str, language: str) -> str:
+    return " ".join(singular(word, language) for word in words(term))
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether one phrase holds the other or runs into it, as "a b" does into "b c"."""
+    return any(
+        f" {first} " in f" {second} " or first.split()[-1:] == second.split()[:1]
+        for first, second in ((one, other), (other, one))
+    )
+
+
+def _reason(side: Side, main: _Contrast, number: int, wanted: Flags, peers: Flags) -> str:
+    kind = "of another kind" if side == "genre" else "on another subject"
+    return (
+        f"on {main.inside[number]:,} of {wanted.sum():,} matching pages, "
+        f"but {main.outside[number]:,} of {peers.sum():,} comparable pages {kind}"
+    )
