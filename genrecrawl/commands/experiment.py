@@ -5,7 +5,7 @@ import csv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 from genrecrawl.errors import UserError
 from genrecrawl.terminal import warn
 
@@ -63,7 +63,8 @@ def _run_grids(opts: argparse.Namespace) -> dict[str, list["Result"]]:
         seeds = chosen_seeds(run, opts.seeds)
         for name in CASES_FILE, TABLES_FILE, PLOT_FILE:
             check_output(Path(opts.output, name), run, (*opts.gold, opts.seeds))
-        corpus = Corpus(tqdm(run.pages(), "Reading", run.page_count(), unit=" pages", leave=False))
+        pages = run.pages(links=False)
+        corpus = Corpus(tqdm(pages, "Reading", run.page_count(), unit=" pages", leave=False))
 
     grids: dict[str, list[Result]] = {}
     for place, (topic, gold) in enumerate(zip(topics, golds, strict=True), 1):

@@ -5,7 +5,7 @@ import heapq
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.terminal import program, warn
 
@@ -98,7 +98,8 @@ def _pages(run: "Run", topic: "Topic", strategy: str, opts: argparse.Namespace) 
     wanted = opts.p or DEFAULT_P
     if not urls:
         scorer = CosineScorer(topic)
-        scores = {page.url: total for page in run.pages() if (total := scorer.score(page).total)}
+        pages = run.pages(links=False)
+        scores = {page.url: total for page in pages if (total := scorer.score(page).total)}
         urls = heapq.nlargest(wanted, scores, key=scores.__getitem__)
     if strategy == "matrix" and len(urls) < wanted:
         warn(f"p is {wanted}, but the number of seed pages is {len(urls)}.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
+from genrecrawl.core.cosine import CosineScorer
 from genrecrawl.core.scoring import Judgement, ScoredPage, Scorer
 from genrecrawl.core.visit import Log, Source
 
@@ -14,6 +15,7 @@ def rescore(
 ) -> Judgement:
     """`seeds` names the pages that count as seeds, in place of the log's own."""
     seed_urls = set(log.seed_urls() if seeds is None else seeds)
+    reads_links = not isinstance(scorer, CosineScorer)  # they are a third of the cost of parsing
     scored = [
         ScoredPage(
             page.url,
@@ -21,6 +23,6 @@ def rescore(
             scorer.score(page),
             Source.SEED if page.url in seed_urls else Source.ARCHIVE,
         )
-        for page in log.pages()
+        for page in log.pages(links=reads_links)
     ]
     return scorer.judge(scored, labels or {})

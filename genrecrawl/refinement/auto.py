@@ -24,6 +24,7 @@ from genrecrawl.text.plurals import singular
 from genrecrawl.text.tokens import words
 
 MOST_PAGES = 20_000  # read from the start of a run, to bound time and memory
+SEEDS_A_QUERY = 30  # before a crawl, from each of three searches: both lists, genre, and content
 
 
 @dataclass(frozen=True)
