@@ -54,7 +54,8 @@ class Recorder:
     def _saw(self, answer: Visit, page: Page) -> Event:
         url, back = answer.url, not self._holds(answer.url)
         latest = self._history.latest(url)
-        changed = latest is None or self._differs(latest, answer)
+        # A new noindex must take the page out of the export, though its text is the same.
+        changed = latest is None or self._flipped_noindex(page) or self._differs(latest, answer)
         if not (changed or back):
             return self._log(url, answer, Event.UNCHANGED, seen=True)
         old = self._history.keep_version(url)
@@ -116,6 +117,10 @@ class Recorder:
         """The visit, with the way by which the crawl first found that URL."""
         first = self._run.visit(url) or visit
         return replace(visit, source=first.source, found_on=first.found_on, depth=first.depth)
+
+    def _flipped_noindex(self, page: Page) -> bool:
+        query = "SELECT 1 FROM pages JOIN visits USING (id) WHERE url = ? AND noindex != ?"
+        return self._run.db.execute(query, (page.url, page.noindex)).fetchone() is not None
 
     def _holds(self, url: str) -> bool:
         return self._run.resolve(url) == url

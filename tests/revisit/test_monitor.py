@@ -153,7 +153,7 @@ def test_it_recovers_rates_with_304s_and_visits_as_the_policy_says(collection, m
     assert not rates[:6].any()
     assert rates[6:18].mean() == pytest.approx(0.05, rel=0.25)
     assert rates[18:].mean() == pytest.approx(0.3, rel=0.25)
-    assert visits[:6].mean() < visits[6:18].mean() / 2
+    assert visits[:6].max() < visits[6:].min()
     assert web.not_modified > 400
     simulated = json.loads(command("revisit", run, "--budget", 3, "--json").stdout)
     assert (simulated["model"], simulated["pages"]) == ("poisson", 24)
@@ -252,6 +252,23 @@ def test_a_page_goes_and_comes_back(collection, monitor, exported, command):
     assert set(exported(run, "--all")) == {"/slip", "/lost"}
     assert events(run) == [("/removed", "gone"), ("/lost", "gone"), ("/lost", "back")]
     assert "-This database course teaches SQL. /lost" in command("diff", run, "-p").stdout
+
+
+def test_a_new_noindex_is_obeyed(collection, monitor, exported):
+    site, run = collection({"/a": course("A."), "/b": course("B.")})
+    site.routes["/a"] = Reply(course("A."), headers={"X-Robots-Tag": "noindex"})
+    monitor(run, 1)
+    assert set(exported(run)) == {"/b"}
+
+
+def test_a_host_that_must_wait_leaves_its_budget_to_others(serve, make_run, monitor):
+    busy, free = (serve({"*": course("Same.")}) for _ in range(2))
+    run = make_run({site.url(f"/{n}"): course("Same.") for site in (busy, free) for n in range(4)})
+    with Run.open(run) as opened:
+        opened.put("named_hosts", [busy.host, free.host])
+    busy.routes["/robots.txt"] = Reply(status=503, headers={"Retry-After": 3600})
+    assert monitor(run, 1, max_pages=3) == ""
+    assert (busy.paths, len(free.paths)) == ([], 3)
 
 
 def test_a_lasting_redirect_is_a_move(collection, monitor, exported):

@@ -1,0 +1,78 @@
+"""What differs on every visit without the page having changed: adverts, clocks and counters."""
+
+import re
+from dataclasses import replace
+
+from lxml import etree
+
+from genrecrawl.core.limits import MAX_MARKUP_BYTES
+from genrecrawl.core.parsing import HTML, media_type_of
+from genrecrawl.core.parsing_charsets import to_utf8
+from genrecrawl.core.parsing_tree import build_tree
+from genrecrawl.core.visit import Visit
+
+_BOX_NAME = re.compile(
+    r"((top|side|bottom|banner|google)[-_]?)?(ads?|advert(s|ising|isements?)?|publicidade)"
+    r"([-_]?(slot|banner|box|unit|container|wrapper|\d+))?"
+    r"|adsbygoogle|sponsor(ed|s)?|promo(tion)?|ticker|timestamp|relogio"
+    r"|(live[-_]?)?clock|(current|server|local)[-_]?(time|date)|((hit|visit(or)?)[-_]?)counter",
+    re.IGNORECASE,
+)
+_LONGEST_BOX = 500
+_MOST_BOXES = 8  # a page with more is a list of advertisements, which are its content
+
+_LONGEST_NOTE = 100
+_ADVERT_LINE = re.compile(r"(ad|advert(isement)?|sponsored|publicidade|patrocinado) ?[:–—-] ", re.I)
+_NOW_WORDS = re.compile(
+    r"\b(generated|rendered|served|(current|server|local) (time|date)|(it is|it's|time is) now"
+    r"|today is|visitors?|page views|gerad[oa]|hoje é|hora atual|visitantes?|acessos)\b",
+    re.IGNORECASE,
+)
+_TIME = re.compile(r"(?<![\d:])(?:\d{4}-\d\d-\d\d[T ])?(\d{1,2}:\d\d:\d\d)(?:\.\d+)?(?![\d:])")
+_CALENDAR_WORD = re.compile(
+    "mon|tue|wed|thu|fri|sat|sun|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+    "|seg|ter|qua|qui|sex|sáb|dom|feira|fev|abr|mai|ago|set|out|dez"
+)
+
+
+def without_boxes(visit: Visit) -> Visit:
+    """The page without the small elements whose class or id marks them as noise."""
+    content_type = visit.headers.get("content-type", "")
+    if media_type_of(visit.body, content_type) != HTML:
+        return visit
+    root = build_tree(to_utf8(visit.body[:MAX_MARKUP_BYTES], content_type)[0])
+    boxes = [
+        element
+        for element in root.iter("*")
+        if any(
+            map(_BOX_NAME.fullmatch, f"{element.get('class', '')} {element.get('id', '')}".split())
+        )
+    ]
+    if not 0 < len(boxes) <= _MOST_BOXES:
+        return visit
+    for box in boxes:
+        is_content = next(box.iter("body", "main", "article", "h1"), None) is not None
+        if not is_content and len(" ".join("".join(box.itertext()).split())) <= _LONGEST_BOX:
+            box.clear(keep_tail=True)
+    body = etree.tostring(root, method="html", encoding="utf-8")
+    return replace(visit, body=body, headers={"content-type": "text/html; charset=utf-8"})
+
+
+def is_advert(line: str) -> bool:
+    return len(line) <= _LONGEST_BOX and bool(_ADVERT_LINE.match(line))
+
+
+def only_ticked(before: str, after: str) -> bool:
+    """Whether a clock or a counter is all that differs between two lines."""
+    # A deadline that moves to another day keeps its time; a clock does not.
+    then, now = _TIME.findall(before), _TIME.findall(after)
+    clock_ran = len(then) == len(now) == 1 and then != now
+    if max(len(before), len(after)) > _LONGEST_NOTE:
+        return clock_ran and _TIME.sub("", before) == _TIME.sub("", after)
+    return (clock_ran or bool(_NOW_WORDS.search(after))) and _wording(before) == _wording(after)
+
+
+def _wording(line: str) -> list[str]:
+    """What is left of a line without its numbers and the names of days and months."""
+    words = re.findall(r"[^\W\d]{3,}", line.lower())
+    return [word for word in words if not _CALENDAR_WORD.match(word)]
