@@ -1,21 +1,79 @@
 """The scorer's constants, in one place so that `benchmarks.scoring` can vary them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """How the hits of one list of terms add up to evidence."""
+
+    title: float  # what a hit counts for here; one in the text of a page of usual length counts 1
+    path: float
+    heading: float  # added for the page's first two headings
+    lead: float  # added within the page's first words
+    link: float  # in place of 1, for a link's text
+    usual_length: float  # in words
+    saturation: float  # the count at which a term has half its full strength
+    order: float  # the nth term weighs n to the power of minus this
+    phrase: float  # what a term of several words weighs more
+    rarity: float  # the exponent of the inverse document frequency
 
 
 @dataclass(frozen=True)
 class Constants:
-    title: float = 4.0
-    heading: float = 1.0
-    path: float = 1.0
-    lead: float = 1.5
-    lead_words: int = 60
-    usual_length: int = 300
-    damping: float = 0.7
-    saturation: float = 1.5
-    order: float = 0.3
-    rarity: float = 0.5
-    repeated_prose: float = 0.25
-    template_share: float = 0.3
-    cut: float = 0.6
-    floor: float = 0.12
+    # Genre shows in how many of its terms a page has, content in how much it dwells on any.
+    genre: Weighing = field(
+        default=Weighing(
+            title=2.0,
+            path=1.0,
+            heading=0.0,
+            lead=1.5,
+            link=1.5,
+            usual_length=300,
+            saturation=1.2,
+            order=0.2,
+            phrase=0.0,
+            rarity=1.2,
+        )
+    )
+    content: Weighing = field(
+        default=Weighing(
+            title=6.0,
+            path=3.0,
+            heading=3.0,
+            lead=1.5,
+            link=0.7,
+            usual_length=150,
+            saturation=4.0,
+            order=0.5,
+            phrase=0.4,
+            rarity=0.3,
+        )
+    )
+    lead_words: int = 40
+    damping: float = 0.9  # how fully counts are divided by length, as b in BM25
+    least_length: int = 50  # one word on an all but empty page is no theme
+    ample: float = 1.5  # evidence beyond this adds little
+
+    template_pages: int = 3  # repeated on so many pages and such a share of a site's, it is a menu
+    template_share: float = 0.4
+
+    front_page: float = 0.1  # what the front page of a folder gains
+    inherited: float = 0.85  # the share of a sub-page's evidence that its home page may claim
+    grouping: bool = True
+
+    teaching_cut: float = 0.68  # pages above this share of the top level teach as examples
+    stiffness: float = 15.0  # the ridge penalty of self-training
+    word_weight: float = 0.7  # of a page's words, beside its title, URL and folder
+    genre_gain: float = 1.5  # a page like the best in genre gains up to this many times its score
+    topic_gain: float = 3.0
+    lift: float = 0.15  # and, if it has any evidence, this much more of it
+    rounds: int = 3
+
+    cut: float = 0.36
+    proof: float = 0.28  # some page must have this much evidence of each list, and more
+    proof_growth: float = 0.035  # for each tenfold of pages, as chance finds more among more
+
+    label_slope: float = 3.0  # the log-odds of being relevant, for each e-fold of the score
+    label_stiffness: float = 0.5
+    label_bias: float = 0.5  # how freely labels move the cut and the balance of the two lists

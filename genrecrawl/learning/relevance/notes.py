@@ -3,117 +3,121 @@
 import re
 import struct
 from bisect import bisect_left
-from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from genrecrawl.core.page import Page
 from genrecrawl.errors import UserError
 from genrecrawl.learning.relevance.terms import Terms
+from genrecrawl.learning.relevance.traits import GROUPS, page_traits
 
-VERSION = 1
+VERSION = 2
 PROSE, LINK, HEADING, TITLE, PATH = range(5)  # the kinds of block
 
 # Only so much of a page is read and kept, which bounds both time and memory.
-MAX_CHARACTERS = 60_000
-OPENING_BLOCKS = 96  # kept for the lead; later blocks are kept only if they hold a term
+MAX_CHARACTERS = 40_000
+OPENING_BLOCKS = 80  # kept for the lead; later blocks are kept only if they hold a term
 MAX_HITS = 600
-MAX_WORDS = 200
-MAX_LINKS = 200
+MAX_TITLE_PARTS = 8
 
 BLOCK = np.dtype([("key", "<u4"), ("words", "<u2"), ("kind", "u1")])
 HIT = np.dtype([("block", "<u2"), ("term", "<u2"), ("offset", "u1")])
-_HEADER = struct.Struct("<BIHHHH")  # version, length in words, and the sizes of four arrays
-_BREAK = "zqxbreakxqz"  # a word that marks the end of a block, so that one call splits them all
-_TITLE_PARTS = re.compile(r"\s[-|–—·»:]+\s")  # a site's name is often one of them
+TRAIT = np.dtype("<u2")
+_HEADER = struct.Struct(f"<BIHH{GROUPS}s")  # version, words, and the sizes of what follows
+_BREAK = "zqxbreakxqz"  # a word put after each block, so that one call splits them all
+_TITLE_SEPARATOR = re.compile(r"\s[-|–—·»:]+\s")  # a site's name is often one part of a title
+_MENU_WORDS = 120
+_MENU_SHARE = 0.7
 
 
 class Notes(NamedTuple):
-    length: int
-    blocks: NDArray[np.void]
-    hits: NDArray[np.void]  # in the order of the text
-    words: NDArray[np.uint16]  # hashes of the first different words
-    links: NDArray[np.uint32]  # keys of the links that stay in the page's folder
+    length: int  # in words
+    group_sizes: bytes  # of the groups of traits
+    blocks: bytes  # BLOCK records: the title's parts, the text, and last the URL's path
+    hits: bytes  # HIT records
+    traits: bytes
 
     def pack(self) -> bytes:
-        arrays = self[1:]
-        header = _HEADER.pack(VERSION, self.length, *map(len, arrays))
-        return header + b"".join(array.tobytes() for array in arrays)
+        sizes = len(self.blocks), len(self.hits), self.group_sizes
+        return _HEADER.pack(VERSION, self.length, *sizes) + self.blocks + self.hits + self.traits
 
 
 def unpack(data: bytes) -> Notes:
     if data[:1] != bytes([VERSION]):
         raise UserError(
-            "This run's pages were scored by another method or version. "
+            "This run's pages were scored by another version of genrecrawl. "
             "Judge them afresh with `simulate`, or crawl into a new folder."
         )
-    _, length, blocks, hits, words, links = _HEADER.unpack_from(data)
-    hits_at = _HEADER.size + blocks * BLOCK.itemsize
-    words_at = hits_at + hits * HIT.itemsize
-    return Notes(
-        length,
-        np.frombuffer(data, BLOCK, blocks, _HEADER.size),
-        np.frombuffer(data, HIT, hits, hits_at),
-        np.frombuffer(data, "<u2", words, words_at),
-        np.frombuffer(data, "<u4", links, words_at + 2 * words),
-    )
+    _, length, blocks, hits, group_sizes = _HEADER.unpack_from(data)
+    start, middle, end = _HEADER.size, _HEADER.size + blocks, _HEADER.size + blocks + hits
+    return Notes(length, group_sizes, data[start:middle], data[middle:end], data[end:])
 
 
-def key(text: str, seed: int = 0) -> int:
-    return crc32(text.encode(errors="replace"), seed)
-
-
-def word_hashes(words: Iterable[str], seed: int = 0) -> list[int]:
-    return [crc32(word, seed) & 0xFFFF for word in " ".join(words).encode(errors="replace").split()]
+def site_key(url: str) -> int:
+    return crc32(url.partition("//")[2].partition("/")[0].encode(errors="replace"))
 
 
 def take_notes(page: Page, terms: Terms) -> Notes:
-    title = _TITLE_PARTS.split(page.title)[:8]
+    title = _TITLE_SEPARATOR.split(page.title[:1000], MAX_TITLE_PARTS - 1)
     texts = [*title, *page.blocks]
-    [mark] = terms.analyzer.tokens(_BREAK)
-    text = f" {_BREAK} ".join(texts)[:MAX_CHARACTERS]
-    tokens = [*terms.analyzer.tokens(text), mark]
-    ends = _positions(tokens, mark)[: len(texts)]
-    del tokens[ends[-1] + 1 :]  # only a page that itself holds the mark has any more
+    tokens, ends = _split(texts, terms)
     starts = [0, *(end + 1 for end in ends)]
-
     found = [(bisect_left(ends, at), at, term) for at, term in islice(terms.find(tokens), MAX_HITS)]
-    kept = sorted({*range(min(len(ends), OPENING_BLOCKS)), *(block for block, _, _ in found)})
-    place = {block: index for index, block in enumerate(kept)}
+    with_terms = {block for block, _, _ in found}
+    kept = sorted(with_terms.union(range(min(len(ends), OPENING_BLOCKS))))
 
-    address = urlsplit(page.url)
-    site = key(address.netloc)
-    kinds = {link.anchor: LINK for link in page.links} | dict.fromkeys(page.headings, HEADING)
+    anchors = [link.anchor for link in page.links]
+    known_kinds = dict.fromkeys(anchors, LINK) | dict.fromkeys(page.headings, HEADING)
+    kinds = {block: known_kinds.get(texts[block], PROSE) for block in kept}
+    if unsure := [block for block in with_terms if kinds[block] == PROSE]:
+        linked = set(terms.analyzer.tokens(" ".join(anchors)[:MAX_CHARACTERS]))
+        for block in unsure:
+            if _is_menu(tokens[starts[block] : ends[block]], linked):
+                kinds[block] = LINK
+    kinds.update(dict.fromkeys(range(len(title)), TITLE))
+
+    site = site_key(page.url)
     blocks = [
         (
-            key(texts[at], site + (at < len(title))),
-            min(ends[at] - starts[at], 0xFFFF),
-            TITLE if at < len(title) else kinds.get(texts[at], PROSE),
+            crc32(texts[block].encode(errors="replace"), site ^ (kind == TITLE)),
+            min(ends[block] - starts[block], 0xFFFF),
+            kind,
         )
-        for at in kept
+        for block, kind in kinds.items()
     ]
-    hits = [(place[block], term, min(at - starts[block], 255)) for block, at, term in found]
-    hits += [(len(blocks), term, 0) for term in terms.in_path(unquote(address.path))]
-    blocks.append((key(page.url), 0, PATH))
+    place = {block: index for index, block in enumerate(kept)}
+    hits = [(place[block], term, min(at - starts[block], 0xFF)) for block, at, term in found]
+    path = unquote(page.url.partition("//")[2].partition("/")[2])
+    hits += [(len(blocks), term, 0) for term in terms.in_path(path)[:MAX_HITS]]
+    blocks.append((crc32(page.url.encode(errors="replace")), 0, PATH))
 
-    folder = page.url.partition("?")[0].rpartition("/")[0]
-    inward = (key(link.url) for link in page.links if link.url.startswith(folder))
+    traits = page_traits(page, tokens)
     return Notes(
         len(tokens) - len(ends),
-        np.array(blocks, BLOCK),
-        np.array(hits, HIT),
-        np.array(word_hashes(islice(dict.fromkeys(tokens), MAX_WORDS)), "<u2"),
-        np.fromiter(islice(inward, MAX_LINKS), "<u4"),
+        bytes(map(len, traits)),
+        np.array(blocks, BLOCK).tobytes(),
+        np.array(hits, HIT).tobytes(),
+        np.fromiter(chain.from_iterable(traits), TRAIT).tobytes(),
     )
 
 
-def _positions(tokens: list[str], word: str) -> list[int]:
-    positions = [-1]
-    for _ in range(tokens.count(word)):
-        positions.append(tokens.index(word, positions[-1] + 1))
-    return positions[1:]
+def _split(texts: list[str], terms: Terms) -> tuple[list[str], list[int]]:
+    """The tokens of the texts, and the position of the mark that ends each text."""
+    [mark] = terms.analyzer.tokens(_BREAK)
+    tokens = terms.analyzer.tokens(f" {_BREAK} ".join(texts)[:MAX_CHARACTERS])
+    tokens.append(mark)
+    ends = [-1]
+    for _ in range(min(tokens.count(mark), len(texts))):  # a page may itself hold the mark
+        ends.append(tokens.index(mark, ends[-1] + 1))
+    del tokens[ends[-1] + 1 :]
+    return tokens, ends[1:]
+
+
+def _is_menu(tokens: list[str], linked: set[str]) -> bool:
+    """Whether a block is a row of links, as far as its words tell."""
+    size = len(tokens)
+    return size <= _MENU_WORDS and sum(map(linked.__contains__, tokens)) >= _MENU_SHARE * size

@@ -20,6 +20,7 @@ class Terms:
         genre, content = self._phrases(topic.genre), self._phrases(topic.content)
         self.genre = slice(0, len(genre))
         self.content = slice(len(genre), len(genre) + len(content))
+        self.sides = [side for side in (self.genre, self.content) if side.stop > side.start]
         self.spellings = [*genre.values(), *content.values()]
         self.phrases = [*genre, *content]
         self._by_first_word: dict[str, list[tuple[int, list[str]]]] = {}

@@ -1,0 +1,166 @@
+"""The steps from pages' notes to their scores: once to learn a model, and again to apply it."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from genrecrawl.core.scoring import ScoredPage
+from genrecrawl.learning.relevance.batch import Batch, Floats, Integers, batches
+from genrecrawl.learning.relevance.constants import Constants
+from genrecrawl.learning.relevance.corrections import learn_correction, logistic
+from genrecrawl.learning.relevance.families import Families, find_families
+from genrecrawl.learning.relevance.likeness import Chunk, Linear, TraitMatrix, regress
+from genrecrawl.learning.relevance.model import Model
+from genrecrawl.learning.relevance.strengths import Scales, Strengths
+from genrecrawl.learning.relevance.template import find_template
+from genrecrawl.learning.relevance.terms import Terms
+from genrecrawl.learning.relevance.traits import is_front_page
+
+_USUAL_TOP = 0.8  # the top level that is assumed until pages have been seen
+_TEACHING_EDGE = 7.0  # how sharply the teaching cut parts examples from the rest
+
+
+class Findings(NamedTuple):
+    model: Model
+    urls: list[str]
+    scores: Floats  # from 0 up, on the scale of the model's cut
+    sides: Floats  # a row for each of the topic's lists that has terms, from 0 to 1
+    families: Families
+
+
+class _Survey(NamedTuple):
+    urls: list[str]
+    titles: list[str]
+    strengths: Strengths
+    matrix: TraitMatrix
+    labelled: list[ScoredPage]
+
+
+class Judge:
+    def __init__(self, terms: Terms, constants: Constants) -> None:
+        self._terms = terms
+        self._constants = constants
+        self._scales = Scales(terms, constants)
+        self._rows = [
+            row for row, side in enumerate([terms.genre, terms.content]) if side in terms.sides
+        ] or [0]
+
+    def first_model(self) -> Model:
+        return Model(np.zeros(0, np.uint32), self._scales.plain_weights, self._cut(_USUAL_TOP))
+
+    def apply(self, model: Model, page: ScoredPage, page_count: int) -> tuple[float, Floats]:
+        """One page's score and sides. A convincing page marks the model as proven."""
+        batch = Batch([page])
+        strengths, matrix = self._scales.strengths(batch, model.template), self._matrix(batch)
+        model.proven = model.proven or self._is_proven(strengths, page_count)
+        sides = self._sides(strengths, model.term_weights, [page.url])
+        base = self._combine(sides, matrix, model.genre)
+        scores = self._raise(base, matrix, model.topic, self._constants.topic_gain)
+        if model.correction:
+            scores = model.correction.apply(scores, sides, matrix, self._constants.label_slope)
+        return float(scores[0]), sides[:, 0]
+
+    def learn(self, pages: Iterable[ScoredPage], labels: Mapping[str, bool]) -> Findings:
+        """There must be a page, and `pages` is read several times."""
+        constants = self._constants
+        template = find_template(pages, constants)
+        urls, titles, strengths, matrix, labelled = self._survey(pages, template, labels)
+        known = np.array([page for page, url in enumerate(urls) if url in labels], int)
+        answers = np.array([labels[urls[page]] for page in known], float)
+        model = Model(template, self._scales.informed_weights(strengths), 0.0)
+        model.proven = bool(answers.any()) or self._is_proven(strengths, len(urls))
+
+        sides = self._sides(strengths, model.term_weights, urls)
+        families = find_families(urls, titles, self._combine(sides, matrix, None))
+        homes, parts = families.homes[families.named], families.parts[families.named]
+        for side in sides:
+            np.maximum.at(side, homes, constants.inherited * side[parts])
+
+        freedom = matrix.freedom()
+        if model.proven and self._terms.genre in self._terms.sides and constants.genre_gain:
+            target = self._examples(sides[0])
+            target[known] = np.maximum(target[known], answers)  # "no" may be for the subject
+            model.genre = regress(matrix, target, freedom, constants.stiffness)
+        scores = base = self._combine(sides, matrix, model.genre)
+        for _ in range(constants.rounds if model.proven else 0):
+            target = self._examples(scores)
+            target[known] = answers
+            model.topic = regress(matrix, target, freedom, constants.stiffness)
+            scores = self._raise(base, matrix, model.topic, constants.topic_gain)
+        model.cut = self._cut(_top_level(scores) if model.proven else _USUAL_TOP)
+
+        if labelled:
+            model.correction = learn_correction(
+                self._matrix(*batches(labelled)),
+                scores[known],
+                sides[:, known],
+                answers,
+                cut=model.cut,
+                freedom=freedom,
+                constants=constants,
+            )
+            scores = model.correction.apply(scores, sides, matrix, constants.label_slope)
+        return Findings(model, urls, scores, sides, families)
+
+    def _survey(
+        self, pages: Iterable[ScoredPage], template: Integers, labels: Mapping[str, bool]
+    ) -> _Survey:
+        urls, titles, strengths, chunks, labelled = [], [], [], [], []
+        for batch in batches(pages):
+            urls += [page.url for page in batch.pages]
+            titles += [page.title[:200] for page in batch.pages]
+            labelled += [page for page in batch.pages if page.url in labels]
+            strengths.append(self._scales.strengths(batch, template))
+            chunks.append(Chunk(batch.traits, batch.group_sizes))
+        matrix = TraitMatrix(chunks, self._constants.word_weight)
+        return _Survey(urls, titles, Strengths.joined(strengths), matrix, labelled)
+
+    def _matrix(self, *some: Batch) -> TraitMatrix:
+        chunks = [Chunk(batch.traits, batch.group_sizes) for batch in some]
+        return TraitMatrix(chunks, self._constants.word_weight)
+
+    def _sides(self, strengths: Strengths, weights: Floats, urls: list[str]) -> Floats:
+        evidence = self._scales.evidence(strengths, weights)
+        evidence[0] *= 1 + self._constants.front_page * np.fromiter(map(is_front_page, urls), bool)
+        sides: Floats = np.tanh(evidence[self._rows] / self._constants.ample)
+        return sides
+
+    def _is_proven(self, strengths: Strengths, page_count: int) -> bool:
+        """Whether some page has more evidence of each list than chance gives among so many."""
+        evidence = self._scales.evidence(strengths, self._scales.plain_weights)[self._rows]
+        needed = self._constants.proof + self._constants.proof_growth * math.log10(page_count)
+        return bool(evidence.min(axis=0).max() >= needed)
+
+    def _combine(self, sides: Floats, matrix: TraitMatrix, genre_model: Linear | None) -> Floats:
+        """The geometric mean of genre and content, so that a page needs both."""
+        gain = self._constants.genre_gain
+        first = self._raise(sides[0], matrix, genre_model, gain) / (1 + gain)
+        return np.sqrt(first * sides[1:].prod(axis=0))
+
+    def _raise(
+        self, scores: Floats, matrix: TraitMatrix, model: Linear | None, gain: float
+    ) -> Floats:
+        """Raise the pages that look like the best ones. Without evidence, looks earn nothing."""
+        if model is None:
+            return scores
+        likeness = matrix.predict(model).clip(0, 1)
+        lift = self._constants.lift * likeness * (scores > 0)
+        raised: Floats = (scores + lift) * (1 + gain * likeness)
+        return raised
+
+    def _examples(self, scores: Floats) -> Floats:
+        """How far each page serves as an example of what is wanted, from 0 to 1."""
+        cut = self._constants.teaching_cut * _top_level(scores)
+        return logistic(_TEACHING_EDGE * (scores / cut - 1))
+
+    def _cut(self, top_level: float) -> float:
+        """The geometric mean of a fixed cut and one that follows the best pages."""
+        return self._constants.cut * math.sqrt(top_level)
+
+
+def _top_level(scores: Floats) -> float:
+    """The typical score of the best pages. No number of poor pages moves it, nor one outlier."""
+    weights = scores**4
+    return float(weights @ scores / weights.sum()) if weights.any() else _USUAL_TOP

@@ -1,0 +1,76 @@
+"""The text that a site repeats on its pages: menus, footers and its own name in titles."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from genrecrawl.core.scoring import ScoredPage
+from genrecrawl.learning.relevance.batch import Batch, Flags, Integers, batches
+from genrecrawl.learning.relevance.constants import Constants
+from genrecrawl.learning.relevance.notes import HEADING, LINK, PROSE, TITLE, site_key
+from genrecrawl.learning.relevance.terms import Terms
+
+_SOME_PROSE = 8  # words
+
+
+def find_template(pages: Iterable[ScoredPage], constants: Constants) -> Integers:
+    """The sorted keys of the blocks that stand on a large share of their site's pages."""
+    site_sizes: Counter[int] = Counter()
+    gathered = array("I")
+    for batch in batches(pages):
+        site_sizes.update(site_key(page.url) for page in batch.pages)
+        pairs = np.sort(batch.page_of_block << 32 | batch.blocks["key"])
+        gathered.frombytes(pairs[np.diff(pairs, prepend=-1) > 0].astype(np.uintc).tobytes())
+    keys = np.frombuffer(gathered, np.uintc)
+    keys.sort()
+    later = keys[constants.template_pages - 1 :]
+    often = np.unique(later[later == keys[: len(later)]])
+    counts = keys.searchsorted(often, "right") - keys.searchsorted(often)
+
+    repeated = np.zeros(len(often), bool)
+    for batch in batches(pages if len(often) else ()):
+        sizes = np.array([site_sizes[site_key(page.url)] for page in batch.pages])
+        known = among(batch.blocks["key"], often)
+        at = often.searchsorted(batch.blocks["key"][known])
+        needed = constants.template_share * sizes[batch.page_of_block[known]]
+        repeated[at[counts[at] >= needed]] = True
+    template: Integers = often[repeated]
+    return template
+
+
+def own_blocks(batch: Batch, template: Integers, terms: Terms) -> Flags:
+    """Which blocks speak for their page.
+
+    Repeated links never do. But a genre is itself a pattern, with stock headings and phrases. So
+    other repeated text counts where it stands inside the page's own, where the page has little
+    else, or where the page's own text already has terms of both lists.
+    """
+    own = ~among(batch.blocks["key"], template)
+    if own.all():
+        return own
+    kinds, page = batch.blocks["kind"], batch.page_of_block
+    prose = batch.blocks["words"] * (own & (kinds == PROSE))
+    names = own & ((kinds == TITLE) | (kinds == HEADING)) & (batch.blocks["words"] > 0)
+    prose_before, all_prose = batch.before(prose), batch.total(prose)
+    begun = (prose_before > 0) | (batch.before(own & (kinds == HEADING)) > 0)
+    inside = begun & (prose_before < all_prose[page])
+    bare = (all_prose < _SOME_PROSE) | (batch.total(names) == 0)
+
+    backed = np.ones(len(batch), bool)
+    term, own_hit = batch.hits["term"], own[batch.block_of_hit]
+    for side in terms.sides:
+        found = own_hit & (term >= side.start) & (term < side.stop)
+        backed &= np.bincount(batch.page_of_hit[found], minlength=len(batch)) > 0
+    stock = (inside | backed[page]) & (kinds != TITLE)
+    speaking: Flags = own | (kinds != LINK) & (stock | bare[page])
+    return speaking
+
+
+def among(keys: Integers, known: Integers) -> Flags:
+    """`np.isin` for sorted `known`, without its set-up time."""
+    if not len(known):
+        return np.zeros(len(keys), bool)
+    found: Flags = known.take(known.searchsorted(keys), mode="clip") == keys
+    return found
