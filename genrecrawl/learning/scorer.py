@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from genrecrawl.core.evidence import find_evidence
 from genrecrawl.core.page import Page
 from genrecrawl.core.scoring import Band, Evidence, Judgement, Score, ScoredPage, Verdict, passes
 from genrecrawl.core.thresholds import AUTO, automatic_threshold
 from genrecrawl.core.topic import Topic
-from genrecrawl.learning.relevance.batch import Floats
+from genrecrawl.learning.relevance.batch import Batch, Floats
 from genrecrawl.learning.relevance.constants import Constants
+from genrecrawl.learning.relevance.explanation import explain
 from genrecrawl.learning.relevance.judge import Findings, Judge
 from genrecrawl.learning.relevance.model import Model
 from genrecrawl.learning.relevance.notes import VERSION, take_notes
@@ -105,7 +105,8 @@ class AdaptiveScorer:
         return Judgement(self.threshold, verdicts)
 
     def evidence(self, page: Page) -> Evidence:
-        return find_evidence(self._topic, page)
+        batch = Batch([self._noted(page)])
+        return explain(page, batch, self._topic, self._terms, self._model.template)
 
     def state(self) -> dict[str, Any]:
         self._saved_model = self._saved_model or self._model.to_dict()

@@ -61,6 +61,10 @@ def site_key(url: str) -> int:
     return crc32(url.partition("//")[2].partition("/")[0].encode(errors="replace"))
 
 
+def block_key(text: str, site: int) -> int:
+    return crc32(text.encode(errors="replace"), site)
+
+
 def take_notes(page: Page, terms: Terms) -> Notes:
     title = _TITLE_SEPARATOR.split(page.title[:1000], MAX_TITLE_PARTS - 1)
     texts = [*title, *page.blocks]
@@ -83,7 +87,7 @@ def take_notes(page: Page, terms: Terms) -> Notes:
     site = site_key(page.url)
     blocks = [
         (
-            crc32(texts[block].encode(errors="replace"), site ^ (kind == TITLE)),
+            block_key(texts[block], site ^ (kind == TITLE)),
             min(ends[block] - starts[block], 0xFFFF),
             kind,
         )
@@ -93,7 +97,7 @@ def take_notes(page: Page, terms: Terms) -> Notes:
     hits = [(place[block], term, min(at - starts[block], 0xFF)) for block, at, term in found]
     path = unquote(page.url.partition("//")[2].partition("/")[2])
     hits += [(len(blocks), term, 0) for term in terms.in_path(path)[:MAX_HITS]]
-    blocks.append((crc32(page.url.encode(errors="replace")), 0, PATH))
+    blocks.append((block_key(page.url, site), 0, PATH))
 
     traits = page_traits(page, tokens)
     return Notes(

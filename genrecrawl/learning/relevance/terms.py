@@ -52,6 +52,16 @@ class Terms:
         found = {term for _, term in self.find(tokens)}
         return sorted(found.union(term for term, word in self._run_together if word in letters))
 
+    def variants(self, side: slice) -> tuple[str, ...]:
+        """The terms of one list as spelt, and with their last word in each number."""
+        others = (
+            " ".join((*first, form))
+            for *first, last in self.phrases[side]
+            for form, base in self._base.items()
+            if base == last != form
+        )
+        return (*self.spellings[side], *others)
+
     def _phrases(self, spellings: Sequence[str]) -> dict[tuple[str, ...], str]:
         phrases: dict[tuple[str, ...], str] = {}
         for spelling in spellings:
