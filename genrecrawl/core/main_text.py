@@ -99,7 +99,7 @@ def _letters(element: Element) -> int:
 def _empty(elements: list[Element]) -> None:
     for element in elements:
         if element.tag not in ("html", "body"):
-            element.clear(keep_tail=True)
+            element.clear(keep_tail=True)  # type: ignore[call-arg]
 
 
 def _text(root: Element) -> str:
