@@ -35,6 +35,9 @@ def harvest_chart(found: Sequence[bool], unit: str) -> Chart:
     """Results against visits, beside the line of a crawl that found them at an even pace."""
     totals = [0, *accumulate(found)]
     x, y = _axis(unit, len(found), whole=True), _axis("results", totals[-1], whole=True)
+    # The curve ends at the right edge, whether or not that is a round number.
+    places = [(share * x.top / len(found), label) for share, label in x.ticks]
+    x = Axis(unit, len(found), [tick for tick in places if tick[0] < 1.001])
     visits = sorted({round(step * len(found) / CURVE_POINTS) for step in range(CURVE_POINTS + 1)})
     curve = [(visit, totals[visit]) for visit in visits]
     paths = {

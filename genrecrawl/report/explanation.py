@@ -12,6 +12,7 @@ _INDENT = " " * 12
 _NO_PAGE = {
     "redirect": "The redirects loop, or are too many: they lead to no page.",
     "not-followed": "Not fetched: the run did not follow the redirect to it.",
+    "sitemap": "A sitemap: it gave links, and is no page itself.",
     "http-error": "No page: the site answered with an error ({detail}).",
     "unreadable": "Fetched, but not readable ({detail}).",
     "failed": "The request failed ({detail}).",
@@ -70,6 +71,8 @@ def _scores(facts: Facts) -> Iterator[str]:
         notes.append(f"{on_arrival} when fetched")
     yield from _field("Score", f"{score}  ({', '.join(notes)})")
     for side in ("genre", "content"):
+        if facts[f"{side}_score"] is None:  # the topic has no such terms
+            continue
         terms = ", ".join(f"{term} ×{count}" for term, count in facts[f"{side}_terms"].items())
         yield from _field(side.title(), f"{facts[f'{side}_score']:.3f}  {terms or 'no terms'}")
     if facts["url_score"]:

@@ -42,7 +42,7 @@ class VisitTally:
         causes: Counter[tuple[str, str]] = Counter()
         examples: dict[tuple[str, str], str] = {}
         for visit in run.visits():
-            if visit.outcome not in (Outcome.PAGE, Outcome.REDIRECT):
+            if visit.outcome not in (Outcome.PAGE, Outcome.REDIRECT, Outcome.SITEMAP):
                 cause = (visit.outcome.value, visit.detail)
                 causes[cause] += 1
                 examples.setdefault(cause, visit.url)

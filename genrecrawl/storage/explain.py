@@ -51,7 +51,7 @@ def _outcome(run: Run, url: str) -> dict[str, Any]:
             "detail": visit.detail,
             "fetched_at": iso_time(visit.fetched_at),
         }
-    query = "SELECT priority, failures FROM frontier WHERE url = ? AND state < 2"
+    query = "SELECT priority, failures FROM frontier WHERE url = ? AND state < 3"
     if (waiting := run.db.execute(query, (url,)).fetchone()) is None:
         return {"outcome": "not-followed"}
     query = "SELECT count(*) FROM frontier WHERE state = 0 AND priority > ?"
@@ -81,8 +81,8 @@ def _scores(run: Run, url: str) -> dict[str, Any]:
         "score": verdict.score,
         "threshold": collection.threshold,
         "score_on_arrival": on_arrival,
-        "genre_score": verdict.genre_score,
-        "content_score": verdict.content_score,
+        "genre_score": verdict.genre_score if topic.genre else None,
+        "content_score": verdict.content_score if topic.content else None,
         "url_score": url_score,
         "genre_terms": dict(evidence.genre_terms),
         "content_terms": dict(evidence.content_terms),

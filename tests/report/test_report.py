@@ -11,6 +11,7 @@ from genrecrawl.core.topic import Topic
 from genrecrawl.core.visit import Outcome
 from genrecrawl.report import charts, document
 from genrecrawl.report.marking import Marker
+from genrecrawl.storage.history import Event, History, News
 from genrecrawl.storage.run import Run
 from tests.support.courses import (
     BEST,
@@ -99,7 +100,7 @@ def test_the_rest_of_a_report_stays_small_with_many_hosts_and_causes(run, report
         )
     page = report(run)
     assert len(page.get().encode()) + document.MAX_RESULT_BYTES < 9_000_000
-    assert "19,501 hosts are left out" in text_of(page, "#yield")[0]
+    assert "Left out: the last 19,501 hosts" in text_of(page, "#yield")[0]
 
 
 @pytest.mark.parametrize(
@@ -118,6 +119,15 @@ def test_a_run_without_results_says_why(make_run, report, pages, topic, said):
 def test_clusters_show_once_they_are_made(run, report, command):
     assert command("cluster", run, "-k", "2").returncode == 0
     assert len(report(run).css("#clusters .panel")) == 2
+
+
+def test_freshness_shows_what_the_monitor_saw(run, report):
+    with Run.open(run) as opened:
+        history = History(opened)
+        number = history.start_round()
+        history.watch(OTHER)
+        history.add(number, News(OTHER, 2_000_000_000.0, Event.GONE, "HTTP 410", None, None))
+    assert [OTHER, "gone", "18 May 2033"] in table(report(run), "freshness")
 
 
 def test_a_stored_address_becomes_a_link_only_if_it_is_a_web_address(run, report):

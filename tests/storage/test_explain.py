@@ -71,6 +71,7 @@ def test_each_verdict_is_worded(run, command, url, said):
         (Outcome.UNREADABLE, {"detail": "broken PDF"}, "not readable (broken PDF)"),
         (Outcome.REFUSED, {"detail": "robots.txt"}, "never requested (robots.txt)"),
         (Outcome.REDIRECT, {"location": "http://uni.example/x"}, "redirects loop"),
+        (Outcome.SITEMAP, {}, "A sitemap"),
         (Outcome.REDIRECT, {"location": "http://far.example/"}, "did not follow"),
     ],
 )
