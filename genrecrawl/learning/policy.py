@@ -1,90 +1,161 @@
 """The link policy that learns, while it crawls, which links are alive and worth a request."""
 
 import math
+from collections import OrderedDict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from genrecrawl.core.frontier import Candidate, Frontier
-from genrecrawl.core.policy import Policy, Step
-from genrecrawl.core.topic import Topic
-from genrecrawl.learning.links import HINT_BYTES, TRAITS, Clues, LinkReader, Origin, unpack
-from genrecrawl.learning.links_model import LinkModel
+import numpy as np
 
-K = dict(genre=0.3, content=0.1, hub=0.3, credit=0.5, trait=0.3, word=0.5, clue=1.0, gp=2, b0=-3.0,
-         term=2.0, parent=0.5, dist=-1.0, alive=1.0, place=1.0, rel=0.5, hit=0.5, stand=2.0, explore=0.0, hubn=4, weight=1.0, every=25, hops=2)
+from genrecrawl.core.frontier import Candidate, Frontier
+from genrecrawl.core.page import Link, Page
+from genrecrawl.core.policy import Policy, Step
+from genrecrawl.core.scoring import Score
+from genrecrawl.core.topic import Topic
+from genrecrawl.learning.links import (
+    COLUMNS,
+    HINT_BYTES,
+    SLOTS,
+    LinkReader,
+    Origin,
+    unpack,
+    way_between,
+)
+from genrecrawl.learning.links_model import LinkModel, dump_slots, load_slots
+from genrecrawl.learning.links_rescoring import Rescoring
+from genrecrawl.learning.links_tuning import ALIVE_BELIEFS, ALIVE_DOUBTS, DEFAULT_TUNING, Tuning
+
+_HOST = COLUMNS.index("host")
+_MOST_OFFERS = 100_000
+_MOST_PARENTS = 10_000
+_MOST_TITLES = 40
+_FULL_HUB = 4.0  # anchors that match the topic fully
+_BETTER_PARENT = 0.1  # the gain in worth for which a link that was offered is looked at again
+
+
+@dataclass(slots=True)
+class _Parent:
+    """A fetched page, kept so that it can be credited with what its links prove to be worth."""
+
+    hint: bytes
+    found_on: str | None
+    genre: float
+    worth: float
 
 
 class AdaptivePolicy(Policy):
+    """A link's priority is its chance of being alive times the worth expected of its page."""
+
     patience = 0.5
 
-    def __init__(self, topic: Topic) -> None:
+    def __init__(self, topic: Topic, tuning: Tuning = DEFAULT_TUNING) -> None:
+        self.tuning = tuning
         self.reader = LinkReader(topic)
-        self._topic = topic
-        k = K
-        self._worth = LinkModel(
-            dict(always=k["b0"], anchor_genre=k["term"], anchor_content=k["term"], url_genre=k["term"] / 2,
-                 url_content=k["term"] / 2, parent_genre=k["parent"], parent_content=k["parent"],
-                 parent_worth=k["parent"], parent_hub=k["parent"], distance=k["dist"], hit=k["hit"], hit_standing=k["stand"]),
-            dict.fromkeys(Clues._fields, k["clue"]) | dict.fromkeys(TRAITS, k["trait"])
-            | dict(anchor_word=k["word"], url_word=k["word"]) | {n[2:]: v for n, v in k.items() if n.startswith("d_")},
-        )
-        self._alive = LinkModel(
-            dict(always=1.5, hit=2.0),
-            dict(always=0.3, hit=1.0, host=2.0, top_folder=0.5, second_folder=0.5, third_folder=0.5, folder=1.0, origin_way=0.5, ending=1.0, way=0.5, name_shape=0.2),
-        )
-        self._steps = 0
-        self._due = 1
-        self._offered: dict[int, float] = {}
-        self._trail: dict[str, list[Any]] = {}
+        self.best_titles: list[tuple[float, str]] = []  # with their scores, for making queries
+        self._worth = LinkModel(tuning.worth_beliefs(), tuning.worth_doubts())
+        self._alive = LinkModel(ALIVE_BELIEFS, ALIVE_DOUBTS)
+        self._crowd = np.zeros(SLOTS)  # pages fetched, by their host's slot
+        self._rescoring = Rescoring(self.priorities)
+        self._offers: dict[int, float] = {}  # a link's hash: the worth of its best parent
+        self._parents: OrderedDict[str, _Parent] = OrderedDict()
 
     def priorities(self, hints: Sequence[bytes]) -> list[float]:
-        rows = unpack(hints)
-        return list((self._worth.predict(*rows) * self._alive.predict(*rows) ** K["alive"]).tolist())
+        rows, tuning = unpack(hints), self.tuning
+        chance = np.maximum(self._alive.predict(rows) ** tuning.chance_power, tuning.least_chance)
+        room = (1 + self._crowd[rows.slots[:, _HOST]]) ** -tuning.crowding
+        return list((self._worth.predict(rows) * chance * room).tolist())
 
     def follow(self, step: Step, frontier: Frontier) -> None:
-        lease, page, score = step.lease, step.page, step.score
-        row = [part[0] for part in unpack([lease.hint])] if len(lease.hint) == HINT_BYTES else None
-        if row:
-            self._alive.learn(*row, page is not None)
-        if page and score:
-            own = K["rel"] * step.relevant + (1 - K["rel"]) * score.total
-            worth = max(own, K["genre"] * score.genre ** K["gp"] + K["content"] * score.content ** K["gp"])
-            fresh = [link for link in step.links if hash((link.url, link.anchor)) not in self._offered]
-            said = [self.reader.wording(link.anchor[:300]) for link in fresh]
-            hub = 1 - math.exp(-sum(w.genre + w.content for w in said) / K["hubn"])
-            value = max(worth, K["hub"] * hub)
-            if row:
-                self._worth.learn(*row, value, K["weight"])
-            self._trail[page.url] = [row, lease.found_on, value]
-            up, credit = lease.found_on, worth
-            for _ in range(int(K["hops"])):
-                credit *= K["credit"]
-                entry = self._trail.get(up or "")
-                if not entry:
-                    break
-                if entry[0] and credit > entry[2] * 1.2:
-                    entry[2] = credit
-                    self._worth.learn(*entry[0], credit, K["weight"])
-                up = entry[1]
-            origin = Origin(page.url, Clues(parent_genre=score.genre, parent_content=score.content, parent_worth=own, parent_hub=hub, distance=lease.depth / (lease.depth + 4)))
-            links = [link for link in step.links if self._offered.get(hash((link.url, link.anchor)), -1) < value - 0.1]
-            self._offered.update((hash((link.url, link.anchor)), value) for link in links)
-            hints = [self.reader.hint(link.url, link.anchor, origin) for link in links]
-            frontier.add(
-                Candidate(link.url, priority, found_on=page.url, depth=lease.depth + 1, hint=hint)
-                for link, hint, priority in zip(links, hints, self.priorities(hints), strict=True)
-            )
-        self._steps += 1
-        if self._steps >= self._due:
-            self._due = self._steps + min(128, max(4, self._steps // K["every"]))
-            queued = [c for c in frontier.best(200) + frontier.sweep(400) if c.hint]
-            priorities = self.priorities([c.hint for c in queued])
-            frontier.reprioritise({c.url: p for c, p in zip(queued, priorities, strict=True) if abs(p - c.priority) > 0.1 * p})
+        hint = step.lease.hint if len(step.lease.hint) == HINT_BYTES else b""  # a seed has none
+        if hint:
+            row = unpack([hint])
+            self._alive.learn(row, step.page is not None)
+            self._crowd[row.slots[0, _HOST]] += step.page is not None
+        if step.page and step.score:
+            self._arrive(step, step.page, step.score, hint, frontier)
+        self._rescoring.step(frontier, dead_end=step.page is None)
+
+    def _arrive(
+        self, step: Step, page: Page, score: Score, hint: bytes, frontier: Frontier
+    ) -> None:
+        if len(self._offers) > _MOST_OFFERS:
+            self._offers.clear()
+        offered = [self._offers.get(hash(link)) for link in step.links]
+        hub = self._hub(
+            [link for link, was in zip(step.links, offered, strict=True) if was is None]
+        )
+        own = (score.total + step.relevant) / 2
+        worth = self._learn(step.lease, page.url, hint, score, own, hub)
+        if step.relevant and page.title:
+            titles = {*self.best_titles, (score.total, page.title[:200])}
+            self.best_titles = sorted(titles, reverse=True)[:_MOST_TITLES]
+
+        # Most links on a page are menu items, which were queued from as good a page before.
+        links = [
+            link
+            for link, was in zip(step.links, offered, strict=True)
+            if was is None or worth > was + _BETTER_PARENT
+        ]
+        if not links:
+            return
+        self._offers.update(dict.fromkeys(map(hash, links), worth))
+        depth = step.lease.depth
+        origin = Origin(page.url, score.genre, score.content, own, hub, depth / (depth + 4))
+        hints = [self.reader.hint(link.url, _label(link), origin) for link in links]
+        frontier.add(
+            Candidate(link.url, priority, found_on=page.url, depth=depth + 1, hint=hint)
+            for link, hint, priority in zip(links, hints, self.priorities(hints), strict=True)
+        )
+
+    def _hub(self, new_links: Sequence[Link]) -> float:
+        wordings = [self.reader.wording(_label(link)) for link in new_links]
+        return 1 - math.exp(-sum(said.genre + said.content for said in wordings) / _FULL_HUB)
+
+    def _learn(
+        self, lease: Candidate, url: str, hint: bytes, score: Score, own: float, hub: float
+    ) -> float:
+        """Teach the model a page's worth, and share it with the pages that led there."""
+        tuning = self.tuning
+        # Relevant pages may be too rare to learn from, so being half right earns something too.
+        gain = max(
+            own, tuning.genre_reward * score.genre**2 + tuning.content_reward * score.content**2
+        )
+        parent = self._parents.get(lease.found_on or "")
+        if parent and way_between(lease.found_on or "", url) in ("beside", "down"):
+            gain *= 1 - tuning.sub_page_discount * parent.genre
+        worth = max(gain, tuning.hub_reward * hub)
+        if hint:
+            self._worth.learn(unpack([hint]), worth, tuning.visit_weight)
+        for _ in range(tuning.credit_hops):
+            if parent is None:
+                break
+            gain *= tuning.credit
+            if parent.hint and gain > 1.2 * parent.worth:
+                parent.worth = gain
+                self._worth.learn(unpack([parent.hint]), gain, tuning.visit_weight)
+            parent = self._parents.get(parent.found_on or "")
+        self._parents[url] = _Parent(hint, lease.found_on, score.genre, worth)
+        if len(self._parents) > _MOST_PARENTS:
+            self._parents.popitem(last=False)
+        return worth
 
     def state(self) -> dict[str, Any]:
-        return {"worth": self._worth.state(), "alive": self._alive.state(), "steps": self._steps}
+        return {
+            "worth": self._worth.state(),
+            "alive": self._alive.state(),
+            "crowd": dump_slots(self._crowd),
+            "titles": self.best_titles,
+        }
 
     def restore(self, state: Mapping[str, Any]) -> None:
+        if "crowd" not in state:  # the run began under another policy
+            return
         self._worth.restore(state["worth"])
         self._alive.restore(state["alive"])
-        self._steps = state["steps"]
+        self._crowd = load_slots(state["crowd"])
+        self.best_titles = [(score, title) for score, title in state["titles"]]
+
+
+def _label(link: Link) -> str:
+    return f"{link.anchor} {link.title}" if link.title else link.anchor

@@ -1,6 +1,7 @@
 """Setting up a replay from what a run remembers: its seeds, scope, searches and settings."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 
 from genrecrawl.core.policy import Hit, Query
@@ -27,7 +28,7 @@ def replay_run(run: Run, spec: Spec, policy: str, seeds: Sequence[str] | None) -
         scorer,
         build_policy(policy, spec, scorer),
         scope=scope,
-        max_depth=int(arguments["max_depth"]) if "max_depth" in arguments else None,
+        max_depth=int(arguments["max_depth"].replace(",", "")) if "max_depth" in arguments else None,
     )
     searches = None
     if seeds is None:
@@ -73,4 +74,4 @@ def _urls(run: Run, condition: str) -> list[str]:
 
 
 def _words(text: str) -> list[str]:
-    return text.replace(",", " ").split()
+    return re.findall(r"[^,;\s]+", text)
