@@ -16,6 +16,8 @@ from tests.support import processes
 from tests.support.crawls import Crawls
 from tests.support.sites import Site
 
+pytest_plugins = ["tests.support.services"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

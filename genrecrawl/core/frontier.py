@@ -96,6 +96,9 @@ class Frontier(Protocol):
     def open_seeds(self) -> int:
         """Seeds that are queued or leased, less those that failed once or wait for a backoff."""
 
+    def flush(self) -> None:
+        """The run's transaction was committed: let other workers see what it did."""
+
     def reload(self) -> None:
         """The run's last transaction was rolled back: forget what was remembered of it."""
 

@@ -59,6 +59,9 @@ class Pacer:
         if seconds > self._longest_wait:
             self.causes[host] = f"robots.txt asks for {seconds:,.0f} s between requests"
 
+    def is_held(self, host: str, now: float) -> bool:
+        return self._hosts[host].held_until > now
+
     def is_slow(self, host: str, now: float) -> bool:
         state = self._hosts.get(host)
         if state is None:
@@ -130,7 +133,7 @@ class Pacer:
         state, delay = self._hosts[host], self.delay(host)
         held = state.held_until > now
         not_before = max(state.held_until, now + delay) if held or delay else 0.0
-        width = 1 if delay or state.streak >= BACKOFF_AFTER else self._usual_pace(host)[1]
+        width = 1 if delay or held or state.streak >= BACKOFF_AFTER else self._usual_pace(host)[1]
         self._frontier.pace(
             host, not_before, width=width, backoff=held or delay > self._longest_wait
         )

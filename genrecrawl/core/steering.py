@@ -1,6 +1,6 @@
 """What a visit does to the frontier. A live crawl and a replay both go through here."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from genrecrawl.core.duplicates import fingerprint
@@ -25,7 +25,10 @@ class Steering:
         *,
         scope: Scope | None = None,
         max_depth: int | None = None,
+        pool: Callable[[dict[str, float]], list[float]] = lambda own: list(own.values()),
     ) -> None:
+        """`pool` takes seeds' scores and gives them back with those of any other workers."""
+        self._pool = pool
         self.frontier = frontier
         self.scorer = scorer
         self.policy = policy
@@ -79,6 +82,8 @@ class Steering:
 
     def await_threshold(self, url: str, score: Score, source: Source) -> None:
         self._undecided[url] = (score, source)
+        if source is Source.SEED:
+            self._pool({url: score.total})
 
     def calibrate(self, *, now: bool = False) -> dict[str, Score]:
         """Set a threshold that waits for the seeds, once they are in. Call it after each lease.
@@ -88,7 +93,13 @@ class Steering:
         if not self._undecided or (not now and self.frontier.open_seeds()):
             return {}
         undecided, self._undecided = self._undecided, {}
-        seeds = [score.total for score, source in undecided.values() if source is Source.SEED]
+        seeds = self._pool(
+            {
+                url: score.total
+                for url, (score, source) in undecided.items()
+                if source is Source.SEED
+            }
+        )
         self.scorer.calibrate(seeds or [score.total for score, _ in undecided.values()])
         threshold = self.scorer.threshold or 0.0
         relevant = {

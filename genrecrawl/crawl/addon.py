@@ -30,6 +30,7 @@ DEFAULTS: dict[str, Any] = {
     "LOGSTATS_INTERVAL": 0,
     "WARN_ON_GENERATOR_RETURN_VALUE": False,
     "GENRECRAWL_MAX_WAIT": 300,
+    "GENRECRAWL_LEASE_SECONDS": 30,
     "GENRECRAWL_PROGRESS_SECONDS": 10,
 }
 
@@ -43,6 +44,7 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
         f"{_OURS}.middlewares.guards.ScopeMiddleware": 50,
         f"{_OURS}.middlewares.robots.RobotsMiddleware": 100,
+        f"{_OURS}.middlewares.rendering.RenderingMiddleware": 450,
         f"{_OURS}.middlewares.cookies.CookiesMiddleware": 700,
         f"{_OURS}.middlewares.guards.AddressMiddleware": 760,
         f"{_OURS}.middlewares.politeness.PolitenessMiddleware": 800,

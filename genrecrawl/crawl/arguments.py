@@ -19,6 +19,7 @@ class Arguments:
             for name, value in given.items()
             if not name.startswith("_") and value is not None
         }
+        self.given = frozenset(self.values)  # and not recalled from a run
         for name in self.values:
             if name not in known:
                 raise unknown_name("argument", name, known)

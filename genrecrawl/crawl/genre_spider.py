@@ -1,6 +1,7 @@
 """`scrapy crawl genre`: the crawl from two lists of terms."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -15,12 +16,12 @@ from genrecrawl.crawl.focused_spider import FocusedSpider
 from genrecrawl.demo import DEMO_DOMAIN, DemoWeb
 from genrecrawl.errors import UserError
 from genrecrawl.methods import build_scorer, seed_plan
+from genrecrawl.seeding.plan import SeedPlan
 from genrecrawl.storage.run import Run
 from genrecrawl.storage.sqlite_frontier import SqliteFrontier
 from genrecrawl.terminal import tell
 
 REFINEMENTS = ("none", "matrix", "pln", "auto")
-AUTO_REFINEMENT_SEEDS = 40
 DEMO_DELAY = 0.05
 
 
@@ -50,6 +51,7 @@ class GenreSpider(FocusedSpider):
         self._spec = chosen_spec(topic, arguments, self.settings)
         build_scorer(self._spec)  # refuses bad weights
         self._refinement = arguments.choice("refine", REFINEMENTS, "none")
+        self.known_spec = self._spec if self._refinement == "none" else None
         self.seeds, self.language = list(topic.seeds), topic.language
         if any(DEMO_DOMAIN in seed for seed in topic.seeds):
             self._demo = DemoWeb()
@@ -57,13 +59,12 @@ class GenreSpider(FocusedSpider):
         return topic.name
 
     async def prepare(self) -> Spec:
-        """With `refine=`, the published loop: fetch seeds, refine, and crawl with the new terms."""
-        if self._refinement == "none":
-            return self._spec
+        """The published loop: fetch seeds, refine, and crawl with the new terms."""
         from genrecrawl.refinement.refine import refine
 
-        auto = self._refinement == "auto"
-        pages = await self._seed_pages(self._spec, AUTO_REFINEMENT_SEEDS if auto else None)
+        pages = await (
+            self._varied_pages() if self._refinement == "auto" else self._seed_pages(self._spec)
+        )
         if not pages:
             return self._spec
         topic, changes, note = refine(self._spec.topic, pages, self._refinement)
@@ -82,14 +83,31 @@ class GenreSpider(FocusedSpider):
         self.seeded = True
         return spec
 
-    async def _seed_pages(self, spec: Spec, count: int | None = None) -> list[Page]:
-        pages = await self.fetch(self.seeds)
-        plan, found = seed_plan(spec, count), SqliteFrontier.in_memory()
+    async def _seed_pages(self, spec: Spec) -> list[Page]:
+        given = await self.fetch(self.seeds)
+        return _distinct([*given, *await self._hits(seed_plan(spec), Source.SEED)])
+
+    async def _varied_pages(self) -> list[Page]:
+        """Genre words are told from content words by pages that have one list and not the other."""
+        from genrecrawl.refinement.auto import SEEDS_A_QUERY
+
+        topic, pages = self._spec.topic, await self._seed_pages(self._spec)
+        count = min(SEEDS_A_QUERY, (self.frontier.spent() + self.frontier.remaining()) // 10)
+        both = bool(topic.genre and topic.content)
+        for heuristic in ("unionFirst", "justGenre", "justContent")[: 3 if both else 1]:
+            pages += await self._hits(SeedPlan(topic, heuristic, count), Source.SEARCH)
+        return _distinct(pages)
+
+    async def _hits(self, plan: SeedPlan, source: Source) -> list[Page]:
+        found = SqliteFrontier.in_memory()
         while self.searcher and (query := plan.next_query(found, self.searcher.calls_left())):
             plan.take(query, await self.search(query), found)
-        if hits := found.best(found.queued()):
-            pages += await self.fetch([hit.url for hit in hits], Source.SEED, hits[0].found_on)
-        return list({page.url: page for page in pages if page}.values())
+        hits = found.best(found.queued())
+        return (
+            _distinct(await self.fetch([hit.url for hit in hits], source, hits[0].found_on))
+            if hits
+            else []
+        )
 
     def routing(self, url: str) -> dict[str, Any]:
         meta = super().routing(url)
@@ -101,6 +119,10 @@ class GenreSpider(FocusedSpider):
         super().release()
         if self._demo:
             self._demo.close()
+
+
+def _distinct(pages: Sequence[Page | None]) -> list[Page]:
+    return list({page.url: page for page in pages if page}.values())
 
 
 def _given_topic(arguments: Arguments) -> Topic | None:

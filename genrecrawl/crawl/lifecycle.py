@@ -13,6 +13,7 @@ from scrapy.utils.asyncio import create_looping_call
 from genrecrawl.core.pacing import Pacer
 from genrecrawl.crawl.arguments import Arguments
 from genrecrawl.crawl.component import Component
+from genrecrawl.crawl.rendering.browser import configure_browser
 from genrecrawl.crawl.spider import PoliteSpider
 from genrecrawl.errors import UserError
 from genrecrawl.terminal import ERASE_LINE, tell
@@ -31,6 +32,8 @@ class Lifecycle(Component[PoliteSpider]):
         spider, settings = self.spider, crawler.settings
         try:
             spider.open(Arguments(spider.given, spider.argument_names))
+            if spider.render != "never":
+                configure_browser(settings)
         except (UserError, OSError, sqlite3.DatabaseError) as error:
             self._abort(error)
         spider.pacer = Pacer(
@@ -68,6 +71,8 @@ class Lifecycle(Component[PoliteSpider]):
             self._ticker.start(TERMINAL_SECONDS if self._on_terminal else plain, now=False)
 
     def _show_progress(self) -> None:
+        if self.spider.failure:
+            return
         now, (requests, text) = time.monotonic(), self.spider.progress()
         since, earlier = self._samples[0]
         self._samples.append((now, requests))

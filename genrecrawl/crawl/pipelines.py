@@ -14,7 +14,8 @@ class ScoringPipeline(Component[FocusedSpider]):
     """Gives a page its genre, content and URL scores."""
 
     def process_item(self, item: Any) -> Any:
-        if isinstance(item, VisitItem) and item.page and (steering := self.spider.steering):
+        if isinstance(item, VisitItem) and item.page and self.spider.guidance:
+            steering = self.spider.guidance.steering
             item.score = steering.scorer.score(item.page)
             item.relevant = steering.is_relevant(item.page, item.score)
         return item

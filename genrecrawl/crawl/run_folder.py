@@ -24,6 +24,7 @@ REMEMBERED = (
     "deny",
     "render",
     "sitemaps",
+    "crawl",
 )
 
 
@@ -57,7 +58,7 @@ def recall_arguments(run: Run, arguments: Arguments, spider: str) -> None:
     maker = run.get("spider")
     if maker is None and run.page_count():
         raise UserError(
-            f"{run.path} holds an ingested archive, which cannot be resumed. Name another -a run=."
+            f"{run.path} was ingested or merged, and cannot be resumed. Name another -a run=."
         )
     if maker not in (None, spider):
         raise UserError(f"{run.path} was made by the {maker} spider. Resume it with that one.")

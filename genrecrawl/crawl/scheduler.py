@@ -107,6 +107,7 @@ class FrontierScheduler(BaseScheduler):
                     pending = ready is not None and ready - now <= self._longest_wait
                     # A wait may have ended since the last lease was asked for.
                     pending |= self._timer is not None and self._timer_due <= now
+                    self._wake_at(ready, now)
         return pending
 
     def _idle(self) -> None:
@@ -135,7 +136,7 @@ class FrontierScheduler(BaseScheduler):
         if due is None or due - now > self._longest_wait:
             return
         if self._timer:
-            if now < self._timer_due <= due:
+            if self._timer_due <= due:
                 return
             self._timer.cancel()
         self._timer_due = due

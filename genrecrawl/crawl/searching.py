@@ -2,65 +2,81 @@
 
 import asyncio
 import json
-import time
 
 from genrecrawl.core.policy import Hit, Query
 from genrecrawl.core.scope import Scope
 from genrecrawl.core.urls import normalise
 from genrecrawl.search.services import SearchError, SearchService
+from genrecrawl.storage.commons import Commons
 from genrecrawl.storage.run import Run
 
+DEFAULT_MAX_SEARCHES = 150
 RETRIES = 2
 LONGEST_PAUSE = 30.0
+CLAIM_SECONDS = 30.0  # how long other workers wait for this one's answer
 
 
 class Searcher:
     """Gives up on the service at its first lasting failure, which stays in `failure`."""
 
     def __init__(
-        self, service: SearchService, run: Run, scope: Scope, *, most_calls: int, delay: float
+        self,
+        service: SearchService,
+        run: Run,
+        commons: Commons,
+        scope: Scope,
+        most_calls: int | None,
+        delay: float,
     ) -> None:
+        self.service = service
         self.name = service.name
         self.failure: SearchError | None = None
-        self.calls: int = run.get("search_calls", 0)
-        self.service = service
         self._run = run
+        self._commons = commons
         self._scope = scope
-        self._most_calls = most_calls
+        self._most_calls = DEFAULT_MAX_SEARCHES if most_calls is None else most_calls
         self._gap = max(service.least_gap, delay)
-        self._not_before = 0.0
+
+    @property
+    def calls(self) -> int:
+        return self._commons.search_calls
 
     def calls_left(self) -> int:
         return 0 if self.failure else max(0, self._most_calls - self.calls)
 
-    async def search(self, query: Query) -> list[Hit] | None:
-        """The hits in scope, with normalised URLs; None if the service cannot be asked."""
-        hits = self._cached(query)
-        if hits is None:
-            hits = await self._ask(query)
-            if hits is None:
-                return None
-            row = (self.name, *query, json.dumps(hits))
-            self._run.db.execute("REPLACE INTO searches VALUES (?, ?, ?, ?)", row)
-        usable: dict[str, Hit] = {}
-        for hit in hits:
-            if (url := normalise(hit.url)) and self._scope.admits(url):
-                usable.setdefault(url, hit._replace(url=url))
-        return list(usable.values())
-
-    def _cached(self, query: Query) -> list[Hit] | None:
+    async def search(self, query: Query) -> list[Hit]:
+        """The hits in scope, with normalised URLs."""
         select = "SELECT hits FROM searches WHERE service = ? AND query = ? AND page = ?"
         row = self._run.db.execute(select, (self.name, *query)).fetchone()
-        return [Hit(*hit) for hit in json.loads(row[0])] if row else None
+        answer = row[0] if row else await self._ask_once(query)
+        if answer and not row:
+            insert = "REPLACE INTO searches VALUES (?, ?, ?, ?)"
+            self._run.db.execute(insert, (self.name, *query, answer))
+        usable: dict[str, Hit] = {}
+        for address, title, snippet in json.loads(answer or "[]"):
+            if (url := normalise(address)) and self._scope.admits(url):
+                usable.setdefault(url, Hit(url, title, snippet))
+        return list(usable.values())
+
+    async def _ask_once(self, query: Query) -> str | None:
+        """Of the workers that want a query, one asks and the others wait for its answer."""
+        key = json.dumps([self.name, *query])
+        while (shared := self._commons.recall(key)) is None:
+            if self._commons.claim(key, CLAIM_SECONDS):
+                hits = await self._ask(query)
+                answer = "" if hits is None else json.dumps(hits)
+                self._commons.share(key, answer.encode(), None if answer else CLAIM_SECONDS)
+                return answer
+            await asyncio.sleep(0.02)
+        return shared.decode()
 
     async def _ask(self, query: Query) -> list[Hit] | None:
+        pause = 0.0
         for retries_left in range(RETRIES, -1, -1):
-            if not self.calls_left():
+            wait = None if self.failure else self._commons.spend_search(self._most_calls, self._gap)
+            if wait is None:
                 break
-            await asyncio.sleep(self._not_before - time.monotonic())
-            self.calls += 1
-            self._run.put("search_calls", self.calls)
-            pause = 0.0
+            await asyncio.sleep(max(wait, pause))
             try:
                 return await asyncio.to_thread(self.service.search, query)
             except SearchError as error:
@@ -69,5 +85,5 @@ class Searcher:
                 if hopeless or not retries_left or not self.calls_left():
                     self.failure = error
             finally:
-                self._not_before = time.monotonic() + max(self._gap, pause)
+                self._commons.searched()
         return None

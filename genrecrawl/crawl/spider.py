@@ -4,7 +4,8 @@ import asyncio
 import sqlite3
 import time
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any, ClassVar
 
 from scrapy import Request, Spider
@@ -22,6 +23,7 @@ from genrecrawl.crawl.arguments import Arguments
 from genrecrawl.crawl.failures import describe
 from genrecrawl.crawl.items import TICKET, Postponed, Ticket, VisitItem
 from genrecrawl.errors import UserError
+from genrecrawl.storage.commons import Commons
 from genrecrawl.storage.run import Run
 
 
@@ -41,10 +43,15 @@ class PoliteSpider(Spider):
         self.named_hosts: set[str] = set()  # by the user, so they may be private
         self.render = "never"
         self.language = "en"
+        self.patience = 0.0  # see Policy
         self.tickets: set[Ticket] = set()
         self.failure: UserError | None = None
         self.wake: Callable[[], None] = lambda: None
         self._tasks: set[asyncio.Future[None]] = set()
+
+    @cached_property
+    def commons(self) -> Commons:
+        return Commons(self.run)
 
     # What a subclass decides.
 
@@ -54,11 +61,6 @@ class PoliteSpider(Spider):
 
     def may_lease(self) -> bool:
         return True
-
-    @property
-    def patience(self) -> float:
-        """See `Policy.patience`."""
-        return 0.0
 
     def refusal(self, lease: Candidate) -> str | None:
         """Why this URL must not be requested, if it must not."""
@@ -86,6 +88,7 @@ class PoliteSpider(Spider):
     def release(self) -> None:
         """Free the run and all else, however the crawl ended."""
         if hasattr(self, "run"):
+            self.commons.close()
             self.run.close()
 
     # What all share.
@@ -165,6 +168,7 @@ class PoliteSpider(Spider):
         try:
             with self.run.transaction():
                 yield
+            self.frontier.flush()
         except sqlite3.OperationalError as error:
             self.storage_failed(error)
         except UserError as error:
@@ -172,6 +176,8 @@ class PoliteSpider(Spider):
 
     def storage_failed(self, error: sqlite3.OperationalError) -> None:
         self.run.db.rollback()
+        with suppress(sqlite3.OperationalError):
+            self.frontier.reload()
         self.fail(
             UserError(
                 f"Cannot write to {self.run.path}: {error}. Free some space or mend that, "

@@ -6,7 +6,9 @@ from genrecrawl.crawl.arguments import Arguments
 
 
 class StopRules:
-    def __init__(self, arguments: Arguments) -> None:
+    def __init__(self, arguments: Arguments, depth_limit: int) -> None:
+        depth = arguments.count("max_depth", 0)
+        self.max_depth = (depth_limit or None) if depth is None else depth
         self._most_relevant = arguments.count("max_relevant")
         self._dry_after = arguments.count("dry_after")
         self._deadline = time.monotonic() + arguments.seconds("max_time")

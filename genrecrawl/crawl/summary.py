@@ -20,12 +20,27 @@ _CURES = {
 }
 
 
-def summarise(spider: "FocusedSpider", reason: str) -> str:
+def progress_line(spider: "FocusedSpider") -> str:
+    frontier = spider.frontier
+    searches = f", {spider.searcher.calls:,} searches" if spider.searcher else ""
+    return (
+        f"{frontier.spent():,}/{_budget(spider):,} requests, {spider.rules.relevant:,} relevant, "
+        f"{frontier.queued():,} queued{searches}"
+    )
+
+
+def conclusion(spider: "FocusedSpider", reason: str) -> str:
+    """The closing summary; a crawl that ran its course without a page is an error."""
     run, frontier = spider.run, spider.frontier
+    others_fetched = run.get("worker") and frontier.spent() > run.spent()
+    if reason == "finished" and not run.page_count() and not others_fetched:
+        raise _why_nothing(spider)
     folder = shlex.quote(str(run.path))
     stopped = _why_stopped(spider, reason)
     run.put("stopped", stopped)
     spent = f"{run.page_count():,} pages from {frontier.spent():,} requests"
+    if run.get("worker"):
+        spent += f" by all workers of {spider.arguments.text('crawl')!r}"
     if spider.searcher:
         spent += f" and {spider.searcher.calls:,} searches"
     lines = [("Stopped", f"{stopped}."), ("Fetched", f"{spent}.")]
@@ -42,16 +57,18 @@ def summarise(spider: "FocusedSpider", reason: str) -> str:
         lines.append(("Found", f"{found:,} relevant pages: {sure:,} sure, {check:,} to check."))
         lines.append(("Outlook", outlook(_harvest(run), frontier.queued())))
     lines.append(("Run", str(run.path)))
-    lines.append(("Next", f"{program()} export {folder} -o results.csv"))
-    lines.append(("", f"{program()} report {folder} -o report.html"))
+    if run.get("worker"):
+        lines.append(("Next", f"{program()} merge {folder} OTHER_WORKERS_RUNS -o DIR"))
+    else:
+        lines.append(("Next", f"{program()} export {folder} -o results.csv"))
+        lines.append(("", f"{program()} report {folder} -o report.html"))
     if frontier.queued() or reason != "finished":
         more = "" if frontier.remaining() else f" -a max_pages={2 * frontier.spent()}"
         lines.append(("Go on", f"{program()} crawl {spider.name} -a run={folder}{more}"))
     return "\n".join(f"{label + ':' if label else '':<9}{text}" for label, text in lines)
 
 
-def why_nothing(spider: "FocusedSpider") -> UserError:
-    """The error for a crawl that ended without a page."""
+def _why_nothing(spider: "FocusedSpider") -> UserError:
     searcher, causes = spider.searcher, _causes(spider.run)
     if waiting := _waiting(spider):
         return UserError(
@@ -77,12 +94,16 @@ def _why_stopped(spider: "FocusedSpider", reason: str) -> str:
     if reason != "finished":
         return "it was interrupted" if reason == "shutdown" else f"Scrapy closed it ({reason})"
     if not spider.frontier.remaining():
-        return f"the budget of {spider.max_pages:,} requests is spent (max_pages)"
+        return f"the budget of {_budget(spider):,} requests is spent (max_pages)"
     if spider.rules.met:
         return spider.rules.met
     if spider.frontier.queued():
         return "all links that are left are on hosts that must wait"
     return "no link is left to follow"
+
+
+def _budget(spider: "FocusedSpider") -> int:
+    return spider.frontier.spent() + spider.frontier.remaining()
 
 
 def _causes(run: Run) -> str:

@@ -185,8 +185,9 @@ class Run:
         return [url for (url,) in self.db.execute(query)]
 
     def spent(self) -> int:
-        """Page requests sent by the crawl."""
-        return int(self.db.execute("SELECT spent FROM budget").fetchone()[0])
+        """Page requests sent. A worker's run, or a merged one, knows only of its visits."""
+        visits = "SELECT count(*) FROM visits WHERE outcome != 'refused'"
+        return int(self.db.execute(f"SELECT max(spent, ({visits})) FROM budget").fetchone()[0])
 
     def relevant_count(self) -> int:
         """Pages that were thought relevant on arrival."""

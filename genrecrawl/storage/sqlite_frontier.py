@@ -48,6 +48,9 @@ class SqliteFrontier:
         schema.create_tables(db)  # its transaction stays open, which is faster
         return cls(db, budget)
 
+    def flush(self) -> None:
+        """The run's commit has done it."""
+
     def reload(self) -> None:
         """Forget what is remembered of the database, after a rollback."""
         self._entries: dict[str, _Entry] = {}

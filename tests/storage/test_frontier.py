@@ -1,6 +1,7 @@
 """The frontier's contract. Every implementation passes the same tests."""
 
 import math
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -13,10 +14,13 @@ from genrecrawl.storage.sqlite_frontier import SqliteFrontier
 NOW = 1000.0
 
 
-@pytest.fixture(params=["sqlite"])
+@pytest.fixture(params=["sqlite", "redis"])
 def new_frontier(request):
     """new_frontier(budget) gives an empty frontier."""
-    return SqliteFrontier.in_memory
+    if request.param == "sqlite":
+        return SqliteFrontier.in_memory
+    join = request.getfixturevalue("join")
+    return lambda budget: join(uuid.uuid4().hex, budget=budget).frontier
 
 
 @pytest.fixture

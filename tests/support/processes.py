@@ -28,7 +28,7 @@ def start(*args, cwd, env=None, **options):
     )
 
 
-def finish(process, timeout=240):
+def finish(process, timeout=120):
     try:
         stdout, stderr = process.communicate(timeout=timeout)
     finally:

@@ -10,7 +10,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
 
-from genrecrawl.core.robots import Robots
+from genrecrawl.core.robots import MAX_ROBOTS_BYTES, Robots
 from genrecrawl.core.urls import host_of, resolve
 from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.component import Component
@@ -70,6 +70,9 @@ class RobotsMiddleware(Component[PoliteSpider]):
             site = self._sites[origin] = _Site()
         if time.time() < site.expires:
             return False
+        if (shared := self.spider.commons.recall(f"{origin}/robots.txt")) is not None:
+            self._adopt(origin, site, shared)
+            return False
         if site.fetching is None or site.fetching.done():
             site.fetching = asyncio.ensure_future(self._refresh(origin, site))
         await asyncio.shield(site.fetching)
@@ -84,9 +87,9 @@ class RobotsMiddleware(Component[PoliteSpider]):
     async def _refresh(self, origin: str, site: _Site) -> None:
         spider, host = self.spider, host_of(origin)
         try:
-            site.robots = Robots(await self._download(f"{origin}/robots.txt"), self._agent)
-            site.expires, site.failures = time.time() + LIFETIME, 0
-            spider.pacer.set_crawl_delay(host, site.robots.delay)
+            body = await self._download(f"{origin}/robots.txt")
+            self._adopt(origin, site, body)
+            spider.commons.share(f"{origin}/robots.txt", body[: MAX_ROBOTS_BYTES + 1], LIFETIME)
         except Refused as refusal:
             site.refusal, site.expires = str(refusal), time.time() + LIFETIME
         except _Unreachable as error:
@@ -95,6 +98,11 @@ class RobotsMiddleware(Component[PoliteSpider]):
             spider.pacer.pause(host, time.time())
             if site.robots:
                 spider.heard_robots(origin, site.robots)
+
+    def _adopt(self, origin: str, site: _Site, body: bytes) -> None:
+        site.robots = Robots(body, self._agent)
+        site.expires, site.failures = time.time() + LIFETIME, 0
+        self.spider.pacer.set_crawl_delay(host_of(origin), site.robots.delay)
 
     def _back_off(self, host: str, site: _Site, error: _Unreachable) -> None:
         now, cause = time.time(), f"robots.txt: {error}"

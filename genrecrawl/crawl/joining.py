@@ -1,0 +1,48 @@
+"""A crawl's frontier: its own, or with the `cluster` settings the one that workers share."""
+
+from scrapy.settings import BaseSettings
+
+from genrecrawl.core.frontier import Frontier
+from genrecrawl.core.spec import Spec
+from genrecrawl.crawl.arguments import Arguments
+from genrecrawl.errors import UserError
+from genrecrawl.storage.commons import Commons
+from genrecrawl.storage.run import Run
+from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+
+DEFAULT_MAX_PAGES = 5000
+
+
+def open_frontier(
+    run: Run, spec: Spec | None, arguments: Arguments, settings: BaseSettings
+) -> tuple[Frontier, Commons]:
+    """`spec` is None if it must first be learnt from pages."""
+    budget = arguments.count("max_pages") or DEFAULT_MAX_PAGES
+    url, was_worker = settings.get("GENRECRAWL_REDIS_URL"), bool(run.get("worker"))
+    if not url:
+        if was_worker or "crawl" in arguments:
+            raise UserError(
+                "A worker of a shared crawl needs the cluster settings: "
+                "set SCRAPY_PROJECT=cluster, or -s GENRECRAWL_REDIS_URL=redis://HOST:PORT"
+            )
+        return SqliteFrontier(run.db, budget), Commons(run)
+    if run.spec and not was_worker:
+        raise UserError(f"{run.path} was crawled alone. Resume it without the cluster settings.")
+    if spec is None:
+        raise UserError(
+            "Workers must agree on a topic before they start. Run this once without the cluster "
+            "settings, and give them the topic.toml that it writes."
+        )
+    from genrecrawl.storage.cluster.commons import SharedCommons
+    from genrecrawl.storage.cluster.connection import Connection
+
+    topic = spec.topic
+    commons = SharedCommons(
+        run,
+        Connection(url, arguments.values.setdefault("crawl", topic.name)),
+        [topic.genre, topic.content, topic.language, topic.analysis, spec.method, spec.threshold],
+        budget=budget,
+        budget_given="max_pages" in arguments.given,
+        lease_seconds=settings.getint("GENRECRAWL_LEASE_SECONDS"),
+    )
+    return commons.frontier, commons

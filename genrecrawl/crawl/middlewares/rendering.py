@@ -1,0 +1,88 @@
+"""Swaps a page for what a browser makes of it. The page itself is not requested again."""
+
+import asyncio
+from typing import Any
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+
+from genrecrawl.core.limits import Unreadable
+from genrecrawl.core.parsing import media_type_of, parse_page
+from genrecrawl.crawl.component import Component
+from genrecrawl.crawl.items import ticket_of
+from genrecrawl.crawl.rendering.browser import INSTALL
+from genrecrawl.crawl.rendering.resources import Resources
+from genrecrawl.crawl.spider import PoliteSpider
+from genrecrawl.errors import UserError
+
+MOST_TABS = 4
+TRIES = 3  # a browser that crashes is started again
+
+
+class RenderingMiddleware(Component[PoliteSpider]):
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        if self.spider.render == "never":
+            raise NotConfigured
+        from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+
+        self._browser: Any = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
+        self._resources = Resources(crawler, self.spider)
+        self._tabs = asyncio.Semaphore(MOST_TABS)
+        self._seconds = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if ticket_of(request) is None:
+            return response
+        self._resources.heard_from(request.url)
+        if not self._wants(response):
+            return response
+        async with self._tabs:
+            return await self._render(response)
+
+    def _wants(self, response: Response) -> bool:
+        content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+        try:
+            if response.status != 200 or "html" not in media_type_of(response.body, content_type):
+                return False
+            page = parse_page(response.url, response.body, {"content-type": content_type})
+        except Unreadable:
+            return False
+        return page.refresh is None and (page.needs_scripts or self.spider.render == "always")
+
+    async def _render(self, plain: Response) -> Response:
+        """The plain page stands if the browser cannot do better."""
+        from playwright.async_api import Error
+
+        from genrecrawl.crawl.rendering.tab import HTML, Tab
+
+        for attempt in range(1, TRIES + 1):
+            tab = Tab(plain, self._resources)
+            try:
+                async with asyncio.timeout(self._seconds):
+                    rendered = await self._browser.download_request(tab.request())
+            except TimeoutError:
+                break
+            except Error as error:
+                if attempt == TRIES and "BrowserType.launch" in error.message:
+                    self.spider.fail(UserError(f"The browser does not start. {INSTALL}"))
+                await asyncio.sleep(0.2)
+                continue
+            finally:
+                await tab.close()
+            self.crawler.stats.inc_value("genrecrawl/rendered")
+            headers = plain.headers.copy()
+            headers.pop(b"Content-Length", None)
+            if tab.sent_to and tab.sent_to != plain.url:
+                headers[b"Location"] = tab.sent_to
+                return Response(plain.url, 302, headers)
+            headers[b"Content-Type"] = HTML
+            return Response(plain.url, 200, headers, rendered.text.encode(errors="replace"))
+        self.spider.logger.warning("Could not render %s; it is kept as it came.", plain.url)
+        return plain
+
+    async def _close(self) -> None:
+        await self._browser.close()

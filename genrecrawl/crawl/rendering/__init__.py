@@ -1,0 +1,1 @@
+"""JavaScript through scrapy-playwright, in a browser that has no network of its own."""

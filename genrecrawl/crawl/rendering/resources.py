@@ -1,0 +1,98 @@
+"""The scripts and data that a page asks for, fetched under all the rules of the crawl."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.datatypes import LocalCache
+
+from genrecrawl.core.limits import MAX_REDIRECTS, MIB
+from genrecrawl.core.pacing import SENDING_MARGIN
+from genrecrawl.core.urls import host_of, resolve
+from genrecrawl.crawl.middlewares.politeness import asked_wait
+from genrecrawl.crawl.middlewares.robots import RobotsMiddleware
+from genrecrawl.crawl.spider import PoliteSpider
+
+MAX_RESOURCE_BYTES = 8 * MIB
+_MOST_CACHED_SCRIPTS = 24
+_SET_BY_SCRAPY = {"host", "cookie", "user-agent", "accept-encoding", "content-length"}
+
+
+class Resources:
+    def __init__(self, crawler: Crawler, spider: PoliteSpider) -> None:
+        self._crawler = crawler
+        self._spider = spider
+        self._scripts: LocalCache[str, Response] = LocalCache(_MOST_CACHED_SCRIPTS)
+        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._answered: LocalCache[str, float] = LocalCache(10_000)
+
+    def heard_from(self, url: str) -> None:
+        self._answered[host_of(url)] = time.time()
+
+    async def script(self, url: str) -> Response | None:
+        """A site's pages share their scripts, so those are fetched once."""
+        if url not in self._scripts and (response := await self.fetch(url)):
+            self._scripts[url] = response
+        return self._scripts.get(url)
+
+    async def fetch(
+        self,
+        url: str,
+        method: str = "GET",
+        headers: Mapping[str, str] | None = None,
+        body: bytes | None = None,
+    ) -> Response | None:
+        """None if any hop is refused or fails."""
+        kept = {
+            name: value for name, value in (headers or {}).items() if name not in _SET_BY_SCRAPY
+        }
+        address = resolve(url, None)
+        for _ in range(MAX_REDIRECTS):
+            if address is None or not self._spider.scope.admits(address):
+                break
+            meta = {**self._spider.routing(address), "download_maxsize": MAX_RESOURCE_BYTES}
+            response = await self._send(Request(address, None, method, kept, body, meta=meta))
+            location = response.headers.get(b"Location") if response else None
+            if not (response and location and 300 <= response.status < 400):
+                return response
+            address = resolve(location.decode("latin-1"), address)
+            method, kept, body = "GET", {}, None
+        return None
+
+    async def _send(self, request: Request) -> Response | None:
+        host, pacer = host_of(request.url), self._spider.pacer
+        if robots := self._crawler.get_downloader_middleware(RobotsMiddleware):
+            if await robots.load(request.url):
+                self.heard_from(request.url)
+            if robots.refusal(request.url):
+                return None
+        if pacer.is_held(host, time.time()):
+            return None
+        if not (delay := pacer.delay(host)):
+            return await self._download(request)
+        async with self._turns[host]:
+            while (wait := self._answered.get(host, 0.0) + delay - time.time()) > 0:
+                self._pause(host, wait + SENDING_MARGIN)  # no page may cut in
+                await asyncio.sleep(wait)
+            self._pause(host, SENDING_MARGIN)
+            return await self._download(request)
+
+    async def _download(self, request: Request) -> Response | None:
+        host, response = host_of(request.url), None
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except Exception as error:  # noqa: BLE001 (a download may raise anything)
+            self._spider.logger.info("Rendering goes on without %s: %r", request.url, error)
+        if response and response.status in (429, 503) and (wait := asked_wait(response)):
+            self._spider.pacer.hold(host, time.time() + wait, "Retry-After")
+        self.heard_from(request.url)
+        self._pause(host, 0)
+        return response
+
+    def _pause(self, host: str, ahead: float) -> None:
+        with self._spider.storing():
+            self._spider.pacer.pause(host, time.time() + ahead)

@@ -1,0 +1,107 @@
+"""One page in the browser: it gets the document that was already fetched, and runs its scripts."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from playwright.async_api import Error, Page, Route
+from scrapy import Request
+from scrapy.http import Response
+from scrapy_playwright.page import PageMethod
+
+from genrecrawl.core.parsing_charsets import to_utf8
+from genrecrawl.crawl.rendering.resources import Resources
+
+HTML = "text/html; charset=utf-8"
+MOST_RESOURCES = 60
+QUIET_SECONDS = 0.4
+LATE_SECONDS = 2.0  # how long a page that has shown nothing yet is given
+MOST_WAITING_SECONDS = 5.0  # for a page that never stops changing
+_LITTLE_TEXT = 200
+_SIZES = "[document.body?.innerText.length ?? 0, document.links.length]"
+
+
+class Tab:
+    def __init__(self, document: Response, resources: Resources) -> None:
+        self.sent_to: str | None = None  # by a script
+        self._document = document
+        self._resources = resources
+        self._page: Page | None = None
+        self._served = False
+        self._asked = 0
+        self._loading = 0
+
+    def request(self) -> Request:
+        """For scrapy-playwright's handler."""
+        meta = {
+            "playwright": True,
+            "playwright_context_kwargs": {"service_workers": "block", "accept_downloads": False},
+            "playwright_page_init_callback": self._attach,
+            "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
+            "playwright_page_methods": [PageMethod(self._settle)],
+        }
+        return Request(self._document.url, meta=meta)
+
+    async def close(self) -> None:
+        if self._page:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(self._page.close(), MOST_WAITING_SECONDS)
+
+    async def _attach(self, page: Page, _: Request) -> None:
+        self._page, self._served = page, False
+        page.on("popup", lambda popup: popup.close())
+        await page.route("**", self._answer)
+
+    async def _answer(self, route: Route) -> None:
+        self._loading += 1
+        try:
+            with suppress(Error):  # the page may be gone by now
+                if route.request.is_navigation_request():
+                    await self._navigate(route)
+                else:
+                    await self._load(route)
+        finally:
+            self._loading -= 1
+
+    async def _navigate(self, route: Route) -> None:
+        """The crawl follows frames and redirects itself. Status 204 makes the browser stay."""
+        request = route.request
+        if not self._served:
+            self._served = True
+            content_type = (self._document.headers.get(b"Content-Type") or b"").decode("latin-1")
+            body = to_utf8(self._document.body, content_type)[0]
+            await route.fulfill(body=body, content_type=HTML)
+            return
+        if request.frame.parent_frame is None and request.method == "GET":
+            self.sent_to = request.url
+        await route.fulfill(status=204)
+
+    async def _load(self, route: Route) -> None:
+        request, response = route.request, None
+        if request.resource_type in ("script", "xhr", "fetch") and self._asked < MOST_RESOURCES:
+            self._asked += 1
+            if request.resource_type == "script":
+                response = await self._resources.script(request.url)
+            elif request.method in ("GET", "POST"):  # data is often read by POST
+                sent = request.method, request.headers, request.post_data_buffer
+                response = await self._resources.fetch(request.url, *sent)
+        if response is None:
+            await route.abort()
+            return
+        content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+        await route.fulfill(status=response.status, body=response.body, content_type=content_type)
+
+    async def _settle(self, page: Page) -> None:
+        """Wait until nothing is loading, and text and links have stopped changing."""
+        last, quiet_since = None, time.monotonic()
+        waited, step = 0.0, QUIET_SECONDS / 4
+        while waited < MOST_WAITING_SECONDS and not self.sent_to:
+            await asyncio.sleep(step)
+            sizes = await page.evaluate(_SIZES)
+            waited += step / 8 if self._loading else step  # a polite load takes its time
+            if self._loading or sizes != last:
+                last, quiet_since = sizes, time.monotonic()
+            needed = LATE_SECONDS if sizes[0] < _LITTLE_TEXT and not sizes[1] else QUIET_SECONDS
+            if time.monotonic() - quiet_since >= needed:
+                break
+        await page.evaluate("window.stop()")
