@@ -76,6 +76,8 @@ class MonitorSpider(PoliteSpider):
         self.scope = Scope(arguments.words("allow"), arguments.words("deny"))
         self.render = arguments.choice("render", ("never", "auto", "always"), "never")
         self.named_hosts = set(self.run.get("named_hosts", ()))
+        if self.run.spec:
+            self.language = self.run.spec.topic.language
 
         self._started = self._now()
         due = due_urls(self.run, self._choices, self._started)
@@ -91,8 +93,6 @@ class MonitorSpider(PoliteSpider):
 
     def request_for(self, ticket: Ticket) -> Request:
         request = super().request_for(ticket)
-        if self.run.spec and (language := self.run.spec.topic.language) != "en":
-            request.headers[b"Accept-Language"] = f"{language}, en;q=0.5"
         # The validators of a page that scripts fill say nothing of its text.
         if ticket.lease.hop is None and self.render == "never":
             names = b"If-None-Match", b"If-Modified-Since"
@@ -200,10 +200,16 @@ class MonitorSpider(PoliteSpider):
     def _record(self, lease: Candidate, visit: Visit, page: Page | None) -> Event:
         hops = self._chains.get(lease.url, [])
         url = hops[0].url if hops else lease.url
+        if page and page.needs_scripts and self.render != "never" and self._was_rendered(url):
+            visit, page = replace(visit, detail="could not be rendered"), None
         event = self._events[url] = self._recorder.record(url, hops, visit, page)
         if event is Event.ERROR:
             self._causes[visit.detail] += 1
         return event
+
+    def _was_rendered(self, url: str) -> bool:
+        stored = self.run.page(url)
+        return stored is not None and not stored.needs_scripts
 
     def _doubtful(self, lease: Candidate) -> bool:
         """Whether a second request should confirm that a stored page is gone."""

@@ -80,7 +80,9 @@ class AdaptiveRevisits:
         # Evidence also fades between visits, so that a page given up as too fast gets a new try.
         kept = 1 / (1 + age / MEMORY_DAYS)
         prior_days = self._prior_days.take(self._servers[pages])
-        return (self._changes[pages] * kept + PAGE_PRIOR) / (self._days[pages] * kept + prior_days)
+        changes: Floats = self._changes[pages] * kept + PAGE_PRIOR
+        days: Floats = self._days[pages] * kept + prior_days
+        return changes / days
 
     def _expected_changes(self, pages: slice, now: float) -> tuple[Floats, Floats, Floats]:
         """The calm rate, and the changes since the last visit if calm and if in a burst."""
@@ -135,10 +137,11 @@ class AdaptiveRevisits:
         self._coupling = np.clip(coupling, 0, 1).astype(np.float32)
 
     def _ages(self, pages: slice, now: float) -> Floats:
-        return np.maximum((now - self._seen_at[pages]).astype(np.float32), 0)
+        ages: Floats = (now - self._seen_at[pages]).astype(np.float32)
+        return np.maximum(ages, 0, out=ages)
 
     def _by_server(self, pages: Ints, amounts: Floats) -> Floats:
-        return np.bincount(self._servers[pages], amounts, len(self._siblings))
+        return np.bincount(self._servers[pages], amounts, len(self._siblings)).astype(float)
 
     def _blocks(self) -> list[slice]:
         return [slice(first, first + _BLOCK) for first in range(0, len(self._servers), _BLOCK)]

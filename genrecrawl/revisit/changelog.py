@@ -51,7 +51,7 @@ class ChangeLog:
             urls,
             seen.where(seen.changed),
             np.bincount(seen.page, minlength=len(urls)),
-            np.bincount(seen.page, seen.interval, len(urls)),
+            np.bincount(seen.page, seen.interval, len(urls)).astype(float),
             start,
             math.floor(seen.at.max()) + 1 if seen.at.size else 0,
         )

@@ -52,8 +52,8 @@ def without_boxes(visit: Visit) -> Visit:
         return visit
     for box in boxes:
         is_content = next(box.iter("body", "main", "article", "h1"), None) is not None
-        if not is_content and len(" ".join("".join(box.itertext()).split())) <= _LONGEST_BOX:
-            box.clear(keep_tail=True)
+        if not is_content and len(str(box.xpath("normalize-space()"))) <= _LONGEST_BOX:
+            box.clear(keep_tail=True)  # type: ignore[call-arg]
     body = etree.tostring(root, method="html", encoding="utf-8")
     return replace(visit, body=body, headers={"content-type": "text/html; charset=utf-8"})
 

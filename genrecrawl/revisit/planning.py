@@ -66,14 +66,15 @@ def due_pages(watched: Watched, chance: Floats, now: float, least_chance: float)
     pause = np.minimum(2.0 ** (np.minimum(watched.failures, 10) - 2) - 0.5, LONGEST_WAIT)
     wanted = (chance >= least_chance) | (waited >= LONGEST_WAIT) | (watched.failures > 0)
     # A visit in the future means that the clock was set back.
-    return np.isnan(waited) | (waited < 0) | (wanted & (waited >= pause))
+    due: Flags = np.isnan(waited) | (waited < 0) | (wanted & (waited >= pause))
+    return due
 
 
 def published_sample(watched: Watched, now: float) -> Flags:
     """The study's choice: the same random pages of each server, once a day."""
     servers = number_servers(watched.urls)
     draws = [hashlib.sha256(url.encode()).hexdigest()[:16] for url in watched.urls]
-    order = np.lexsort((draws, servers))
+    order = np.lexsort((np.array(draws), servers))
     sampled = np.zeros(len(order), bool)
     ranks = np.arange(len(order)) - np.searchsorted(servers[order], servers[order])
     sampled[order[ranks < SAMPLE_A_SERVER]] = True

@@ -12,8 +12,7 @@ _BISECTIONS = 50
 
 def regular_rate(visits: ArrayLike, changes: ArrayLike, interval: ArrayLike = 1.0) -> Floats:
     """Cho and Garcia-Molina's bias-corrected estimator, for visits at one interval."""
-    share: Floats = np.divide(changes, np.add(visits, 0.5))
-    return -np.log1p(-share) / np.asarray(interval, float)
+    return np.asarray(-np.log1p(-np.divide(changes, np.add(visits, 0.5))) / interval)
 
 
 def estimate_rates(log: ChangeLog) -> Floats:

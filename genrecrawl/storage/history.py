@@ -146,7 +146,7 @@ class History:
             f"LEFT JOIN watch USING (id) WHERE bodies.id = {_ID}",
             (url,),
         ).fetchone()
-        unwatched, etag, modified, headers = row or (False, None, None, None)
+        unwatched, etag, modified, headers = row or (False, None, None, "{}")
         if unwatched:
             etag, modified = map(json.loads(headers).get, ("etag", "last-modified"))
         return etag, modified

@@ -271,6 +271,14 @@ def test_a_host_that_must_wait_leaves_its_budget_to_others(serve, make_run, moni
     assert (busy.paths, len(free.paths)) == ([], 3)
 
 
+def test_a_page_that_scripts_fail_to_fill_is_no_change(collection, monitor, exported):
+    site, run = collection({"/a": course("As rendered.")})
+    site.routes["/a"] = '<title>App</title><div id="root"></div><script src="/app.js"></script>'
+    assert monitor(run, 1, render="auto") == ""
+    assert ("/app.js" in site.paths, events(run)) == (True, [])
+    assert "As rendered." in exported(run)["/a"]["text"]
+
+
 def test_a_lasting_redirect_is_a_move(collection, monitor, exported):
     site, run = collection({path: course(path) for path in ("/old", "/away", "/merged", "/kept")})
     with Run.open(run) as opened:
