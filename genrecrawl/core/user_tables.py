@@ -12,8 +12,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from genrecrawl.core.limits import MAX_URL_LENGTH
 from genrecrawl.core.urls import from_user
-from genrecrawl.core.user_lines import MAX_LINE_LENGTH, WRAPPING, read_lines
+from genrecrawl.core.user_lines import WRAPPING, read_lines
 from genrecrawl.core.user_text import shorten
 from genrecrawl.errors import UserError
 from genrecrawl.text.tokens import words
@@ -49,9 +50,10 @@ class Row(NamedTuple):
 
 def user_url(text: str) -> str | None:
     """The normalised URL that a person means by this text, if it is one."""
-    # macOS takes accented letters apart; the web has them whole.
-    text = unicodedata.normalize("NFC", text.strip(WRAPPING)[:MAX_LINE_LENGTH])
-    return from_user(text) if _looks_like_url(text) else None
+    text = text.strip(WRAPPING)
+    if len(text) > MAX_URL_LENGTH or not _looks_like_url(text):
+        return None
+    return from_user(unicodedata.normalize("NFC", text))  # macOS takes accented letters apart
 
 
 def read_rows(path: str | Path, column: Column | None = None) -> list[Row]:
@@ -204,7 +206,7 @@ def _rejoin(
 ) -> list[str]:
     """Mend a row in which the URL or the value holds the delimiter, unquoted."""
     while len(cells) > width and not cells[-1]:
-        cells = cells[:-1]
+        cells.pop()
     span = len(cells) - width + 1
 
     def joined(at: int, glue: str) -> list[str]:

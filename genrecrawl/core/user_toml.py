@@ -9,7 +9,7 @@ from genrecrawl.errors import UserError
 
 # Comments and proper strings are matched first, so that what they hold is left alone.
 _PIECE = re.compile(
-    r"""(?P<proper> \#.* | "(?:[^"\\\n“”]|\\.|“[^"“”\n]*”){0,500}+" | '[^'\n]*' )
+    r"""(?P<proper> \#.* | "(?:[^"\\\n“”]|\\.|“[^"“”\n]*”){0,250}+" | '[^'\n]*' )
     | ["“”„«] (?P<double>[^"“”„«»\n]*) ["“”»]
     | [‘’] (?P<single>(?:[^‘’"\n]|’(?=\w))*) [‘’']
     | (?P<space>[^\S\n\t ]|\u200b)""",

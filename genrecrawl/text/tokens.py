@@ -13,7 +13,9 @@ _ASCII = bytes(range(128))
 _SEPARATORS = bytes(c for c in _ASCII if not chr(c).isalnum() and chr(c) not in "+#")
 _SPLIT = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 _SPLIT_AND_LOWER = _SPLIT.lower()
-_DIGITS = re.compile("([0-9][0-9]*)")  # unlike `+`, this form lets `re` skip ahead to a digit
+# Digits become "0" and letters "a", since `re` skips ahead to one byte far faster than to a class.
+_SHAPES = bytes(48 if chr(c) in string.digits else 97 if c > 64 else 32 for c in range(256))
+_NUMBER_BY_A_LETTER = re.compile(rb"0(?:(?<=a0)0*|(?<!00)0*+(?=a))")
 _PLUSES, _HASHES = re.compile(r"\+\+*"), re.compile("##*")
 
 # Latin letters that Unicode does not take apart, as people type them on a plain keyboard.
@@ -41,11 +43,20 @@ def words(text: str, *, case: bool = True, accents: bool = True) -> list[str]:
     """
     if not text.isascii():
         text = _respell(text, case=case, accents=accents, split=True)
-    text = text.encode().translate(_SPLIT_AND_LOWER if case else _SPLIT).decode()
+    text = _space_numbers(text.encode().translate(_SPLIT_AND_LOWER if case else _SPLIT)).decode()
     text = _PLUSES.sub(_signs_of_a_name, text) if "++" in text else text.replace("+", " ")
     if "#" in text:
         text = _HASHES.sub(_signs_of_a_name, text)
-    return " ".join(_DIGITS.split(text)).split()
+    return text.split()
+
+
+def _space_numbers(text: bytes) -> bytes:
+    pieces, position = [], 0
+    for number in _NUMBER_BY_A_LETTER.finditer(text.translate(_SHAPES)):
+        start, end = number.span()
+        pieces += text[position:start], text[start:end]
+        position = end
+    return b" ".join([*pieces, text[position:]]) if pieces else text
 
 
 def _signs_of_a_name(signs: re.Match[str]) -> str:

@@ -35,7 +35,7 @@ def test_folding_keeps_punctuation():
     assert fold("Ação, JÁ!") == "acao, ja!"
 
 
-@given(st.text(st.characters(codec="ascii", exclude_characters="+#")))
+@given(st.text(st.characters(codec="ascii", exclude_characters="+#")) | st.text("a1 2B"))
 def test_the_fast_split_is_the_plain_one(text):
     assert words(text) == re.findall("[a-z]+|[0-9]+", text.lower())
 
