@@ -33,14 +33,11 @@ def baseline(text: str) -> list[str]:
     return re.findall("[a-z]+|[0-9]+", folded)
 
 
-def milliseconds(work: Callable[[str], object], pages: Sequence[str], rounds: int = 5) -> float:
-    times = []
-    for _ in range(rounds):
-        started = time.process_time()
-        for page in pages:
-            work(page)
-        times.append(time.process_time() - started)
-    return 1000 * min(times) / len(pages)
+def milliseconds(work: Callable[[str], object], pages: Sequence[str]) -> float:
+    started = time.process_time()
+    for page in pages:
+        work(page)
+    return 1000 * (time.process_time() - started) / len(pages)
 
 
 def measure_language(web: str, name: str, site: str) -> list[str]:
@@ -48,17 +45,16 @@ def measure_language(web: str, name: str, site: str) -> list[str]:
     plain, whole = topic.analyzer(), build_analyzer(topic.language, {})
     matcher = TermMatcher(topic.terms, plain)
     whole.tokens("loading the dictionaries")
-    times = [
-        milliseconds(baseline, pages),
-        milliseconds(lambda page: matcher.count(plain.tokens(page)), pages),
-        milliseconds(whole.tokens, pages, rounds=1),
-        milliseconds(whole.tokens, pages),
-    ]
+    first = milliseconds(whole.tokens, pages)
+    works = baseline, lambda page: matcher.count(plain.tokens(page)), whole.tokens
+    # In turns, so that a busy moment slows all alike.
+    rounds = [[milliseconds(work, pages) for work in works] for _ in range(7)]
+    times = [*map(min, zip(*rounds, strict=True)), first]
     return [topic.language, *(f"{ms:.2f} ms ({ms / times[0]:.1f}×)" for ms in times)]
 
 
 if __name__ == "__main__":
     print_table(
-        ["Language", "Baseline", "Default and terms", "Whole chain, first pages", "Later pages"],
+        ["Language", "Baseline", "Default and terms", "Whole chain", "Its first pages"],
         [measure_language(*case) for case in CASES],
     )

@@ -22,8 +22,25 @@ from genrecrawl.text.tokens import words
 _DELIMITERS = "\t;,| "
 _SAMPLE_LINES = 200
 _MOST_TITLE_LINES = 20
-_URL_HEADINGS = ("url", "urls", "uri", "link", "links", "address", "endereco", "seed", "seeds")
-_URL_HEADINGS += ("page", "pages", "pagina", "paginas", "site", "sites", "website", "sementes")
+_URL_HEADINGS = (
+    "url",
+    "urls",
+    "uri",
+    "link",
+    "links",
+    "address",
+    "endereco",
+    "seed",
+    "seeds",
+    "page",
+    "pages",
+    "pagina",
+    "paginas",
+    "site",
+    "sites",
+    "website",
+    "sementes",
+)
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _BETWEEN_URLS = re.compile(r"[,;\s]{1,9}(?=https?://)", re.IGNORECASE)
 # Without a scheme it takes a dot, a port or "localhost" to tell a host from a word.
@@ -101,7 +118,7 @@ def _one_url_a_line(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     rows = (re.split(r"[,;\t|]", line) for _, line in lines[:_MOST_TITLE_LINES])
     if any(len(cells) > 1 and _is_header(cells) for cells in rows):
         return lines
-    spread = []
+    spread: list[tuple[int, str]] = []
     for number, line in lines:
         urls = _BETWEEN_URLS.split(line.strip())
         is_list = len(urls) > 1 and all(_SCHEME.match(url) and " " not in url for url in urls)

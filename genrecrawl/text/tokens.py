@@ -51,7 +51,8 @@ def words(text: str, *, case: bool = True, accents: bool = True) -> list[str]:
 
 
 def _space_numbers(text: bytes) -> bytes:
-    pieces, position = [], 0
+    pieces: list[bytes] = []
+    position = 0
     for number in _NUMBER_BY_A_LETTER.finditer(text.translate(_SHAPES)):
         start, end = number.span()
         pieces += text[position:start], text[start:end]
