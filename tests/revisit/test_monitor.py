@@ -10,6 +10,9 @@ import numpy as np
 import pytest
 
 from genrecrawl.core.topic import Topic
+from genrecrawl.crawl.arguments import Arguments
+from genrecrawl.crawl.monitor_plan import Choices
+from genrecrawl.errors import UserError
 from genrecrawl.revisit.adaptive import AdaptiveRevisits
 from genrecrawl.storage.history import History, summary
 from genrecrawl.storage.run import Run
@@ -360,3 +363,17 @@ def test_it_follows_a_crawl_and_feeds_new_versions(serve, scrapy, tmp_path):
     done = scrapy(*processes.crawl_arguments("monitor", run="run"), "-O", "new.jsonl")
     assert (done.returncode, "1 changed" in done.stderr) == (0, True), done.stderr
     assert "After." in json.loads((tmp_path / "new.jsonl").read_text())["text"]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"due": "often"}, "not a chance"),
+        ({"now": "03/04/2026"}, "not a clear date"),
+        ({"policy": "azzar"}, "Did you mean 'azar'"),
+        ({"mode": "published", "due": 0}, "Leave out due="),
+    ],
+)
+def test_mistaken_arguments_get_a_message(given, message):
+    with pytest.raises(UserError, match=message):
+        Choices.read(Arguments(given, given))
