@@ -80,12 +80,13 @@ def run_grid(
 def _scored_topics(
     corpus: Corpus, topic: Topic, seed_words: list[list[str]]
 ) -> Iterator[tuple[Topic, NDArray[np.float64]]]:
-    matrices = {p: AssociationMatrix(topic, seed_words[:p]) for p in range(1, MOST_SEEDS + 1)}
-    expanded = [
-        matrices[case.p].refine(case.strategy, case.m, case.k).topic if case.p else topic
-        for case in CASES
-        if case.strategy != PLN
-    ]
+    matrix, topics = AssociationMatrix(topic), {CASES[0]: topic}
+    for p in range(1, MOST_SEEDS + 1):
+        if p <= len(seed_words):
+            matrix.add_page(seed_words[p - 1])
+        for case in (case for case in CASES if case.p == p):
+            topics[case] = matrix.refine(case.strategy, case.m, case.k).topic
+    expanded = [topics[case] for case in CASES if case in topics]
     yield from zip(expanded, corpus.scores(expanded), strict=True)
     for steps in COMBINATIONS:
         processed = [replace(topic, analysis=steps)]

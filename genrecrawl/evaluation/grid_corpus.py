@@ -14,13 +14,14 @@ from genrecrawl.core.cosine import URL_WEIGHT, dimensions, genre_share
 from genrecrawl.core.evidence import page_text, url_text
 from genrecrawl.core.page import Page
 from genrecrawl.core.topic import Topic
-from genrecrawl.text.analyzer import Analyzer
+from genrecrawl.text.analyzer import PLN_STEPS, Analyzer
 from genrecrawl.text.tokens import words
 
 Phrase = tuple[str, ...]
 
 _END = 0  # the number that closes each text, so that no phrase runs on into the next
-_DROPPED = -1
+_DROPPED = -1  # a stopword, where those are removed
+_OTHER = 1  # a word that is in no term
 _DECIMALS = 12  # sums in another order differ beyond this, and must not break a tie
 
 
@@ -39,6 +40,7 @@ class Corpus:
         self._vocabulary = ["", *numbers]
         self._stream = np.frombuffer(stream, dtype=np.intc)
         self._ends = np.flatnonzero(self._stream == _END)
+        self._outcomes: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
 
     def words(self, index: int) -> list[str]:
         start = self._ends[2 * index - 1] + 1 if index else 0
@@ -50,7 +52,7 @@ class Corpus:
         spaces = [_Space.of(topic, analyzer) for topic in topics]
         columns = {p: None for space in spaces for p in (*space.genre, *space.content)}
         column_of = {phrase: column for column, phrase in enumerate(columns)}
-        weights = self._counts(list(column_of), analyzer if topics[0].analysis else None)
+        weights = self._counts(list(column_of), analyzer)
         weights.data = 1 + np.log(weights.data)
         in_text, in_url = weights[0::2], weights[1::2]
         for space in spaces:
@@ -61,15 +63,17 @@ class Corpus:
             url = _cosines(in_url, sorted({*genre, *content}))
             yield ((1 - URL_WEIGHT) * text + URL_WEIGHT * url).round(_DECIMALS)
 
-    def _counts(self, phrases: list[Phrase], analyzer: Analyzer | None) -> csc_array:
+    def _counts(self, phrases: list[Phrase], analyzer: Analyzer) -> csc_array:
         """A row a text and a column a phrase."""
-        numbers = {token: n for n, token in enumerate({t for p in phrases for t in p}, _END + 2)}
-        stream = self._renumbering(numbers, analyzer)[self._stream]
+        numbers = {token: n for n, token in enumerate({t for p in phrases for t in p}, _OTHER + 1)}
+        tokens = self._analysed_vocabulary(analyzer)[1:]
+        renumbered = [_END, *(numbers.get(t, _OTHER) if t else _DROPPED for t in tokens)]
+        stream = np.array(renumbered, dtype=np.intc)[self._stream]
         stream = stream[stream != _DROPPED]
         ends = np.flatnonzero(stream == _END)
-        places = np.flatnonzero(stream > _END + 1)
+        places = np.flatnonzero(stream > _OTHER)
         places = places[np.argsort(stream[places], kind="stable")]
-        bounds = np.searchsorted(stream[places], np.arange(len(numbers) + _END + 3))
+        bounds = np.searchsorted(stream[places], np.arange(len(numbers) + _OTHER + 2))
         rows = []
         for first, *others in phrases:
             starts = places[bounds[numbers[first]] : bounds[numbers[first] + 1]]
@@ -80,15 +84,16 @@ class Corpus:
         cells = np.ones(len(columns)), (np.concatenate([np.empty(0, int), *rows]), columns)
         return csc_array(cells, shape=(len(ends), len(phrases)))
 
-    def _renumbering(self, numbers: dict[str, int], analyzer: Analyzer | None) -> NDArray[np.intc]:
-        """Each word's number among the wanted tokens. PLN steps take one word at a time, so it
-        is enough to analyse the vocabulary."""
-        other = _END + 1
-        renumbered = [_END]
-        for word in self._vocabulary[1:]:
-            tokens = analyzer.tokens(word) if analyzer else [word]
-            renumbered.append(numbers.get(tokens[0], other) if tokens else _DROPPED)
-        return np.array(renumbered, dtype=np.intc)
+    def _analysed_vocabulary(self, analyzer: Analyzer) -> list[str]:
+        """Each word's token, or "" if it is dropped. PLN steps take one word at a time, so each
+        need see a word only once, whatever the topics and the combinations."""
+        tokens = self._vocabulary
+        for step in (step for step in analyzer.steps if step in PLN_STEPS):
+            known = self._outcomes[analyzer.language, step]
+            alone = Analyzer.with_pln(analyzer.language, [step])
+            known.update({word: "".join(alone.tokens(word)) for word in {*tokens} - known.keys()})
+            tokens = [known[word] for word in tokens]
+        return tokens
 
 
 class _Space(NamedTuple):

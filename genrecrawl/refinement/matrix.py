@@ -1,9 +1,8 @@
 """Refinement by an association matrix over the first seed pages (Costa 2017, section 3.1)."""
 
-import heapq
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
@@ -53,26 +52,44 @@ def metric_named(name: str) -> str:
 class AssociationMatrix:
     """Only the rows of the topic's own terms. Stopwords count neither as words nor as distance."""
 
-    def __init__(self, topic: Topic, pages: Sequence[Sequence[str]]) -> None:
+    def __init__(self, topic: Topic, pages: Iterable[Iterable[str]] = ()) -> None:
         self._topic = topic
-        self._page_count = len(pages)
+        self._page_count = 0
         self._frequency: Counter[str] = Counter()
         self._pages_with: Counter[str] = Counter()
         self._pages_with_term: Counter[str] = Counter()
         # For a term and a word: their least distance in each page that has both.
         self._distances: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-
-        analyse, skipped = cache(topic.analyzer().tokens), stopwords(topic.language)
-        spellings: dict[str, str] = {}  # words that the topic reads alike go by the first one met
-
-        def read(text: Iterable[str]) -> list[str]:
-            kept = (word for word in text if word not in skipped)
-            return [spellings.setdefault(token, word) for word in kept for token in analyse(word)]
-
-        phrases = {term: read(words(term)) for term in topic.terms}
-        self._known = {phrase[0] for phrase in phrases.values() if len(phrase) == 1}
+        self._rankings: dict[tuple[str, str, int], list[tuple[str, float]]] = {}
+        self._analyse = cache(topic.analyzer().tokens)
+        self._spellings: dict[str, str] = {}  # words that the topic reads alike go by the first met
+        self._phrases = {term: self._read(words(term)) for term in topic.terms}
+        self._known = {phrase[0] for phrase in self._phrases.values() if len(phrase) == 1}
         for page in pages:
-            self._add_page(read(page), phrases)
+            self.add_page(page)
+
+    def add_page(self, page_words: Iterable[str]) -> None:
+        page = self._read(page_words)
+        self._page_count += 1
+        self._rankings.clear()
+        places: dict[str, list[int]] = defaultdict(list)
+        for place, word in enumerate(page):
+            places[word].append(place)
+        self._frequency.update(page)
+        self._pages_with.update(places.keys())
+        candidates = [
+            word for word in places if len(word) > 1 and word.isalpha() and word not in self._known
+        ]
+        for term, phrase in self._phrases.items():
+            firsts = places.get(phrase[0], ()) if phrase else ()
+            starts = [start for start in firsts if page[start : start + len(phrase)] == phrase]
+            if not starts:
+                continue
+            self._pages_with_term[term] += 1
+            for word in candidates:
+                if word not in phrase:
+                    gap = min(_distance(place, starts, len(phrase)) for place in places[word])
+                    self._distances[term][word].append(gap)
 
     def refine(self, metric: str, m: int, k: int = DEFAULT_K) -> Refinement:
         """A word that both lists want joins the one to which it is closer."""
@@ -91,9 +108,20 @@ class AssociationMatrix:
 
     def closest(self, term: str, metric: str, m: int, k: int) -> list[tuple[str, float]]:
         """Ties go to the more frequent word, then by the alphabet."""
-        row = {word: self._strength(term, word, metric, k) for word in self._distances[term]}
-        best = heapq.nsmallest(m, row, key=lambda word: (-row[word], -self._frequency[word], word))
-        return [(word, row[word]) for word in best]
+        if (term, metric, k) not in self._rankings:
+            row = [(word, self._strength(term, word, metric, k)) for word in self._distances[term]]
+            row.sort(key=lambda cell: (-cell[1], -self._frequency[cell[0]], cell[0]))
+            self._rankings[term, metric, k] = row
+        return self._rankings[term, metric, k][:m]
+
+    def _read(self, text: Iterable[str]) -> list[str]:
+        skipped = stopwords(self._topic.language)
+        return [
+            self._spellings.setdefault(token, word)
+            for word in text
+            if word not in skipped
+            for token in self._analyse(word)
+        ]
 
     def _strength(self, term: str, word: str, metric: str, k: int) -> float:
         distances = self._distances[term][word]
@@ -101,26 +129,6 @@ class AssociationMatrix:
             return menor_distancia(distances, k)
         overlap = dice if metric == "dice" else jaccard
         return overlap(self._pages_with_term[term], self._pages_with[word], len(distances))
-
-    def _add_page(self, page: list[str], phrases: dict[str, list[str]]) -> None:
-        places: dict[str, list[int]] = defaultdict(list)
-        for place, word in enumerate(page):
-            places[word].append(place)
-        self._frequency.update(page)
-        self._pages_with.update(places.keys())
-        candidates = [
-            word for word in places if len(word) > 1 and word.isalpha() and word not in self._known
-        ]
-        for term, phrase in phrases.items():
-            firsts = places.get(phrase[0], ()) if phrase else ()
-            starts = [start for start in firsts if page[start : start + len(phrase)] == phrase]
-            if not starts:
-                continue
-            self._pages_with_term[term] += 1
-            for word in candidates:
-                if word not in phrase:
-                    gap = min(_distance(place, starts, len(phrase)) for place in places[word])
-                    self._distances[term][word].append(gap)
 
 
 def _distance(place: int, starts: list[int], length: int) -> int:

@@ -1,0 +1,68 @@
+import random
+
+import pytest
+
+from genrecrawl.core.page import Page
+from genrecrawl.core.topic import Topic
+from genrecrawl.refinement.refine import refine
+
+TOPIC = Topic("t", ("recipe", "ingredients"), ("chocolate",))
+FILLER = [a + b + c for a in "bdfgk" for b in "aeiou" for c in "lmnprt"]
+
+
+def web(count, hosts=5, extra=lambda kind, subject, n: []):
+    """As many recipes and news pages, on chocolate and on fish."""
+    draw, pages = random.Random(1), []
+    kinds = {"recipe": ["ingredients", "preheat", "servings"], "news": ["reporter"]}
+    subjects = {"chocolate": ["cocoa butter", "ganache"], "fish": ["salmon"]}
+    for n in range(count):
+        for kind, marks in kinds.items():
+            for subject, details in subjects.items():
+                told = [kind, subject, *marks, *details, *extra(kind, subject, n)]
+                blocks = [
+                    f"{word} {len(pages)} {' '.join(draw.sample(FILLER, 6))}" for word in told
+                ]
+                url = f"http://site{n % hosts}.test/{len(pages)}/"
+                pages.append(Page(url, f"{kind} {len(pages)} {subject}", blocks))
+    return pages
+
+
+@pytest.mark.parametrize(("count", "hosts"), [(40, 5), (10, 5), (10, 1)])
+def test_each_list_gains_its_own_words_in_their_usual_spelling(count, hosts):
+    topic, changes, _ = refine(TOPIC, web(count, hosts), "auto")
+    assert topic.genre == ("recipe", "ingredients", "preheat", "servings")
+    assert topic.content == ("chocolate", "cocoa butter", "ganache")
+    assert f"on {count} of {count} matching pages, but 0 of {count}" in changes[0].reason
+
+
+def test_junk_stays_out():
+    def junk(kind, subject, n):
+        wanted = (kind, subject) == ("recipe", "chocolate")
+        author, one_site = (
+            ["maryberg"] * wanted,
+            ["sitename"] * (subject == "chocolate" and n % 5 == 0),
+        )
+        return ["copyright", *author, *one_site, *["the 1997 xy"] * wanted]
+
+    assert refine(TOPIC, web(40, extra=junk), "auto").topic == refine(TOPIC, web(40), "auto").topic
+
+
+def test_an_empty_list_stays_empty():
+    topic = refine(Topic("t", TOPIC.genre, ()), web(20), "auto").topic
+    assert topic.terms == ("recipe", "ingredients", "preheat", "servings")
+    assert not topic.content
+
+
+@pytest.mark.parametrize(
+    ("topic", "pages"),
+    [
+        (TOPIC, []),
+        (TOPIC, web(2)),
+        (TOPIC, web(40)[::4]),  # all alike: nothing tells the genre's words from the content's
+        (Topic("t", TOPIC.genre, ("quasar",)), web(20)),
+    ],
+)
+def test_weak_evidence_leaves_the_topic_alone(topic, pages):
+    refined, changes, note = refine(topic, pages, "auto")
+    assert (refined, changes) == (topic, [])
+    assert "too weak" in note
