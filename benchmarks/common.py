@@ -7,18 +7,25 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
+
+from tests.support.processes import crawl_arguments
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared"
 WEBS = SHARED / "webs"
 CACHE = ROOT / ".cache"
 SCRAPY = (sys.executable, "-m", "scrapy")
+BASELINE = [
+    *(*SCRAPY, "runspider", "benchmarks/rivals/plain_scrapy.py", "-L", "WARNING"),
+    *("-s", "TELNETCONSOLE_ENABLED=0", "-s", "REMOTE_CONTROL_ENABLED=0"),
+]
 SUBJECT_TOPICS = ("database-courses", "os-courses", "architecture-courses", "algorithms-courses")
 
 
@@ -54,16 +61,25 @@ def ingested(web: str) -> Path:
 
 
 @contextmanager
-def served(web: str, *options: str) -> Iterator[str]:
-    """The address of a web's loopback proxy and search service."""
-    archive = WEBS / web / "web.warc.gz"
-    command = [sys.executable, str(WEBS / "serve.py"), str(archive), "--port", "0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+def listening(command: Sequence[object]) -> Iterator[str]:
+    """Run a server that prints its address when it is ready."""
+    words = [str(word) for word in command]
+    with subprocess.Popen(words, cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout is not None
             yield server.stdout.readline().strip()
         finally:
             server.kill()
+
+
+def served(web: str, *options: str) -> AbstractContextManager[str]:
+    """The address of a web's loopback proxy and search service."""
+    archive = WEBS / web / "web.warc.gz"
+    return listening([sys.executable, WEBS / "serve.py", archive, "--port", "0", *options])
+
+
+def crawl_command(settings: Mapping[str, object], **arguments: object) -> list[str]:
+    return [*SCRAPY, *crawl_arguments("genre", settings, **arguments)]
 
 
 def through(proxy: str) -> dict[str, str]:
@@ -96,8 +112,8 @@ def measure(command: Sequence[object], env: Mapping[str, str] | None = None) -> 
         return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024, output.read())
 
 
-def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """In Markdown, as the docs hold it."""
-    for row in header, ["---"] * len(header), *rows:
+    for row in chain([header, ["---"] * len(header)], rows):
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
         print(f"| {' | '.join(cells)} |", flush=True)

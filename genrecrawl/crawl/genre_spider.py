@@ -53,7 +53,7 @@ class GenreSpider(FocusedSpider):
         self._refinement = arguments.choice("refine", REFINEMENTS, "none")
         self.known_spec = self._spec if self._refinement == "none" else None
         self.seeds, self.language = list(topic.seeds), topic.language
-        if any(DEMO_DOMAIN in seed for seed in topic.seeds):
+        if is_demo([*topic.seeds, arguments.text("seeds")], resumed):
             self._demo = DemoWeb()
             self.settings.set("DOWNLOAD_DELAY", DEMO_DELAY, "addon")
         return topic.name
@@ -119,6 +119,11 @@ class GenreSpider(FocusedSpider):
         super().release()
         if self._demo:
             self._demo.close()
+
+
+def is_demo(seeds: Sequence[str], resumed: Run | None) -> bool:
+    hosts = resumed.get("named_hosts", ()) if resumed else ()
+    return any(DEMO_DOMAIN in text for text in (*seeds, *hosts))
 
 
 def _distinct(pages: Sequence[Page | None]) -> list[Page]:

@@ -85,21 +85,28 @@ def test_a_title_stays_text_in_a_feed(serve, crawl):
     assert "\x1b" not in ended.stderr
 
 
+def stream(chunk, pause=0.0, length=""):
+    def answer(request):
+        head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{length}\r\n"
+        request.wfile.write(head.encode())
+        while not request.server.closing.is_set():
+            request.wfile.write(chunk)
+            time.sleep(pause)
+
+    return answer
+
+
+def test_a_dripping_body_is_cut_at_the_time_limit(serve, crawl):
+    site = serve({"/": html("Index", ["/drip", "/a"]), "/drip": stream(b"x", 0.1), "/a": html("a")})
+    crawl(site, settings={"DOWNLOAD_TIMEOUT": 3, "RETRY_TIMES": 0})
+    assert crawl.visits()[site.url("/drip")].detail == "time-out"
+    assert site.url("/a") in crawl.pages()
+
+
 def test_oversized_answers_are_cut_within_a_gigabyte(serve, crawl):
-    def stream(chunk, pause=0.0, length=""):
-        def answer(request):
-            head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n{length}\r\n"
-            request.wfile.write(head.encode())
-            while not request.server.closing.is_set():
-                request.wfile.write(chunk)
-                time.sleep(pause)
-
-        return answer
-
     packer = zlib.compressobj(1, wbits=31)
     bomb = b"".join(packer.compress(bytes(2**24)) for _ in range(4)) + packer.flush()
     routes = {
-        "/drip": stream(b"x", 0.1),
         "/endless": stream(b"x" * 2**16),
         "/declared": stream(b"x" * 2**16, length=f"Content-Length: {5 * 2**30}\r\n"),
         "/bomb": Reply(bomb * 80, headers={"Content-Encoding": "gzip"}),
@@ -111,7 +118,6 @@ def test_oversized_answers_are_cut_within_a_gigabyte(serve, crawl):
     crawl(
         site,
         allow=site.host,
-        settings={"DOWNLOAD_TIMEOUT": 8, "RETRY_TIMES": 0},
         env={"OPENBLAS_NUM_THREADS": "1"},
         popen={"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))},
     )
@@ -120,5 +126,4 @@ def test_oversized_answers_are_cut_within_a_gigabyte(serve, crawl):
         **dict.fromkeys(["", "deep", "links", "packed"], ""),
         **dict.fromkeys(["endless", "declared"], "body too large"),
         "bomb": "body too large when unpacked",
-        "drip": "time-out",
     }

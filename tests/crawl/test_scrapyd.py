@@ -118,7 +118,7 @@ def test_deploy_schedule_cancel_resume_and_export(start_node, serve, command, tm
     assert sorted(site.paths) == sorted(site.routes)
     command("export", tmp_path / "runs" / "bread", "-o", tmp_path / "found.jsonl")
     assert len((tmp_path / "found.jsonl").read_text().splitlines()) == 10
-    assert "7 relevant pages" in node.log_when_done(demo)
+    assert "7 sure" in node.log_when_done(demo)
 
 
 def test_three_workers_on_two_nodes(start_node, redis_server, serve, command, tmp_path):

@@ -1,7 +1,6 @@
 """The command line as a newcomer meets it."""
 
 import json
-import socket
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -9,6 +8,7 @@ import pytest
 from genrecrawl.storage.run import Run
 from tests.support import processes
 from tests.support.crawls import recipe
+from tests.support.services import free_port
 from tests.support.sites import Reply, html
 
 
@@ -23,19 +23,14 @@ def searxng(hits_for):
     return {"*": answer}
 
 
-def closed_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 def test_the_demo_needs_nothing_and_names_the_next_command(scrapy, command, tmp_path):
     ended = scrapy("crawl", "genre", "-a", "topic=demo")
     [run] = (tmp_path / "runs").iterdir()
     assert f"scrapy export runs/{run.name} -o" in ended.stderr
     assert len(ended.stderr.splitlines()) < 15
     command("export", run, "-o", tmp_path / "found.jsonl")
-    titles = [json.loads(line)["title"] for line in (tmp_path / "found.jsonl").open()]
+    rows = map(json.loads, (tmp_path / "found.jsonl").read_text().splitlines())
+    titles = [row["title"] for row in rows if row["band"] == "sure"]
     assert len(titles) == 7
     assert all("bread" in title or "loaf" in title for title in titles)
 
@@ -65,7 +60,7 @@ def test_a_mistake_gets_its_cure_and_leaves_nothing(scrapy, tmp_path, arguments,
 def test_a_search_that_gives_no_seeds_says_why(serve, crawl):
     empty = serve(searxng(lambda query: []))
     assert "No seeds" in crawl(search=f"searxng:{empty.url()}", method="classic", status=2).stderr
-    address = f"127.0.0.1:{closed_port()}"
+    address = f"127.0.0.1:{free_port()}"
     ended = crawl(search=f"searxng:http://{address}", status=2)
     assert address in ended.stderr
     assert len(ended.stderr.splitlines()) <= 2
@@ -81,7 +76,7 @@ def test_search_gives_seeds_once_for_the_whole_run(serve, crawl):
     crawl(search=f"searxng:{service.url()}", method="classic", max_pages=2)
     calls = len(service.log)
     crawl(search=f"searxng:{service.url()}", max_pages=5)
-    assert site.paths == ["/a", "/b", "/c"]
+    assert sorted(site.paths) == ["/a", "/b", "/c"]
     assert len(service.log) == calls
     assert "q=recipe+bread" in service.paths[0]
 

@@ -65,4 +65,7 @@ class Connection:
                 f"Redis at {self.address} no longer has the crawl {self.crawl!r}. "
                 "Run it with `appendonly yes`, so that it outlives a restart."
             )
-        return f"Redis at {self.address} refused a command: {error}. It must be version 6.2 or newer, with memory to spare."
+        return (
+            f"Redis at {self.address} refused a command: {error}. "
+            "It must be version 6.2 or newer, with memory to spare."
+        )
