@@ -18,7 +18,7 @@ from genrecrawl.report.templates import Look, template
 from genrecrawl.storage import history
 from genrecrawl.storage.collection import Collection, Entry
 from genrecrawl.storage.files import replacing
-from genrecrawl.storage.results import evidence_finder
+from genrecrawl.storage.results import evidence_finder, scored_terms
 from genrecrawl.storage.run import Run
 from genrecrawl.terminal import program, warn
 
@@ -61,6 +61,7 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
             labels=len(run.labels()),
             rows=[row for row, _ in listed],
             visits=visits,
+            term_lists=scored_terms(run.spec) if run.spec else {},
             stopped=run.get("stopped"),
             terms=TermTally([evidence for _, evidence in listed], list(map(explain, other_pages))),
             harvest=charts.harvest_chart(visits.found, unit) if collection.results else None,

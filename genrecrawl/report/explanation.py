@@ -58,6 +58,8 @@ def _verdict(facts: Facts) -> str:
 def _ground(facts: Facts) -> str:
     if facts["label"] is not None:
         return f"you labelled it {'relevant' if facts['label'] else 'not relevant'}"
+    if facts["relevant"] and facts["score"] < facts["threshold"]:
+        return "it is one of your examples"
     if not facts["score"]:
         return "it scores 0"
     side = "reaches" if facts["score"] >= facts["threshold"] else "is under"

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any, NamedTuple
 
 from genrecrawl.core.limits import MAX_REDIRECTS
@@ -9,7 +10,7 @@ from genrecrawl.core.urls import from_user, host_of
 from genrecrawl.core.visit import Outcome, Source
 from genrecrawl.errors import UserError
 from genrecrawl.storage.collection import Collection, Entry
-from genrecrawl.storage.results import evidence_finder, iso_time
+from genrecrawl.storage.results import evidence_finder, iso_time, scored_terms
 from genrecrawl.storage.run import Run
 
 QUEUED = "queued"
@@ -35,12 +36,12 @@ def explain(run: Run, typed: str) -> dict[str, Any]:
 
 
 def _redirect_chain(run: Run, url: str) -> list[str]:
-    chain = [url]
-    while len(chain) <= MAX_REDIRECTS and (visit := run.visit(chain[-1])) and visit.location:
-        chain.append(visit.location)
-        if visit.location in chain[:-1]:
+    hops = [url]
+    while len(hops) <= MAX_REDIRECTS and (visit := run.visit(hops[-1])) and visit.location:
+        hops.append(visit.location)
+        if visit.location in hops[:-1]:
             break
-    return chain
+    return hops
 
 
 def _outcome(run: Run, url: str) -> dict[str, Any]:
@@ -70,7 +71,8 @@ def _scores(run: Run, url: str) -> dict[str, Any]:
     if run.spec is None or entry is None or page is None:
         return facts
     verdict, evidence, topic = entry.verdict, evidence_finder(run)(page), run.spec.topic
-    matched = {*evidence.genre_terms, *evidence.content_terms}
+    matched = {*evidence.genre_terms, *evidence.content_terms, *evidence.url_terms}
+    terms = chain(*scored_terms(run.spec).values())
     return facts | {
         "method": run.spec.method,
         "relevant": bool(verdict.relevant),
@@ -87,7 +89,7 @@ def _scores(run: Run, url: str) -> dict[str, Any]:
         "genre_terms": dict(evidence.genre_terms),
         "content_terms": dict(evidence.content_terms),
         "url_terms": list(evidence.url_terms),
-        "missing_terms": [term for term in (*topic.genre, *topic.content) if term not in matched],
+        "missing_terms": [term for term in terms if term not in matched],
         "snippet": evidence.snippet,
         "reasons": list(evidence.reasons),
         "duplicate_of": entry.duplicate_of,

@@ -8,7 +8,9 @@ from typing import Any
 from genrecrawl.core.main_text import main_text
 from genrecrawl.core.page import Page
 from genrecrawl.core.scoring import Evidence, Verdict
+from genrecrawl.core.spec import Spec
 from genrecrawl.core.visit import Visit
+from genrecrawl.learning.relevance.terms import Terms
 from genrecrawl.methods import build_scorer
 from genrecrawl.storage.collection import Collection, Counts, Entry
 from genrecrawl.storage.run import Run
@@ -109,6 +111,17 @@ def evidence_finder(run: Run) -> Callable[[Page], Evidence]:
     if learnt := run.get("steering", {}).get("scorer"):
         scorer.restore(learnt)
     return scorer.evidence
+
+
+def scored_terms(spec: Spec) -> dict[str, Sequence[str]]:
+    """The genre and the content terms that evidence can name.
+
+    The adaptive method takes a singular and its plural for one term, spelt as the first of them.
+    """
+    if spec.method == "classic":
+        return {"genre": spec.topic.genre, "content": spec.topic.content}
+    terms = Terms(spec.topic)
+    return {"genre": terms.spellings[terms.genre], "content": terms.spellings[terms.content]}
 
 
 def iso_time(seconds: float) -> str:

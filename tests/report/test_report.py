@@ -116,6 +116,11 @@ def test_a_run_without_results_says_why(make_run, report, pages, topic, said):
     assert said in text_of(report(make_run(pages, topic)), "#results")[0]
 
 
+def test_a_plural_that_counts_as_its_singular_is_not_called_unmatched(make_run, report):
+    topic = Topic("twins", ("syllabus",), ("database", "databases", "btree"))
+    assert text_of(report(make_run(PAGES, topic)), ".never li") == ["btree"]
+
+
 def test_clusters_show_once_they_are_made(run, report, command):
     assert command("cluster", run, "-k", "2").returncode == 0
     assert len(report(run).css("#clusters .panel")) == 2
