@@ -1,6 +1,7 @@
 """What the commands share: help with an example, `--json`, and errors without a traceback."""
 
 import argparse
+import io
 import json
 import os
 import sqlite3
@@ -61,6 +62,8 @@ class OfflineCommand(ScrapyCommand):
             self._refuse(f"unexpected argument {args[0]!r}")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a title may not fit the terminal's charset
+            sys.stdout.reconfigure(errors="replace")
         try:
             self.execute(opts)
             sys.stdout.flush()

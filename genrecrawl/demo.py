@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
 from typing import Any
 
-DEMO_DOMAIN = ".demo.example"
+DEMO_HOSTS = frozenset(f"{name}.demo.example" for name in ("www", "oven", "pot", "gazette"))
 
 
 class DemoWeb(ThreadingHTTPServer):
@@ -44,7 +44,7 @@ def demo_pages() -> dict[str, str]:
     """Each URL's body."""
     sites = tomllib.loads(files("genrecrawl").joinpath("data", "demo.toml").read_text("utf-8"))
     pages = {}
-    homes = {f"http://{name}{DEMO_DOMAIN}/": site["title"] for name, site in sites.items()}
+    homes = {f"http://{name}.demo.example/": site["title"] for name, site in sites.items()}
     for home, site in zip(homes, sites.values(), strict=True):
         entries = {home + path: entry for path, entry in site["pages"].items()}
         menu = _links({home: "Home", f"{home}shop": "Shop", f"{home}account": "Your account"})

@@ -3,7 +3,7 @@ import shlex
 from dataclasses import asdict
 from pathlib import Path
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 from genrecrawl.terminal import program, warn
 
 

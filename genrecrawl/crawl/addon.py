@@ -7,6 +7,7 @@ from scrapy.settings import BaseSettings, Settings
 
 from genrecrawl import __version__
 from genrecrawl.core import limits
+from genrecrawl.demo import DEMO_HOSTS
 
 _OURS = "genrecrawl.crawl"
 _DOWNLOADER = "scrapy.downloadermiddlewares"
@@ -17,6 +18,7 @@ DEFAULTS: dict[str, Any] = {
     "ROBOTSTXT_OBEY": True,
     "DOWNLOAD_DELAY": 1.0,
     "DOWNLOAD_DELAY_JITTER": 0.0,  # it would also shorten the delay
+    "DOWNLOAD_SLOTS": {host: {"delay": 0.02} for host in sorted(DEMO_HOSTS)},
     "CONCURRENT_REQUESTS_PER_DOMAIN": 4,  # when there is no delay
     "CONCURRENT_ITEMS": 1,  # each response gives one
     "DOWNLOAD_TIMEOUT": limits.DOWNLOAD_SECONDS,

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from genrecrawl.core.page import Page
 from genrecrawl.core.spec import Spec
@@ -13,7 +13,6 @@ from genrecrawl.core.visit import Source
 from genrecrawl.crawl.arguments import Arguments
 from genrecrawl.crawl.choices import chosen_spec, mismatch
 from genrecrawl.crawl.focused_spider import FocusedSpider
-from genrecrawl.demo import DEMO_DOMAIN, DemoWeb
 from genrecrawl.errors import UserError
 from genrecrawl.methods import build_scorer, seed_plan
 from genrecrawl.seeding.plan import SeedPlan
@@ -22,7 +21,6 @@ from genrecrawl.storage.sqlite_frontier import SqliteFrontier
 from genrecrawl.terminal import tell
 
 REFINEMENTS = ("none", "matrix", "pln", "auto")
-DEMO_DELAY = 0.05
 
 
 class GenreSpider(FocusedSpider):
@@ -31,8 +29,6 @@ class GenreSpider(FocusedSpider):
         *FocusedSpider.argument_names,
         *("topic", "genre", "content", "language", "heuristic", "refine"),
     )
-
-    _demo: DemoWeb | None = None
 
     def check(self, arguments: Arguments, resumed: Run | None) -> str:
         topic = _given_topic(arguments)
@@ -53,9 +49,6 @@ class GenreSpider(FocusedSpider):
         self._refinement = arguments.choice("refine", REFINEMENTS, "none")
         self.known_spec = self._spec if self._refinement == "none" else None
         self.seeds, self.language = list(topic.seeds), topic.language
-        if is_demo([*topic.seeds, arguments.text("seeds")], resumed):
-            self._demo = DemoWeb()
-            self.settings.set("DOWNLOAD_DELAY", DEMO_DELAY, "addon")
         return topic.name
 
     async def prepare(self) -> Spec:
@@ -108,22 +101,6 @@ class GenreSpider(FocusedSpider):
             if hits
             else []
         )
-
-    def routing(self, url: str) -> dict[str, Any]:
-        meta = super().routing(url)
-        if self._demo and meta["download_slot"].endswith(DEMO_DOMAIN):
-            meta["proxy"] = self._demo.address
-        return meta
-
-    def release(self) -> None:
-        super().release()
-        if self._demo:
-            self._demo.close()
-
-
-def is_demo(seeds: Sequence[str], resumed: Run | None) -> bool:
-    hosts = resumed.get("named_hosts", ()) if resumed else ()
-    return any(DEMO_DOMAIN in text for text in (*seeds, *hosts))
 
 
 def _distinct(pages: Sequence[Page | None]) -> list[Page]:

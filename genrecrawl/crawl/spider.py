@@ -22,6 +22,7 @@ from genrecrawl.core.visit import Outcome, Visit
 from genrecrawl.crawl.arguments import Arguments
 from genrecrawl.crawl.failures import describe
 from genrecrawl.crawl.items import TICKET, Postponed, Ticket, VisitItem
+from genrecrawl.demo import DEMO_HOSTS, DemoWeb
 from genrecrawl.errors import UserError
 from genrecrawl.storage.commons import Commons
 from genrecrawl.storage.run import Run
@@ -47,6 +48,7 @@ class PoliteSpider(Spider):
         self.tickets: set[Ticket] = set()
         self.failure: UserError | None = None
         self.wake: Callable[[], None] = lambda: None
+        self._demo: DemoWeb | None = None
         self._tasks: set[asyncio.Future[None]] = set()
 
     @cached_property
@@ -87,6 +89,8 @@ class PoliteSpider(Spider):
 
     def release(self) -> None:
         """Free the run and all else, however the crawl ended."""
+        if self._demo:
+            self._demo.close()
         if hasattr(self, "run"):
             self.commons.close()
             self.run.close()
@@ -106,7 +110,11 @@ class PoliteSpider(Spider):
 
     def routing(self, url: str) -> dict[str, Any]:
         """The meta of any request for this URL, robots.txt included."""
-        return {"download_slot": host_of(url)}
+        host = host_of(url)
+        if host not in DEMO_HOSTS:
+            return {"download_slot": host}
+        self._demo = self._demo or DemoWeb()
+        return {"download_slot": host, "proxy": self._demo.address}
 
     def parse(self, response: Response, **_: Any) -> Any:
         if b"%PDF-" in response.body[:1024]:
