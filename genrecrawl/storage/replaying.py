@@ -22,13 +22,14 @@ def replay_run(run: Run, spec: Spec, policy: str, seeds: Sequence[str] | None) -
     """With no seeds given, start as the run did."""
     arguments = run.get("arguments", {})
     scope = Scope(*(_words(arguments.get(name, "")) for name in ("allow", "deny")))
+    depth = arguments.get("max_depth", "").replace(",", "")
     scorer = build_scorer(spec)
     steering = Steering(
         SqliteFrontier.in_memory(),
         scorer,
         build_policy(policy, spec, scorer),
         scope=scope,
-        max_depth=int(arguments["max_depth"].replace(",", "")) if "max_depth" in arguments else None,
+        max_depth=int(depth) if depth else None,
     )
     searches = None
     if seeds is None:
