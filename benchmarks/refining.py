@@ -7,6 +7,7 @@ import argparse
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
+from operator import sub
 from statistics import fmean
 
 from benchmarks.common import (
@@ -18,14 +19,15 @@ from benchmarks.common import (
     topic_path,
 )
 from genrecrawl.core.page import Page
-from genrecrawl.core.scoring import ScoredPage
+from genrecrawl.core.scoring import Judgement, ScoredPage
 from genrecrawl.core.spec import Spec
 from genrecrawl.core.topic import Topic
 from genrecrawl.core.topic_file import load_topic
 from genrecrawl.evaluation.gold import load_gold
 from genrecrawl.evaluation.simulation import figures
 from genrecrawl.methods import build_scorer
-from genrecrawl.refinement.refine import refine
+from genrecrawl.refinement.auto import Demands, refine_from
+from genrecrawl.refinement.usage import Usage
 from genrecrawl.storage.run import Run
 
 CUT_GENRE, CUT_CONTENT = 3, 2
@@ -56,15 +58,29 @@ def _refined(web: str, name: str, cut: bool) -> tuple[Topic, Topic]:
     topic = load_topic(str(topic_path(web, name)))
     if cut:
         topic = replace(topic, genre=topic.genre[:CUT_GENRE], content=topic.content[:CUT_CONTENT])
-    return topic, refine(topic, _pages(web), "auto").topic
+    # As `refine` does it, but with the parts that topics share worked out once.
+    usage, verdicts = _usage(web, topic.language), _judgement(web, topic, "adaptive").verdicts
+    return topic, refine_from(topic, usage, verdicts, Demands()).topic
 
 
 @cache
-def _f1(web: str, name: str, topic: Topic, method: str = "adaptive") -> tuple[float, float]:
-    """At the automatic threshold, and at the oracle's."""
+def _usage(web: str, language: str) -> Usage:
+    usage = Usage(language)
+    for page in _pages(web):
+        usage.add(page)
+    return usage
+
+
+@cache
+def _judgement(web: str, topic: Topic, method: str) -> Judgement:
     scorer = build_scorer(Spec(topic, method))
     scored = [ScoredPage(page.url, page.title, scorer.score(page)) for page in _pages(web)]
-    found = figures(scorer.judge(scored, {}), _gold(web, name))
+    return scorer.judge(scored, {})
+
+
+def _f1(web: str, name: str, topic: Topic, method: str = "adaptive") -> tuple[float, float]:
+    """At the automatic threshold, and at the oracle's."""
+    found = figures(_judgement(web, topic, method), _gold(web, name))
     return found["f1"], found["oracle"]["f1"]
 
 
@@ -72,12 +88,13 @@ def show(title: str, web: str, names: Sequence[str], cut: bool) -> None:
     rows, means = [], []
     for name in names:
         old, new = _refined(web, name, cut)
-        before, after = (_f1(web, name, topic)[0] for topic in (old, new))
-        classic = [_f1(web, name, topic, "classic")[1] for topic in (old, new)]
-        means.append([before, after, after - before, classic[0], classic[1] - classic[0]])
+        before, after = (
+            (*_f1(web, name, topic), _f1(web, name, topic, "classic")[1]) for topic in (old, new)
+        )
+        means.append([before[0], after[0], *map(sub, after, before)])
         rows.append([name, len(new.terms) - len(old.terms), *means[-1]])
     rows.append(["mean", "", *map(fmean, zip(*means, strict=True))])
-    print_table([title, "Added", "Before", "After", "Change", "Classic, oracle", "Change"], rows)
+    print_table([title, "Added", "Before", "After", "Change", "Oracle", "Classic oracle"], rows)
     print()
 
 

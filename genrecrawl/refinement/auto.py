@@ -29,16 +29,15 @@ SEEDS_A_QUERY = 30  # before a crawl, from each of three searches: both lists, g
 
 @dataclass(frozen=True)
 class Demands:
-    """What a word must show. `benchmarks.refining` varies these."""
+    """What a word must show."""
 
     pages: int = 4  # wanted pages that use it
     share: float = 0.1  # of the wanted pages
     hosts: int = 3  # or all that the wanted pages have
-    lift: float = 8.0  # how many times more often than in the pages compared
-    second_lift: float = 4.0  # the same, in the second comparison
+    least_lift: float = 3.0  # how many times more often than in the pages compared, in each case
+    mean_lift: float = 6.0  # and in the geometric mean of the two
     g_statistic: float = 10.8  # of both comparisons together
-    genre_terms: int = 10  # the length up to which a list is filled
-    content_terms: int = 10
+    terms: int = 10  # the length up to which a list is filled
 
 
 _SHOWS, _LACKS = 0.7, 0.4  # a list's score, as a share of the wanted pages' median
@@ -53,6 +52,9 @@ class _Contrast(NamedTuple):
 
 
 def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
+    if all(len(terms) >= Demands.terms for terms in (topic.genre, topic.content) if terms):
+        note = f"Each list has {Demands.terms} terms or more; only shorter ones are extended."
+        return Refinement(topic, [], note)
     usage, scorer, scored = Usage(topic.language), AdaptiveScorer(topic), []
     for page in islice(pages, MOST_PAGES):
         usage.add(page)
@@ -77,15 +79,14 @@ def refine_from(
     changes: list[Change] = []
     taken = [_base(term, topic.language) for term in topic.terms]
     for side, other in SIDES[::-1], SIDES:
-        room = getattr(demands, f"{side}_terms") - len(terms_of(topic, side))
+        room = demands.terms - len(terms_of(topic, side))
         if not terms_of(topic, side) or room <= 0:
             continue
         peers = lacks[side] & shows[other] & ~wanted
         main = _contrast(usage, wanted, peers)
+        second = main  # a topic of one list has only two groups
         if terms_of(topic, other):
             second = _contrast(usage, shows[side] & lacks[other], lacks[side])
-        else:
-            second = main
         for phrase in _candidates(usage, wanted, main, second, demands):
             if room and not any(_overlap(phrase, term) for term in taken):
                 taken.append(phrase)
@@ -112,20 +113,21 @@ def _candidates(
 ) -> Iterator[str]:
     """The phrases that meet the demands, the most telling first."""
     hosts = min(demands.hosts, len(set(compress(usage.hosts, wanted))))
+    lift = np.sqrt(main.lift * second.lift)
     passed = (
         (main.inside >= max(demands.pages, demands.share * wanted.sum()))
         & (usage.hosts_with(wanted) >= hosts)
         & (main.g_statistic + second.g_statistic >= demands.g_statistic)
-        & (main.lift >= demands.lift)
-        & (second.lift >= demands.second_lift)
+        & (np.minimum(main.lift, second.lift) >= demands.least_lift)
+        & (lift >= demands.mean_lift)
     )
     found = dict(compress(usage.numbers.items(), passed))
     for pair, number in list(found.items()):
         for word in pair.split() if " " in pair else ():
             if word in found and main.inside[number] >= _BOUND * main.inside[found[word]]:
                 del found[word]
-    worth = {p: main.inside[n] * np.log(main.lift[n] * second.lift[n]) for p, n in found.items()}
-    yield from sorted(found, key=lambda phrase: (-worth[phrase], phrase))
+    worth = np.sqrt(main.inside * second.inside) * np.log1p(lift)
+    yield from sorted(found, key=lambda phrase: (-worth[found[phrase]], phrase))
 
 
 def _base(term: str, language: str) -> str:

@@ -17,6 +17,12 @@ from genrecrawl.text.tokens import words
 MOST_PHRASES = 500  # of one page, from its top
 WORD_LENGTHS = range(3, 30)
 
+# They fill timetables and date lines, and say nothing of a page's kind or subject.
+_WEEKDAYS = {
+    "en": "monday tuesday wednesday thursday friday saturday sunday mon tue wed thu fri",
+    "pt": "segunda terca quarta quinta sexta sabado domingo feira",
+}
+
 Flags = NDArray[np.bool_]  # one a page
 Counts = NDArray[np.intp]  # one a phrase
 
@@ -28,7 +34,7 @@ class Usage:
         self.numbers: dict[str, int] = {}  # of the phrases, each word in the singular
         self.hosts: list[str] = []
         self._language = language
-        self._stopwords = stopwords(language)
+        self._stopwords = stopwords(language).union(_WEEKDAYS.get(language, "").split())
         self._seen_blocks: set[int] = set()
         self._uses = array("i")  # the numbers of each page's phrases, page after page
         self._sizes = array("i")
