@@ -95,7 +95,7 @@ def _step(step: Facts) -> str:
     elif step["anchor"]:
         how = f'link "{textwrap.shorten(step["anchor"], 60, placeholder=" …")}"'
     else:
-        how = _STARTS.get(step["source"], step["source"])
+        how = _STARTS.get(step["source"]) or step["source"]
     return f"{step['url']}  ({how})"
 
 

@@ -44,8 +44,9 @@ def figure(
 ) -> Iterator[Any]:
     """Yield matplotlib axes (an array of them for a grid), then save their figure to `path`."""
     extension = check_plot_path(path)
-    from matplotlib import cycler, rc_context
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     style: Any = {**_STYLE, "axes.prop_cycle": cycler(color=COLOURS)}
     with rc_context(style):
