@@ -60,8 +60,8 @@ def main() -> None:
         counts = [f"{number:,}" for number in (pages, figures["results"], figures["listed"])]
         ratio = cost.cpu_seconds / costs[SIZES[0]].cpu_seconds
         time = f"{cost.cpu_seconds:.0f} ({ratio:.1f}×)"
-        rows.append([*counts, f"{figures['bytes'] / 1e6:.1f}", time, f"{cost.peak_mb:.0f}"])
-    print_table(["Pages", "Results", "Listed", "File, MB", "CPU seconds", "Peak MB"], rows)
+        rows.append([*counts, f"{figures['bytes'] / 1e6:.1f}", time])
+    print_table(["Pages", "Results", "Listed", "File, MB", "CPU seconds"], rows)
     if figures["bytes"] >= MAX_BYTES:
         raise SystemExit(f"The largest report is not under {MAX_BYTES:,} bytes.")
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 
 
 class Command(OfflineCommand):

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 
 
 class Command(OfflineCommand):
