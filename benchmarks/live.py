@@ -67,8 +67,9 @@ def live(server: str, name: str, run: Path, method: str, *, labels: bool = True)
 
 
 def top_hits(server: str, name: str, count: int = 100) -> Outcome:
-    """The baseline with no crawler: one query of all the terms, and its first hits as the list."""
-    query = " ".join(load_topic(str(topic_path("webkb", name))).terms)
+    """The baseline with no crawler: the first hits for each list's first term, as they come."""
+    topic = load_topic(str(topic_path("webkb", name)))
+    query = " ".join([*topic.genre[:1], *topic.content[:1]])
     urls = []
     for page in range(1, count // 10 + 1):
         address = f"{server}/search?{urlencode({'q': query, 'format': 'json', 'pageno': page})}"

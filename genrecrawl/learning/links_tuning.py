@@ -8,19 +8,19 @@ from genrecrawl.learning.links import CLUES, TRAITS
 @dataclass(frozen=True)
 class Tuning:
     # What a fetched page is worth, where a relevant one is worth up to 1.
-    genre_reward: float = 0.3  # the right kind of page, on any subject
-    content_reward: float = 0.1
-    hub_reward: float = 0.3  # many new links that name the topic's terms
-    sub_page_discount: float = 0.7  # for a page in or under the folder of a parent of the genre
-    credit: float = 0.5  # the share of a page's worth that goes to the page that revealed it
+    genre_reward: float = 0.45  # the right kind of page, on any subject
+    content_reward: float = 0.15
+    hub_reward: float = 0.15  # many new links that name the topic's terms
+    sub_page_discount: float = 0.85  # for a page in or under the folder of a parent of the genre
+    credit: float = 0.6  # the share of a page's worth that goes to the page that revealed it
     credit_hops: int = 2
 
     # Beliefs before anything is learnt, in log-odds.
     anchor_terms: float = 2.5
     url_terms: float = 1.5
-    parent: float = 0.5
+    parent: float = 0.35
     distance: float = -1.0
-    nesting: float = -3.0
+    nesting: float = -3.6
     front_page: float = 1.0
     hit: float = 0.5
     standing: float = 2.0
@@ -29,11 +29,11 @@ class Tuning:
     visit_weight: float = 6.0
     clue_doubt: float = 0.1
     trait_doubt: float = 0.3
-    word_doubt: float = 0.5
+    word_doubt: float = 0.8
 
-    # A priority is the expected worth, times these two.
-    least_chance: float = 0.03  # of being alive: a very good link on a dead host is still tried
-    chance_power: float = 1.0
+    # A priority is the expected worth, times these three.
+    chance_power: float = 0.5  # of the chance of being alive; rare live links open new sites
+    dead_place: float = 0.9  # for each dead link, in each host or folder where none has lived
     crowding: float = 0.2  # (1 + the pages fetched from its host) to the power of minus this
 
     # Search.
@@ -65,18 +65,3 @@ class Tuning:
 
 
 DEFAULT_TUNING = Tuning()
-
-# Whether a link is alive depends on where it leads and who gave it, never on its words.
-ALIVE_BELIEFS = {"always": 1.5, "hit": 2.0}
-ALIVE_DOUBTS = {
-    "always": 0.1,
-    "hit": 1.0,
-    "host": 2.0,
-    "top_folder": 1.0,
-    "second_folder": 0.5,
-    "folder": 1.0,
-    "origin_way": 0.5,
-    "ending": 0.5,
-    "name_shape": 0.2,
-    "way": 0.3,
-}

@@ -6,31 +6,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from genrecrawl.core.frontier import Candidate, Frontier
 from genrecrawl.core.page import Link, Page
 from genrecrawl.core.policy import Policy, Step
 from genrecrawl.core.scoring import Score
 from genrecrawl.core.topic import Topic
-from genrecrawl.learning.links import (
-    COLUMNS,
-    HINT_BYTES,
-    SLOTS,
-    LinkReader,
-    Origin,
-    unpack,
-    way_between,
-)
-from genrecrawl.learning.links_model import LinkModel, dump_slots, load_slots
+from genrecrawl.learning.links import HINT_BYTES, LinkReader, Origin, unpack, way_between
+from genrecrawl.learning.links_model import LinkModel
+from genrecrawl.learning.links_places import Places
 from genrecrawl.learning.links_rescoring import Rescoring
-from genrecrawl.learning.links_tuning import ALIVE_BELIEFS, ALIVE_DOUBTS, DEFAULT_TUNING, Tuning
+from genrecrawl.learning.links_tuning import DEFAULT_TUNING, Tuning
 
-_HOST = COLUMNS.index("host")
 _MOST_OFFERS = 100_000
 _MOST_PARENTS = 10_000
 _MOST_TITLES = 40
 _FULL_HUB = 4.0  # anchors that match the topic fully
+_FULL_SIDE = 0.7  # a genre or content score that leaves no doubt
 _BETTER_PARENT = 0.1  # the gain in worth for which a link that was offered is looked at again
 
 
@@ -54,24 +45,19 @@ class AdaptivePolicy(Policy):
         self.reader = LinkReader(topic)
         self.best_titles: list[tuple[float, str]] = []  # with their scores, for making queries
         self._worth = LinkModel(tuning.worth_beliefs(), tuning.worth_doubts())
-        self._alive = LinkModel(ALIVE_BELIEFS, ALIVE_DOUBTS)
-        self._crowd = np.zeros(SLOTS)  # pages fetched, by their host's slot
+        self._places = Places(tuning)
         self._rescoring = Rescoring(self.priorities)
         self._offers: dict[int, float] = {}  # a link's hash: the worth of its best parent
         self._parents: OrderedDict[str, _Parent] = OrderedDict()
 
     def priorities(self, hints: Sequence[bytes]) -> list[float]:
-        rows, tuning = unpack(hints), self.tuning
-        chance = np.maximum(self._alive.predict(rows) ** tuning.chance_power, tuning.least_chance)
-        room = (1 + self._crowd[rows.slots[:, _HOST]]) ** -tuning.crowding
-        return list((self._worth.predict(rows) * chance * room).tolist())
+        rows = unpack(hints)
+        return list((self._worth.predict(rows) * self._places.factors(rows)).tolist())
 
     def follow(self, step: Step, frontier: Frontier) -> None:
         hint = step.lease.hint if len(step.lease.hint) == HINT_BYTES else b""  # a seed has none
-        if hint:
-            row = unpack([hint])
-            self._alive.learn(row, step.page is not None)
-            self._crowd[row.slots[0, _HOST]] += step.page is not None
+        place = hint or self.reader.hint(step.lease.url, "", Origin(""))
+        self._places.learn(unpack([place]), alive=step.page is not None)
         if step.page and step.score:
             self._arrive(step, step.page, step.score, hint, frontier)
         self._rescoring.step(frontier, dead_end=step.page is None)
@@ -85,7 +71,7 @@ class AdaptivePolicy(Policy):
         hub = self._hub(
             [link for link, was in zip(step.links, offered, strict=True) if was is None]
         )
-        own = (score.total + step.relevant) / 2
+        own = _merit(score)
         worth = self._learn(step.lease, page.url, hint, score, own, hub)
         if step.relevant and page.title:
             titles = {*self.best_titles, (score.total, page.title[:200])}
@@ -101,7 +87,8 @@ class AdaptivePolicy(Policy):
             return
         self._offers.update(dict.fromkeys(map(hash, links), worth))
         depth = step.lease.depth
-        origin = Origin(page.url, score.genre, score.content, own, hub, depth / (depth + 4))
+        sides = _fullness(score.genre), _fullness(score.content)
+        origin = Origin(page.url, *sides, own, hub, depth / (depth + 4))
         hints = [self.reader.hint(link.url, _label(link), origin) for link in links]
         frontier.add(
             Candidate(link.url, priority, found_on=page.url, depth=depth + 1, hint=hint)
@@ -118,9 +105,8 @@ class AdaptivePolicy(Policy):
         """Teach the model a page's worth, and share it with the pages that led there."""
         tuning = self.tuning
         # Relevant pages may be too rare to learn from, so being half right earns something too.
-        gain = max(
-            own, tuning.genre_reward * score.genre**2 + tuning.content_reward * score.content**2
-        )
+        genre, content = _fullness(score.genre), _fullness(score.content)
+        gain = max(own, tuning.genre_reward * genre**2 + tuning.content_reward * content**2)
         parent = self._parents.get(lease.found_on or "")
         if parent and way_between(lease.found_on or "", url) in ("beside", "down"):
             gain *= 1 - tuning.sub_page_discount * parent.genre
@@ -135,7 +121,7 @@ class AdaptivePolicy(Policy):
                 parent.worth = gain
                 self._worth.learn(unpack([parent.hint]), gain, tuning.visit_weight)
             parent = self._parents.get(parent.found_on or "")
-        self._parents[url] = _Parent(hint, lease.found_on, score.genre, worth)
+        self._parents[url] = _Parent(hint, lease.found_on, genre, worth)
         if len(self._parents) > _MOST_PARENTS:
             self._parents.popitem(last=False)
         return worth
@@ -143,18 +129,25 @@ class AdaptivePolicy(Policy):
     def state(self) -> dict[str, Any]:
         return {
             "worth": self._worth.state(),
-            "alive": self._alive.state(),
-            "crowd": dump_slots(self._crowd),
+            "places": self._places.state(),
             "titles": self.best_titles,
         }
 
     def restore(self, state: Mapping[str, Any]) -> None:
-        if "crowd" not in state:  # the run began under another policy
+        if "places" not in state:  # the run began under another policy
             return
         self._worth.restore(state["worth"])
-        self._alive.restore(state["alive"])
-        self._crowd = load_slots(state["crowd"])
+        self._places.restore(state["places"])
         self.best_titles = [(score, title) for score, title in state["titles"]]
+
+
+def _fullness(side: float) -> float:
+    return min(1.0, side / _FULL_SIDE)
+
+
+def _merit(score: Score) -> float:
+    """The page's score, less where few terms back it. A score from examples has no sides."""
+    return score.total * (_fullness(max(score.genre, score.content)) or 1.0)
 
 
 def _label(link: Link) -> str:

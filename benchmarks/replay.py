@@ -1,0 +1,191 @@
+"""How soon each link policy finds the gold pages, and what each idea of the adaptive one adds.
+
+python -m benchmarks.replay [--web manuals] [--policies P ...] [--ideas links search]
+"""
+
+import argparse
+import runpy
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from statistics import fmean
+from typing import NamedTuple
+
+from benchmarks.common import (
+    SUBJECT_TOPICS,
+    WEBS,
+    gold_path,
+    ingested,
+    print_table,
+    topic_names,
+    topic_path,
+)
+from benchmarks.live import REQUESTS
+from genrecrawl.core.policy import Hit, Query
+from genrecrawl.core.spec import Spec
+from genrecrawl.core.steering import Steering
+from genrecrawl.core.topic_file import load_topic
+from genrecrawl.core.urls import normalise
+from genrecrawl.evaluation.gold import load_gold, load_seeds
+from genrecrawl.evaluation.replay import Searches, replay
+from genrecrawl.learning.links_tuning import DEFAULT_TUNING, Tuning
+from genrecrawl.learning.policy import AdaptivePolicy
+from genrecrawl.learning.search_plan import AdaptiveSearchPlan
+from genrecrawl.methods import POLICIES, build_policy, build_scorer
+from genrecrawl.storage.run import Run
+from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+
+EARLY_VISITS = 1000
+SEARCH_CALLS = 150
+LINK_IDEAS = {
+    "all ideas": DEFAULT_TUNING,
+    "no learning of worth": Tuning(visit_weight=0),
+    "no early rewards": Tuning(genre_reward=0, content_reward=0, hub_reward=0, credit_hops=0),
+    "no liking for shallow URLs": Tuning(nesting=0, front_page=0),
+    "no care for dead places": Tuning(chance_power=0, dead_place=1),
+}
+SEARCH_IDEAS = {
+    "all ideas": DEFAULT_TUNING,
+    "first result pages only": Tuning(deepest_page=1),
+    "no queries from good pages": Tuning(learn_query_every=0),
+    "no learning of worth": Tuning(visit_weight=0),
+}
+
+
+class Speed(NamedTuple):
+    visits_to_90: int  # per cent of the reachable gold pages
+    requests_to_90: int  # dead links and redirects included
+    early_recall: float
+
+
+@cache
+def _log(web: str) -> Run:
+    """The web's run, which here parses each page only once."""
+    run = Run.open(ingested(web))
+    run.page = cache(run.page)  # type: ignore[method-assign]
+    return run
+
+
+@cache
+def _reachable(web: str) -> frozenset[str]:
+    steering = _seeded(web, topic_names(web)[0], "breadth-first", DEFAULT_TUNING)
+    return frozenset(arrival.url for arrival in replay(_log(web), steering))
+
+
+def _seeded(web: str, name: str, policy_name: str, tuning: Tuning) -> Steering:
+    adaptive = policy_name == "adaptive"
+    spec = Spec(load_topic(str(topic_path(web, name))), "adaptive" if adaptive else "classic")
+    scorer = build_scorer(spec)
+    policy = (
+        AdaptivePolicy(spec.topic, tuning) if adaptive else build_policy(policy_name, spec, scorer)
+    )
+    steering = Steering(SqliteFrontier.in_memory(), scorer, policy)
+    steering.seed(load_seeds(str(WEBS / web / "seeds.txt"), _log(web)))
+    return steering
+
+
+@cache
+def by_links(web: str, name: str, policy: str, tuning: Tuning = DEFAULT_TUNING) -> Speed:
+    """The figures of `replay --gold`, but it stops as soon as they are known."""
+    gold = load_gold(gold_path(web, name), _log(web)) & _reachable(web)
+    needed, found = -(-len(gold) * 9 // 10), []
+    for visits, arrival in enumerate(replay(_log(web), _seeded(web, name, policy, tuning)), 1):
+        if arrival.url in gold:
+            found.append((visits, arrival.requests))
+        if len(found) == len(gold) or (len(found) >= needed and visits >= EARLY_VISITS):
+            break
+    early = sum(visits <= EARLY_VISITS for visits, _ in found)
+    return Speed(*found[needed - 1], early / len(gold))
+
+
+@cache
+def _engine(web: str) -> Callable[[Query], list[Hit]]:
+    """The test server's own ranking, without the server."""
+    server = runpy.run_path(str(WEBS / "serve.py"))
+    index = server["SearchIndex"](server["read_warc"](WEBS / web / "web.warc.gz"))
+    rank, size = cache(index.rank), server["PAGE_SIZE"]
+
+    def answer(query: Query) -> list[Hit]:
+        urls = rank(query.text)[(query.page - 1) * size : query.page * size]
+        return [Hit(normalise(url) or url, index.title[url]) for url in urls]
+
+    return answer
+
+
+def by_search(name: str, tuning: Tuning = DEFAULT_TUNING, web: str = "webkb") -> float:
+    """The share of gold that a live crawl with search fetches, one request at a time."""
+    topic = load_topic(str(topic_path(web, name)))
+    policy = AdaptivePolicy(topic, tuning)
+    steering = Steering(SqliteFrontier.in_memory(REQUESTS), build_scorer(Spec(topic)), policy)
+    searches = Searches(AdaptiveSearchPlan(topic, policy), _engine(web), SEARCH_CALLS)
+    gold = load_gold(gold_path(web, name), _log(web))
+    return sum(page.url in gold for page in replay(_log(web), steering, searches)) / len(gold)
+
+
+def left_out(figures: Mapping[str, Sequence[float]], best: Callable[..., list[float]]) -> float:
+    """The mean, over topics, of each one's figure under the variant best for the others."""
+    rows = [list(row) for row in figures.values()]
+    topics = range(len(rows[0]))
+    return fmean(best(rows, key=lambda row: sum(row) - row[n])[n] for n in topics)
+
+
+def show_speeds(title: str, names: Sequence[str], speeds: Mapping[str, Sequence[Speed]]) -> None:
+    rows = []
+    for label, each in speeds.items():
+        visits, requests, recall = map(fmean, zip(*each, strict=True))
+        by_topic = " / ".join(f"{speed.visits_to_90:,}" for speed in each)
+        rows.append([label, f"{visits:,.0f}", f"{requests:,.0f}", recall, by_topic])
+    columns = ["Visits to 90%", "Requests to 90%", "Recall after 1,000 visits", " / ".join(names)]
+    print_table([title, *columns], rows)
+    print()
+
+
+def show_policies(web: str, policies: Sequence[str] = POLICIES) -> None:
+    names = topic_names(web)
+    speeds = {
+        policy: [by_links(web, name, policy, DEFAULT_TUNING) for name in names]
+        for policy in policies
+    }
+    show_speeds(f"Policy, {web}", names, speeds)
+
+
+def show_link_ideas(web: str = "webkb") -> None:
+    names = topic_names(web)
+    speeds = {
+        idea: [by_links(web, name, "adaptive", tuning) for name in names]
+        for idea, tuning in LINK_IDEAS.items()
+    }
+    show_speeds(f"Links alone, {web}", names, speeds)
+    visits = {idea: [speed.visits_to_90 for speed in each] for idea, each in speeds.items()}
+    print(
+        f"Visits to 90%, choosing among these leave-one-topic-out: {left_out(visits, min):,.0f}\n"
+    )
+
+
+def show_search_ideas() -> None:
+    shares = {
+        idea: [by_search(name, tuning) for name in SUBJECT_TOPICS]
+        for idea, tuning in SEARCH_IDEAS.items()
+    }
+    rows = [[idea, fmean(each), *each] for idea, each in shares.items()]
+    print_table(["Search, 1,000 requests", "Gold fetched", *SUBJECT_TOPICS], rows)
+    print(
+        f"\nGold fetched, choosing among these leave-one-topic-out: {left_out(shares, max):.3f}\n"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--web", default="webkb", choices=("webkb", "manuals"))
+    parser.add_argument("--policies", nargs="*", default=POLICIES, choices=POLICIES)
+    parser.add_argument("--ideas", nargs="+", default=(), choices=("links", "search"))
+    options = parser.parse_args()
+    if options.policies:
+        show_policies(options.web, options.policies)
+    if "links" in options.ideas:
+        show_link_ideas(options.web)
+    if "search" in options.ideas:
+        show_search_ideas()
+
+
+if __name__ == "__main__":
+    main()
