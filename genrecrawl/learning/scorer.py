@@ -4,9 +4,7 @@ import heapq
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-import numpy as np
+from typing import Any, TypeVar
 
 from genrecrawl.core.page import Page
 from genrecrawl.core.scoring import Band, Evidence, Judgement, Score, ScoredPage, Verdict, passes
@@ -18,7 +16,7 @@ from genrecrawl.learning.relevance.explanation import explain
 from genrecrawl.learning.relevance.judge import Findings, Judge
 from genrecrawl.learning.relevance.model import Model
 from genrecrawl.learning.relevance.notes import VERSION, take_notes
-from genrecrawl.learning.relevance.terms import Terms
+from genrecrawl.learning.relevance.terms import CONTENT, GENRE, Terms
 
 NOTHING = 1.0  # the threshold while no page is convincing; every score is below it
 SURE_ODDS = 1.5  # how many times the threshold's odds a "sure" page has
@@ -26,11 +24,13 @@ SURE_ODDS = 1.5  # how many times the threshold's odds a "sure" page has
 # During a crawl the model is learnt again from the latest pages and the best ones, each time the
 # number of pages has doubled, up to a longest gap. So the cost of a page stays flat.
 _FIRST_LESSON = 4
-_LONGEST_GAP = 2048
+_LONGEST_GAP = 4096
 _LATEST = 768
 _BEST = 256
 _MOST_LABELLED = 1024
 _MIDPOINT = 0.35  # the raw score that is shown as one half
+
+_Raw = TypeVar("_Raw", float, Floats)
 
 
 class AdaptiveScorer:
@@ -68,7 +68,7 @@ class AdaptiveScorer:
             return self._rule
         if self._strategy_cut is not None:
             return self._strategy_cut
-        return float(_shown(self._model.cut)) if self._model.proven else NOTHING
+        return _shown(self._model.cut) if self._model.proven else NOTHING
 
     def score(self, page: Page) -> Score:
         noted = self._noted(page)
@@ -76,7 +76,7 @@ class AdaptiveScorer:
         if self._seen >= self._next_lesson:
             self._take_lesson(noted)
         raw, sides = self._judge.apply(self._model, noted, self._seen)
-        score = Score(float(_shown(raw)), *self._named(sides), features=noted.score.features)
+        score = Score(_shown(raw), *self._named(sides), features=noted.score.features)
         self._latest.append(noted._replace(score=score))
         if score.total >= _shown(self._model.cut):
             self._keep_best([self._latest[-1]])
@@ -145,8 +145,7 @@ class AdaptiveScorer:
         self._resume_at(self._seen)
 
     def _learn(self, pages: Iterable[ScoredPage]) -> Findings:
-        wanted = {page.url: True for page in self._examples}
-        findings = self._judge.learn(pages, wanted | self._labels)
+        findings = self._judge.learn(pages, self._labels, [page.url for page in self._examples])
         self._model, self._saved_model = findings.model, None
         if isinstance(self._rule, str) and self._rule != AUTO:
             scores = _shown(findings.scores)
@@ -181,10 +180,8 @@ class AdaptiveScorer:
 
     def _named(self, sides: Floats) -> tuple[float, float]:
         """The genre and the content score; 0 for an empty list."""
-        has_genre, has_content = (
-            s in self._terms.sides for s in (self._terms.genre, self._terms.content)
-        )
-        return float(sides[0]) * has_genre, float(sides[-1]) * has_content
+        named = dict(zip(self._terms.sides, sides.tolist(), strict=True))
+        return named.get(GENRE, 0.0), named.get(CONTENT, 0.0)
 
 
 @dataclass
@@ -205,6 +202,6 @@ class _WithExamples:
         yield from missing.values()
 
 
-def _shown(raw: Floats | float) -> Floats:
+def _shown(raw: _Raw) -> _Raw:
     """Raw scores, which have no upper bound, brought between 0 and 1."""
-    return np.divide(raw, np.add(raw, _MIDPOINT))
+    return raw / (raw + _MIDPOINT)

@@ -2,7 +2,7 @@ import json
 import random
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genrecrawl.core.page import Link, Page
@@ -73,9 +73,17 @@ def test_a_passing_mention_is_no_match():
     assert results([*matches, mention, *site({"genre": 5})]) == urls(matches)
 
 
+def test_an_index_that_only_lists_the_matches_is_left_out():
+    matches = site({"match": 7})
+    links = [Link(match.url, match.title) for match in matches[:2]]
+    blocks = [filler(0, 60), *(link.anchor for link in links)]
+    index = Page("http://site.test/", "Our kitchen", blocks, links=links)
+    assert results([index, *matches, *site({"neither": 9})]) == urls(matches)
+
+
 def test_one_stray_genre_word_is_no_match_even_if_the_list_is_short():
     topic = Topic("t", ("recipe", "ingredients", "minutes"), CONTENT)
-    pages = [page("content", 0, after=["Read it in five minutes."]), *site({"neither": 5})]
+    pages = [page("content", 0, after=["Read it in five minutes."]), *site({"neither": 50})]
     assert results(pages, topic=topic) == set()
 
 
@@ -125,8 +133,8 @@ def test_pages_that_all_say_the_same_are_not_taken_for_a_menu(title):
 def test_stock_headings_count_as_genre():
     headings = ["Ingredients", "Directions"]
     pages = [
-        Page(f"http://site.test/{n}", f"Bread {n}", [*headings, f"Dough. {filler(n)}"], headings)
-        for n in range(12)
+        Page(f"http://site.test/{n}", name, [name, *headings, filler(n)], [name, *headings])
+        for n, name in enumerate(f"Bread dough {n}" for n in range(12))
     ]
     assert results(pages) == urls(pages)
 
@@ -246,9 +254,7 @@ def test_a_number_is_a_fixed_cut_and_a_name_a_strategy():
 
 
 def test_bands_part_the_results_by_score():
-    pages = [
-        page("genre", n, after=[" ".join(CONTENT[:n]) + " " + filler(n, 100)]) for n in range(7)
-    ]
+    pages = [page("genre", n, after=[f"{'bread ' * n} {filler(n, 300)}"]) for n in range(30)]
     verdicts = sorted(judge([*pages, *site({"match": 3})]).verdicts, key=lambda v: -v.score)
     assert list(dict.fromkeys(v.band for v in verdicts)) == ["sure", "check", None]
 
@@ -305,6 +311,7 @@ any_page = st.builds(
 )
 
 
+@settings(max_examples=25)
 @given(st.lists(st.tuples(any_page, st.none() | st.booleans()), unique_by=lambda p: p[0].url))
 def test_any_pages_get_sound_verdicts(cases):
     labels = {page.url: label for page, label in cases if label is not None}

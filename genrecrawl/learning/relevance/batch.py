@@ -18,6 +18,8 @@ BATCH_SIZE = 1024
 
 
 class Batch:
+    """`keys`, `words` and `kinds` have an entry a block; `terms` and `offsets` one a hit."""
+
     def __init__(self, pages: Sequence[ScoredPage]) -> None:
         self.pages = pages
         notes = [unpack(page.score.features) for page in pages]
@@ -25,15 +27,20 @@ class Batch:
         self.lengths = np.array(lengths)
         self.group_sizes = np.frombuffer(b"".join(group_sizes), np.uint8)
         self.traits = np.frombuffer(b"".join(traits), TRAIT)
-        self.blocks = np.frombuffer(b"".join(blocks), BLOCK)
-        self.hits = np.frombuffer(b"".join(hits), HIT)
+        block_records = np.frombuffer(b"".join(blocks), BLOCK)
+        self.keys: Integers = block_records["key"].copy()
+        self.words: Integers = block_records["words"].astype(np.intp)
+        self.kinds: Integers = block_records["kind"].astype(np.intp)
+        hit_records = np.frombuffer(b"".join(hits), HIT)
+        self.terms: Integers = hit_records["term"].astype(np.intp)
+        self.offsets: Integers = hit_records["offset"]
 
         numbers = np.arange(len(pages))
         block_counts = np.array([len(data) // BLOCK.itemsize for data in blocks])
         self._first_block = block_counts.cumsum() - block_counts
         self.page_of_block = numbers.repeat(block_counts)
         self.page_of_hit = numbers.repeat([len(data) // HIT.itemsize for data in hits])
-        self.block_of_hit = self._first_block[self.page_of_hit] + self.hits["block"]
+        self.block_of_hit = self._first_block[self.page_of_hit] + hit_records["block"]
 
     def __len__(self) -> int:
         return len(self.pages)

@@ -38,9 +38,9 @@ class Constants:
     )
     content: Weighing = field(
         default=Weighing(
-            title=6.0,
+            title=9.0,
             path=3.0,
-            heading=3.0,
+            heading=5.0,
             lead=1.5,
             link=0.7,
             usual_length=150,
@@ -58,12 +58,12 @@ class Constants:
     template_pages: int = 3  # repeated on so many pages and such a share of a site's, it is a menu
     template_share: float = 0.4
 
-    front_page: float = 0.1  # what the front page of a folder gains
+    front_page: float = 0.25  # what the front page of a folder gains
     inherited: float = 0.85  # the share of a sub-page's evidence that its home page may claim
     grouping: bool = True
 
     teaching_cut: float = 0.68  # pages above this share of the top level teach as examples
-    stiffness: float = 15.0  # the ridge penalty of self-training
+    stiffness: float = 22.0  # the ridge penalty of self-training
     word_weight: float = 0.7  # of a page's words, beside its title, URL and folder
     genre_gain: float = 1.5  # a page like the best in genre gains up to this many times its score
     topic_gain: float = 3.0
@@ -71,9 +71,11 @@ class Constants:
     rounds: int = 3
 
     cut: float = 0.36
+    example_cut: float = 0.65  # the cut is at least this share of the examples' median score
     proof: float = 0.28  # some page must have this much evidence of each list, and more
     proof_growth: float = 0.035  # for each tenfold of pages, as chance finds more among more
+    lone_proof: float = 0.33  # the most that any term but the first of its list adds to proof
 
     label_slope: float = 3.0  # the log-odds of being relevant, for each e-fold of the score
-    label_stiffness: float = 0.5
+    label_stiffness: float = 0.7
     label_bias: float = 0.5  # how freely labels move the cut and the balance of the two lists

@@ -10,7 +10,8 @@ from genrecrawl.learning.relevance.likeness import Linear, TraitMatrix, solve
 from genrecrawl.learning.relevance.traits import COLUMNS
 
 _LEAST = 0.03  # added to scores, so that labels can raise pages that have none
-_ROUNDS = 6
+_ROUNDS = 4
+_CAUTION = 6  # with no "no" among the labels, nothing says how far a "yes" may reach
 
 
 class Correction(NamedTuple):
@@ -39,6 +40,7 @@ def learn_correction(
     prior = constants.label_slope * np.log((scores + _LEAST) / (cut + _LEAST))
     scale = np.concatenate([np.sqrt(freedom), [constants.label_bias] * 2])
     balance = _balance(sides)
+    stiffness = constants.label_stiffness * (_CAUTION if answers.all() else 1)
 
     def correction(unknowns: Floats) -> Correction:
         weights = scale * unknowns
@@ -56,8 +58,8 @@ def learn_correction(
     unknowns = np.zeros(COLUMNS + 2)
     for _ in range(_ROUNDS):
         errors = answers - logistic(prior + odds(unknowns))
-        pull = gradient(errors) - constants.label_stiffness * unknowns
-        unknowns += solve(lambda step: gradient(odds(step) / 4), pull, constants.label_stiffness)
+        pull = gradient(errors) - stiffness * unknowns
+        unknowns += solve(lambda step: gradient(odds(step) / 4), pull, stiffness)
     return correction(unknowns)
 
 

@@ -12,7 +12,7 @@ from genrecrawl.core.scoring import Evidence
 from genrecrawl.core.topic import Topic
 from genrecrawl.learning.relevance.batch import Batch, Integers
 from genrecrawl.learning.relevance.notes import HEADING, PATH, TITLE, block_key, site_key
-from genrecrawl.learning.relevance.template import among, own_blocks
+from genrecrawl.learning.relevance.template import among, speaking_blocks
 from genrecrawl.learning.relevance.terms import Terms
 
 
@@ -21,9 +21,11 @@ def explain(page: Page, batch: Batch, topic: Topic, terms: Terms, template: Inte
     counted: Counter[int] = Counter()
     ignored: Counter[int] = Counter()
     places: dict[int, dict[str, None]] = {TITLE: {}, HEADING: {}, PATH: {}}
-    speaks = own_blocks(batch, template, terms)[batch.block_of_hit].tolist()
-    kinds = batch.blocks["kind"][batch.block_of_hit].tolist()
-    for term, kind, own in zip(batch.hits["term"].tolist(), kinds, speaks, strict=True):
+    speaks = speaking_blocks(batch, ~among(batch.keys, template), terms)[
+        batch.block_of_hit
+    ].tolist()
+    kinds = batch.kinds[batch.block_of_hit].tolist()
+    for term, kind, own in zip(batch.terms.tolist(), kinds, speaks, strict=True):
         if kind != PATH:
             (counted if own else ignored)[term] += 1
         if own and kind in places:
@@ -35,7 +37,7 @@ def explain(page: Page, batch: Batch, topic: Topic, terms: Terms, template: Inte
     genre, content = spelt(terms.genre), spelt(terms.content)
     reasons = []
     for name, side, found in ("genre", terms.genre, genre), ("content", terms.content, content):
-        if side in terms.sides:
+        if side.stop > side.start:
             reasons.append(f"It has {len(found)} of the {side.stop - side.start} {name} terms.")
     for kind, place in (TITLE, "title"), (HEADING, "headings"), (PATH, "URL"):
         if places[kind]:

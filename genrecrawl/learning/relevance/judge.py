@@ -1,7 +1,7 @@
 """The steps from pages' notes to their scores: once to learn a model, and again to apply it."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +15,13 @@ from genrecrawl.learning.relevance.likeness import Chunk, Linear, TraitMatrix, r
 from genrecrawl.learning.relevance.model import Model
 from genrecrawl.learning.relevance.strengths import Scales, Strengths
 from genrecrawl.learning.relevance.template import find_template
-from genrecrawl.learning.relevance.terms import Terms
+from genrecrawl.learning.relevance.terms import GENRE, Terms
 from genrecrawl.learning.relevance.traits import is_front_page
 
-_USUAL_TOP = 0.8  # the top level that is assumed until pages have been seen
+_USUAL_TOP = 0.4  # the top level that is assumed until something has been learnt
+_EMPTY_LIST = 0.45  # what an empty list counts for: about what a wanted page has of a full one
+_NARROWLY = 1.3  # pages that pass by less than this factor,
+_WIDE_GAP = 1.8  # and are below all others by this one, do not pass
 _TEACHING_EDGE = 7.0  # how sharply the teaching cut parts examples from the rest
 
 
@@ -43,9 +46,6 @@ class Judge:
         self._terms = terms
         self._constants = constants
         self._scales = Scales(terms, constants)
-        self._rows = [
-            row for row, side in enumerate([terms.genre, terms.content]) if side in terms.sides
-        ] or [0]
 
     def first_model(self) -> Model:
         return Model(np.zeros(0, np.uint32), self._scales.plain_weights, self._cut(_USUAL_TOP))
@@ -53,6 +53,8 @@ class Judge:
     def apply(self, model: Model, page: ScoredPage, page_count: int) -> tuple[float, Floats]:
         """One page's score and sides. A convincing page marks the model as proven."""
         batch = Batch([page])
+        if not len(batch.terms) and not model.correction:
+            return 0.0, np.zeros(len(self._terms.sides))
         strengths, matrix = self._scales.strengths(batch, model.template), self._matrix(batch)
         model.proven = model.proven or self._is_proven(strengths, page_count)
         sides = self._sides(strengths, model.term_weights, [page.url])
@@ -62,14 +64,19 @@ class Judge:
             scores = model.correction.apply(scores, sides, matrix, self._constants.label_slope)
         return float(scores[0]), sides[:, 0]
 
-    def learn(self, pages: Iterable[ScoredPage], labels: Mapping[str, bool]) -> Findings:
-        """There must be a page, and `pages` is read several times."""
+    def learn(
+        self, pages: Iterable[ScoredPage], labels: Mapping[str, bool], examples: Collection[str]
+    ) -> Findings:
+        """There must be a page, and `pages` is read several times.
+
+        Examples teach what a wanted page looks like. Unlike labels they never lower the cut, as
+        they were not drawn from around it.
+        """
         constants = self._constants
         template = find_template(pages, constants)
         urls, titles, strengths, matrix, labelled = self._survey(pages, template, labels)
-        known = np.array([page for page, url in enumerate(urls) if url in labels], int)
-        answers = np.array([labels[urls[page]] for page in known], float)
-        model = Model(template, self._scales.informed_weights(strengths), 0.0)
+        known, answers = _answers(urls, dict.fromkeys(examples, True) | dict(labels))
+        model = Model(template, self._scales.informed_weights(strengths), self._cut(_USUAL_TOP))
         model.proven = bool(answers.any()) or self._is_proven(strengths, len(urls))
 
         sides = self._sides(strengths, model.term_weights, urls)
@@ -79,7 +86,7 @@ class Judge:
             np.maximum.at(side, homes, constants.inherited * side[parts])
 
         freedom = matrix.freedom()
-        if model.proven and self._terms.genre in self._terms.sides and constants.genre_gain:
+        if model.proven and GENRE in self._terms.sides and constants.genre_gain:
             target = self._examples(sides[0])
             target[known] = np.maximum(target[known], answers)  # "no" may be for the subject
             model.genre = regress(matrix, target, freedom, constants.stiffness)
@@ -89,9 +96,13 @@ class Judge:
             target[known] = answers
             model.topic = regress(matrix, target, freedom, constants.stiffness)
             scores = self._raise(base, matrix, model.topic, constants.topic_gain)
-        model.cut = self._cut(_top_level(scores) if model.proven else _USUAL_TOP)
+        if model.proven:
+            model.cut = _into_gap(self._cut(_top_level(scores)), scores)
+        if len(shown := _answers(urls, dict.fromkeys(examples, True))[0]):
+            model.cut = max(model.cut, constants.example_cut * float(np.median(scores[shown])))
 
         if labelled:
+            known, answers = _answers(urls, labels)
             model.correction = learn_correction(
                 self._matrix(*batches(labelled)),
                 scores[known],
@@ -123,13 +134,13 @@ class Judge:
 
     def _sides(self, strengths: Strengths, weights: Floats, urls: list[str]) -> Floats:
         evidence = self._scales.evidence(strengths, weights)
-        evidence[0] *= 1 + self._constants.front_page * np.fromiter(map(is_front_page, urls), bool)
-        sides: Floats = np.tanh(evidence[self._rows] / self._constants.ample)
+        evidence[GENRE] *= [1 + self._constants.front_page * is_front_page(url) for url in urls]
+        sides: Floats = np.tanh(evidence[self._terms.sides] / self._constants.ample)
         return sides
 
     def _is_proven(self, strengths: Strengths, page_count: int) -> bool:
         """Whether some page has more evidence of each list than chance gives among so many."""
-        evidence = self._scales.evidence(strengths, self._scales.plain_weights)[self._rows]
+        evidence = self._scales.proof(strengths)[self._terms.sides]
         needed = self._constants.proof + self._constants.proof_growth * math.log10(page_count)
         return bool(evidence.min(axis=0).max() >= needed)
 
@@ -137,15 +148,15 @@ class Judge:
         """The geometric mean of genre and content, so that a page needs both."""
         gain = self._constants.genre_gain
         first = self._raise(sides[0], matrix, genre_model, gain) / (1 + gain)
-        return np.sqrt(first * sides[1:].prod(axis=0))
+        return np.sqrt(first * (sides[1] if len(sides) > 1 else _EMPTY_LIST))
 
     def _raise(
         self, scores: Floats, matrix: TraitMatrix, model: Linear | None, gain: float
     ) -> Floats:
         """Raise the pages that look like the best ones. Without evidence, looks earn nothing."""
-        if model is None:
+        if model is None or not scores.any():
             return scores
-        likeness = matrix.predict(model).clip(0, 1)
+        likeness = np.minimum(np.maximum(matrix.predict(model), 0), 1)
         lift = self._constants.lift * likeness * (scores > 0)
         raised: Floats = (scores + lift) * (1 + gain * likeness)
         return raised
@@ -158,6 +169,20 @@ class Judge:
     def _cut(self, top_level: float) -> float:
         """The geometric mean of a fixed cut and one that follows the best pages."""
         return self._constants.cut * math.sqrt(top_level)
+
+
+def _answers(urls: list[str], labels: Mapping[str, bool]) -> tuple[Integers, Floats]:
+    known = [page for page, url in enumerate(urls) if url in labels]
+    return np.array(known, int), np.array([labels[urls[page]] for page in known], float)
+
+
+def _into_gap(cut: float, scores: Floats) -> float:
+    """Raise a cut that would add a few stragglers to a group that stands well apart."""
+    clear = scores[scores >= _NARROWLY * cut]
+    narrow = scores[(scores >= cut) & (scores < _NARROWLY * cut)]
+    if 0 < 2 * len(narrow) < len(clear) and clear.min() >= _WIDE_GAP * narrow.max():
+        return _NARROWLY * cut
+    return cut
 
 
 def _top_level(scores: Floats) -> float:

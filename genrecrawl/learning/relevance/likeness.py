@@ -10,6 +10,7 @@ from genrecrawl.learning.relevance.traits import COLUMNS, GROUPS
 
 _STEPS = 6  # the penalty is high, so few are needed
 _GROUP_WEIGHT = 0.7
+_MOST_BIAS = 0.1  # where most pages match, being in the run is still no likeness
 
 
 class Chunk(NamedTuple):
@@ -36,10 +37,14 @@ class TraitMatrix:
 
     def predict(self, model: Linear) -> Floats:
         parts = [
-            (np.add.reduceat(model.weights.take(chunk.columns), starts) * scales.ravel())
-            for chunk, starts, scales in zip(self._chunks, self._starts, self._scales, strict=True)
+            np.vecdot(
+                np.add.reduceat(model.weights.take(columns), starts).reshape(-1, GROUPS), scales
+            )
+            for (columns, _), starts, scales in zip(
+                self._chunks, self._starts, self._scales, strict=True
+            )
         ]
-        sums: Floats = np.concatenate(parts).reshape(-1, GROUPS).sum(axis=1)
+        sums: Floats = np.concatenate(parts)
         return sums + model.bias
 
     def column_sums(self, values: Floats) -> Floats:
@@ -61,14 +66,14 @@ class TraitMatrix:
 
 
 def regress(matrix: TraitMatrix, target: Floats, freedom: Floats, stiffness: float) -> Linear:
-    """Ridge regression. It predicts how far a page's traits raise the target above its mean."""
+    """Ridge regression of a target between 0 and 1."""
     scale = np.sqrt(freedom)
 
     def normal(weights: Floats) -> Floats:
         return scale * matrix.column_sums(matrix.predict(Linear(scale * weights)))
 
     pull = scale * matrix.column_sums(target - target.mean())
-    return Linear(scale * solve(normal, pull, stiffness), float(target.mean()))
+    return Linear(scale * solve(normal, pull, stiffness), min(float(target.mean()), _MOST_BIAS))
 
 
 def solve(

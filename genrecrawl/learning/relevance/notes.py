@@ -3,7 +3,9 @@
 import re
 import struct
 from bisect import bisect_left
-from itertools import chain, islice
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import accumulate, chain, islice
 from typing import NamedTuple
 from urllib.parse import unquote
 from zlib import crc32
@@ -19,8 +21,9 @@ VERSION = 2
 PROSE, LINK, HEADING, TITLE, PATH = range(5)  # the kinds of block
 
 # Only so much of a page is read and kept, which bounds both time and memory.
-MAX_CHARACTERS = 40_000
-OPENING_BLOCKS = 80  # kept for the lead; later blocks are kept only if they hold a term
+HEAD_CHARACTERS = 12_000
+TAIL_CHARACTERS = 4_000  # many a genre shows at the end: "See also", "References"
+OPENING_BLOCKS = 64  # kept for the lead; later blocks are kept only if they hold a term
 MAX_HITS = 600
 MAX_TITLE_PARTS = 8
 
@@ -67,7 +70,7 @@ def block_key(text: str, site: int) -> int:
 
 def take_notes(page: Page, terms: Terms) -> Notes:
     title = _TITLE_SEPARATOR.split(page.title[:1000], MAX_TITLE_PARTS - 1)
-    texts = [*title, *page.blocks]
+    texts = [*title, *_head_and_tail(page.blocks)]
     tokens, ends = _split(texts, terms)
     starts = [0, *(end + 1 for end in ends)]
     found = [(bisect_left(ends, at), at, term) for at, term in islice(terms.find(tokens), MAX_HITS)]
@@ -77,8 +80,9 @@ def take_notes(page: Page, terms: Terms) -> Notes:
     anchors = [link.anchor for link in page.links]
     known_kinds = dict.fromkeys(anchors, LINK) | dict.fromkeys(page.headings, HEADING)
     kinds = {block: known_kinds.get(texts[block], PROSE) for block in kept}
-    if unsure := [block for block in with_terms if kinds[block] == PROSE]:
-        linked = set(terms.analyzer.tokens(" ".join(anchors)[:MAX_CHARACTERS]))
+    unsure = [block for block in with_terms if kinds[block] == PROSE and block >= len(title)]
+    if unsure and anchors:
+        linked = set(terms.analyzer.tokens(" ".join(anchors)[:TAIL_CHARACTERS]))
         for block in unsure:
             if _is_menu(tokens[starts[block] : ends[block]], linked):
                 kinds[block] = LINK
@@ -109,19 +113,33 @@ def take_notes(page: Page, terms: Terms) -> Notes:
     )
 
 
+def _head_and_tail(blocks: Sequence[str]) -> Sequence[str]:
+    """Terms count by their density, for which the two ends of a long page are sample enough."""
+    ends = list(accumulate(map(len, blocks)))
+    if not ends or ends[-1] <= HEAD_CHARACTERS + TAIL_CHARACTERS:
+        return blocks
+    resume = ends[-1] - TAIL_CHARACTERS
+    last, first = bisect_left(ends, HEAD_CHARACTERS), bisect_left(ends, resume)
+    head = blocks[last][: len(blocks[last]) - (ends[last] - HEAD_CHARACTERS)]
+    tail = blocks[first][len(blocks[first]) - (ends[first] - resume) :]
+    return [*blocks[:last], head, tail, *blocks[first + 1 :]]
+
+
 def _split(texts: list[str], terms: Terms) -> tuple[list[str], list[int]]:
     """The tokens of the texts, and the position of the mark that ends each text."""
     [mark] = terms.analyzer.tokens(_BREAK)
-    tokens = terms.analyzer.tokens(f" {_BREAK} ".join(texts)[:MAX_CHARACTERS])
+    tokens = terms.analyzer.tokens(f" {_BREAK} ".join(texts))
     tokens.append(mark)
-    ends = [-1]
-    for _ in range(min(tokens.count(mark), len(texts))):  # a page may itself hold the mark
-        ends.append(tokens.index(mark, ends[-1] + 1))
-    del tokens[ends[-1] + 1 :]
-    return tokens, ends[1:]
+    end, ends = -1, []
+    with suppress(ValueError):  # a mark can merge with an odd character beside it
+        for _ in texts:
+            ends.append(end := tokens.index(mark, end + 1))
+    del tokens[end + 1 :]  # only a page that itself holds the mark has any more
+    return tokens, ends
 
 
 def _is_menu(tokens: list[str], linked: set[str]) -> bool:
     """Whether a block is a row of links, as far as its words tell."""
-    size = len(tokens)
-    return size <= _MENU_WORDS and sum(map(linked.__contains__, tokens)) >= _MENU_SHARE * size
+    if len(tokens) > _MENU_WORDS or linked.isdisjoint(tokens[:2]):
+        return False
+    return sum(map(linked.__contains__, tokens)) >= _MENU_SHARE * len(tokens)

@@ -9,7 +9,7 @@ import numpy as np
 from genrecrawl.learning.relevance.batch import Batch, Floats, Integers
 from genrecrawl.learning.relevance.constants import Constants
 from genrecrawl.learning.relevance.notes import HEADING, LINK, PATH, TITLE
-from genrecrawl.learning.relevance.template import among, own_blocks
+from genrecrawl.learning.relevance.template import among, speaking_blocks
 from genrecrawl.learning.relevance.terms import Terms
 
 _MAIN_HEADINGS = 2
@@ -40,7 +40,7 @@ class Scales:
     def __init__(self, terms: Terms, constants: Constants) -> None:
         self._terms = terms
         self._constants = constants
-        self._side = (np.arange(len(terms)) >= terms.content.start).astype(int)
+        self._side = terms.side_of
         by_term = np.array([astuple(constants.genre), astuple(constants.content)])[self._side].T
         title, path, self._heading, self._lead, link = by_term[:5]
         self._usual_length, self._saturation, order, phrase, self._rarity = by_term[5:]
@@ -50,37 +50,44 @@ class Scales:
         self._damped[LINK], self._damped[TITLE], self._damped[PATH] = link, 0, 0
         self._fixed[TITLE], self._fixed[PATH] = title, path
 
-        rank = np.arange(len(terms)) - self._side * terms.content.start + 1.0
-        weights = rank**-order * (1 + phrase * [len(words) > 1 for words in terms.phrases])
+        self._rank = np.arange(len(terms)) - self._side * terms.content.start + 1.0
+        weights = self._rank**-order * (1 + phrase * [len(words) > 1 for words in terms.phrases])
         # As in a cosine, so that long and short lists give evidence of one scale.
         self.plain_weights: Floats = weights / np.sqrt(self._by_side(weights**2))
 
     def strengths(self, batch: Batch, template: Integers) -> Strengths:
-        constants, kinds, words = self._constants, batch.blocks["kind"], batch.blocks["words"]
-        speaks = own_blocks(batch, template, self._terms)
-        unique = ~among(batch.blocks["key"], template)
-        length = np.maximum(batch.lengths - batch.total(words * ~speaks), constants.least_length)
-        text, headings = unique & (kinds < TITLE), unique & (kinds == HEADING)
+        constants, kinds, words = self._constants, batch.kinds, batch.words
+        own = ~among(batch.keys, template)
+        speaks = speaking_blocks(batch, own, self._terms)
+        length = np.maximum(batch.lengths - batch.total(words * ~own), constants.least_length)
+        text, headings = own & (kinds < TITLE), own & (kinds == HEADING)
         main_heading = headings & (batch.before(headings) < _MAIN_HEADINGS)
 
-        page, block, term = batch.page_of_hit, batch.block_of_hit, batch.hits["term"]
-        position = batch.before(words * text)[block] + batch.hits["offset"]
+        page, block, term = batch.page_of_hit, batch.block_of_hit, batch.terms
+        position = batch.before(words * text)[block] + batch.offsets
         damping = 1 + constants.damping * (length[page] / self._usual_length[term] - 1)
-        worth = self._damped[kinds[block], term] / damping + self._fixed[kinds[block], term]
+        cell = kinds[block] * len(self._terms) + term
+        worth = self._damped.take(cell) / damping + self._fixed.take(cell)
         worth += self._heading[term] * main_heading[block]
         worth += self._lead[term] * (text[block] & (position < constants.lead_words))
 
         width = max(len(self._terms), 1)
         counts = np.bincount(page * width + term, worth * speaks[block])
-        cells = np.flatnonzero(counts)
-        pages, terms = np.divmod(cells, width)
-        values = counts[cells] / (counts[cells] + self._saturation[terms])
+        [cells] = counts.nonzero()
+        counts, (pages, terms) = counts[cells], np.divmod(cells, width)
+        values = counts / (counts + self._saturation[terms])
         return Strengths(len(batch), pages.astype(np.int32), terms.astype(np.uint16), values)
 
     def evidence(self, strengths: Strengths, weights: Floats) -> Floats:
         size, pages, terms, values = strengths
         cells = self._side[terms] * size + pages
         return np.bincount(cells, values * weights[terms], 2 * size).reshape(2, size).astype(float)
+
+    def proof(self, strengths: Strengths) -> Floats:
+        """Evidence in which one stray word cannot go far, however short its list."""
+        most = np.where(self._rank == 1, 1, self._constants.lone_proof / self.plain_weights)
+        capped = strengths._replace(values=np.minimum(strengths.values, most[strengths.terms]))
+        return self.evidence(capped, self.plain_weights)
 
     def informed_weights(self, strengths: Strengths) -> Floats:
         """Weights that favour the terms that are rare in this run.

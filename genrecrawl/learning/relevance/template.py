@@ -21,7 +21,7 @@ def find_template(pages: Iterable[ScoredPage], constants: Constants) -> Integers
     gathered = array("I")
     for batch in batches(pages):
         site_sizes.update(site_key(page.url) for page in batch.pages)
-        pairs = np.sort(batch.page_of_block << 32 | batch.blocks["key"])
+        pairs = np.sort(batch.page_of_block << 32 | batch.keys)
         gathered.frombytes(pairs[np.diff(pairs, prepend=-1) > 0].astype(np.uintc).tobytes())
     keys = np.frombuffer(gathered, np.uintc)
     keys.sort()
@@ -32,39 +32,37 @@ def find_template(pages: Iterable[ScoredPage], constants: Constants) -> Integers
     repeated = np.zeros(len(often), bool)
     for batch in batches(pages if len(often) else ()):
         sizes = np.array([site_sizes[site_key(page.url)] for page in batch.pages])
-        known = among(batch.blocks["key"], often)
-        at = often.searchsorted(batch.blocks["key"][known])
+        known = among(batch.keys, often)
+        at = often.searchsorted(batch.keys[known])
         needed = constants.template_share * sizes[batch.page_of_block[known]]
         repeated[at[counts[at] >= needed]] = True
     template: Integers = often[repeated]
     return template
 
 
-def own_blocks(batch: Batch, template: Integers, terms: Terms) -> Flags:
-    """Which blocks speak for their page.
+def speaking_blocks(batch: Batch, own: Flags, terms: Terms) -> Flags:
+    """Which blocks speak for their page, given those that are its `own` and not repeated.
 
     Repeated links never do. But a genre is itself a pattern, with stock headings and phrases. So
     other repeated text counts where it stands inside the page's own, where the page has little
     else, or where the page's own text already has terms of both lists.
     """
-    own = ~among(batch.blocks["key"], template)
-    if own.all():
+    kinds, page = batch.kinds, batch.page_of_block
+    in_doubt = ~own & (kinds != LINK)
+    if not in_doubt[batch.block_of_hit].any():
         return own
-    kinds, page = batch.blocks["kind"], batch.page_of_block
-    prose = batch.blocks["words"] * (own & (kinds == PROSE))
-    names = own & ((kinds == TITLE) | (kinds == HEADING)) & (batch.blocks["words"] > 0)
+    prose, headings = batch.words * (own & (kinds == PROSE)), own & (kinds == HEADING)
+    names = batch.words * (headings | own & (kinds == TITLE))
     prose_before, all_prose = batch.before(prose), batch.total(prose)
-    begun = (prose_before > 0) | (batch.before(own & (kinds == HEADING)) > 0)
-    inside = begun & (prose_before < all_prose[page])
+    inside = (prose_before + batch.before(headings) > 0) & (prose_before < all_prose[page])
     bare = (all_prose < _SOME_PROSE) | (batch.total(names) == 0)
 
-    backed = np.ones(len(batch), bool)
-    term, own_hit = batch.hits["term"], own[batch.block_of_hit]
-    for side in terms.sides:
-        found = own_hit & (term >= side.start) & (term < side.stop)
-        backed &= np.bincount(batch.page_of_hit[found], minlength=len(batch)) > 0
+    found = np.zeros((2, len(batch)), bool)
+    own_hit = own[batch.block_of_hit]
+    found[terms.side_of[batch.terms[own_hit]], batch.page_of_hit[own_hit]] = True
+    backed = found[terms.sides].all(axis=0)
     stock = (inside | backed[page]) & (kinds != TITLE)
-    speaking: Flags = own | (kinds != LINK) & (stock | bare[page])
+    speaking: Flags = own | in_doubt & (stock | bare[page])
     return speaking
 
 

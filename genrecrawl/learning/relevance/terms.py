@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import compress, count
 
+import numpy as np
+
 from genrecrawl.core.topic import Topic
 from genrecrawl.text.plurals import plural, singular
+
+GENRE, CONTENT = range(2)  # the sides of a topic
 
 _SHORTEST_INFLECTED = 3  # "a" and "as", or "de" and "des", are no pair
 _SHORTEST_INSIDE_URL = 5  # shorter words turn up by chance in run-together names
@@ -20,7 +24,8 @@ class Terms:
         genre, content = self._phrases(topic.genre), self._phrases(topic.content)
         self.genre = slice(0, len(genre))
         self.content = slice(len(genre), len(genre) + len(content))
-        self.sides = [side for side in (self.genre, self.content) if side.stop > side.start]
+        self.side_of = np.repeat([GENRE, CONTENT], [len(genre), len(content)])
+        self.sides = [side for side, some in enumerate([genre, content]) if some] or [GENRE]
         self.spellings = [*genre.values(), *content.values()]
         self.phrases = [*genre, *content]
         self._by_first_word: dict[str, list[tuple[int, list[str]]]] = {}

@@ -1,7 +1,6 @@
 """What a page looks like, apart from the topic: hashed words, title, URL shape and folder."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sequence
 from zlib import crc32
 
 from genrecrawl.core.page import Page
@@ -32,7 +31,7 @@ def is_front_page(url: str) -> bool:
     return stem in _INDEX_NAMES or (bool(folders) and stem == folders[-1].lstrip("~"))
 
 
-def page_traits(page: Page, tokens: Iterable[str]) -> list[list[int]]:
+def page_traits(page: Page, tokens: Sequence[str]) -> list[list[int]]:
     """The columns of each group of traits. No group is empty."""
     *folders, name = page.url.split("/")[3:] or [""]
     title = _shapes(page.title)
@@ -40,7 +39,7 @@ def page_traits(page: Page, tokens: Iterable[str]) -> list[list[int]]:
     address = [*_shapes(name.partition(".")[0]), *(f"{w}/" for w in _shapes("".join(folders[-1:])))]
     groups = [outline.split(), title, address, [folder_of(page.url)]]
     return [
-        _columns(islice(dict.fromkeys(tokens), MAX_WORDS), 0),
+        _columns(dict.fromkeys(tokens[: 3 * MAX_WORDS]), 0),
         *([_HALF + column for column in _columns(group, n)] for n, group in enumerate(groups, 1)),
     ]
 

@@ -1,0 +1,97 @@
+"""Topics with their pages and right answers, ready to be judged many times over."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+from benchmarks.common import gold_path, ingested, topic_names, topic_path
+from genrecrawl.core.scoring import Judgement, Score, ScoredPage
+from genrecrawl.core.topic import Topic
+from genrecrawl.core.topic_file import load_topic
+from genrecrawl.evaluation.gold import load_gold
+from genrecrawl.evaluation.metrics import compare
+from genrecrawl.learning.relevance.constants import Constants
+from genrecrawl.learning.relevance.notes import take_notes
+from genrecrawl.learning.relevance.terms import Terms
+from genrecrawl.learning.scorer import AdaptiveScorer
+from genrecrawl.learning.suggest import suggest
+from genrecrawl.storage.collection import Collection
+from genrecrawl.storage.labelling import apply_labels, suggestions
+from genrecrawl.storage.run import Run
+
+ROUNDS, LABELS_A_ROUND = 5, 10
+
+
+@dataclass(frozen=True)
+class Case:
+    group: str  # "webkb" or "manuals" for their own topics, else "further" or "absent"
+    topic: Topic
+    gold: frozenset[str]
+    pages: Sequence[ScoredPage]
+
+    def judge(
+        self, constants: Constants | None = None, labels: Mapping[str, bool] | None = None
+    ) -> Judgement:
+        return AdaptiveScorer(self.topic, constants=constants).judge(self.pages, labels or {})
+
+    def f1(self, judgement: Judgement) -> float:
+        return compare(kept(judgement), self.gold).f1
+
+    def f1_after_labels(self) -> float:
+        """The gold list stands in for the user."""
+        labels: dict[str, bool] = {}
+        for _ in range(ROUNDS):
+            asked = suggest(self.judge(labels=labels), labels, LABELS_A_ROUND)
+            labels |= {url: url in self.gold for url in asked}
+        return self.f1(self.judge(labels=labels))
+
+    def only(self, keep: Callable[[ScoredPage], bool]) -> Self:
+        return replace(self, pages=list(filter(keep, self.pages)))
+
+
+def kept(judgement: Judgement) -> set[str]:
+    return {verdict.url for verdict in judgement.verdicts if verdict.relevant}
+
+
+def cases(web: str, further: Iterable[str] | None = ()) -> list[Case]:
+    """A web's own topics, and the named ones of `scoring_topics.toml` (None: all for this web)."""
+    listed = tomllib.loads(Path(__file__).with_name("scoring_topics.toml").read_text("utf-8"))
+    names = [name for name in listed if listed[name]["web"] == web] if further is None else further
+    with Run.open(ingested(web)) as run:
+        topics = [
+            (web, load_topic(topic_path(web, name)), load_gold(gold_path(web, name), run))
+            for name in topic_names(web)
+        ]
+        for name in names:
+            entry = listed[name]
+            lists = tuple(entry["genre"]), tuple(entry.get("content", ()))
+            topic = Topic(name, *lists, entry.get("language", "en"))
+            if "gold" in entry:
+                gold = frozenset(filter(re.compile(entry["gold"]).search, run.page_urls()))
+                topics.append(("further", topic, gold))
+            else:
+                topics.append(("absent", topic, frozenset()))
+        pages = list(run.pages())
+
+    made = []
+    for group, topic, gold in topics:
+        terms = Terms(topic)
+        scores = (Score(0.0, features=take_notes(page, terms).pack()) for page in pages)
+        noted = [ScoredPage(p.url, p.title, s) for p, s in zip(pages, scores, strict=True)]
+        made.append(Case(group, topic, gold, noted))
+    return made
+
+
+def export_f1(run: Run, gold: frozenset[str]) -> float:
+    """Of the rows that `export` would write. Gold pages that were never fetched are misses."""
+    return compare({entry.url for entry in Collection(run).results}, gold).f1
+
+
+def label_rounds(run: Run, gold: frozenset[str]) -> float:
+    """Answer the run's suggestions from the gold list, which changes the run; gives `export_f1`."""
+    for _ in range(ROUNDS):
+        apply_labels(run, {url: url in gold for url in suggestions(run, LABELS_A_ROUND)})
+    return export_f1(run, gold)
