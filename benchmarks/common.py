@@ -90,7 +90,7 @@ def through(proxy: str) -> dict[str, str]:
 class Cost(NamedTuple):
     cpu_seconds: float
     wall_seconds: float
-    peak_mb: float
+    peak_mb: float  # never less than this process had when it started the command
     output: str
 
 

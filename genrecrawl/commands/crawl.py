@@ -1,6 +1,7 @@
 """Scrapy's `crawl`, with a user's mistake told in a line or two."""
 
 import argparse
+import gc
 import sys
 from typing import Any, ClassVar
 
@@ -60,6 +61,9 @@ class Command(crawl.Command):
         errors: list[BaseException] = []
         if isinstance(crawling, Deferred):
             crawling.addErrback(lambda failure: errors.append(failure.value))
+        # A page makes thousands of short-lived objects, and few of them in cycles.
+        gc.freeze()
+        gc.set_threshold(20_000, 10, 10)
         process.start()
         if not isinstance(crawling, Deferred) and crawling.done() and not crawling.cancelled():
             errors += filter(None, [crawling.exception()])

@@ -64,6 +64,8 @@ class Lifecycle(Component[PoliteSpider]):
         return (slot.delay, slot.concurrency) if slot else self._usual
 
     def _opened(self) -> None:
+        # Scrapy would build, and then throw away, several debug records for each page.
+        logging.getLogger("scrapy.core").setLevel(self.crawler.settings["LOG_LEVEL"])
         logger.info("Run: %s", self.spider.run.path)
         self._samples.append((time.monotonic(), self.spider.progress()[0]))
         plain = self.crawler.settings.getfloat("GENRECRAWL_PROGRESS_SECONDS")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from genrecrawl.errors import UserError
 from genrecrawl.learning.outlook import outlook
-from genrecrawl.storage.results import count_results
+from genrecrawl.storage.collection import Collection
 from genrecrawl.storage.run import Run
 from genrecrawl.terminal import program
 
@@ -53,9 +53,10 @@ def conclusion(spider: "FocusedSpider", reason: str) -> str:
             ("Search", f"failed, so the crawl went on by links. {spider.searcher.failure}")
         )
     if reason != "shutdown" and run.spec:  # whoever interrupts does not want to wait for this
-        found, sure, check = count_results(run)
+        collection = Collection(run)
+        found, sure, check = collection.counts()
         lines.append(("Found", f"{found:,} relevant pages: {sure:,} sure, {check:,} to check."))
-        lines.append(("Outlook", outlook(_harvest(run), frontier.queued())))
+        lines.append(("Outlook", outlook(_harvest(run, collection), frontier.queued())))
     lines.append(("Run", str(run.path)))
     if run.get("worker"):
         lines.append(("Next", f"{program()} merge {folder} OTHER_WORKERS_RUNS -o DIR"))
@@ -120,8 +121,8 @@ def _waiting(spider: "FocusedSpider") -> str:
     return ", ".join(named) + (f" and {len(hosts) - 3:,} more hosts" if len(hosts) > 3 else "")
 
 
-def _harvest(run: Run) -> list[bool]:
-    """Whether each request, in order, gave a page that is finally judged relevant."""
-    relevant = {url for (url,) in run.db.execute("SELECT url FROM verdicts WHERE relevant")}
+def _harvest(run: Run, collection: Collection) -> list[bool]:
+    """Whether each request, in order, gave one of the results."""
+    relevant = {result.url for result in collection.results}
     requested = run.db.execute("SELECT url FROM visits WHERE outcome != 'refused' ORDER BY id")
     return [url in relevant for (url,) in requested]

@@ -12,7 +12,7 @@ from genrecrawl.core.spec import Spec
 from genrecrawl.core.visit import Visit
 from genrecrawl.learning.relevance.terms import Terms
 from genrecrawl.methods import build_scorer
-from genrecrawl.storage.collection import Collection, Counts, Entry
+from genrecrawl.storage.collection import Collection, Entry
 from genrecrawl.storage.run import Run
 
 Row = dict[str, Any]
@@ -48,11 +48,6 @@ FIELDS: dict[str, type] = {
 def results(run: Run, everything: bool = False) -> Iterator[Row]:
     """One row a result, or with `everything` one a page; best first."""
     return rows(run, ranked_entries(run, everything))
-
-
-def count_results(run: Run) -> Counts:
-    """How many rows an export would have, without parsing a page."""
-    return Collection(run).counts()
 
 
 def ranked_entries(run: Run, everything: bool = False) -> list[Entry]:

@@ -52,10 +52,10 @@ class Node:
         env = bare_environment(SCRAPY_PROJECT=profile)
         subprocess.run([BIN / "scrapyd-deploy"], cwd=checkout, env=env, check=True)
 
-    def call(self, method, **fields):
+    def call(self, endpoint, /, **fields):
         query = urlencode({"project": "genrecrawl"} | fields, doseq=True)
         url, body = (
-            (f"{method}.json", query.encode()) if fields else (f"{method}.json?{query}", None)
+            (f"{endpoint}.json", query.encode()) if fields else (f"{endpoint}.json?{query}", None)
         )
         answer = json.load(build_opener(ProxyHandler({})).open(self.url + url, body))
         assert answer["status"] == "ok", answer

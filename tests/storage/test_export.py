@@ -12,8 +12,9 @@ from warcio.archiveiterator import ArchiveIterator
 from genrecrawl.core.scoring import Judgement, Verdict
 from genrecrawl.core.visit import Outcome, Visit
 from genrecrawl.storage import collection, results
+from genrecrawl.storage.collection import Collection
 from genrecrawl.storage.export import MAX_CELL_UNITS, csv_cell
-from genrecrawl.storage.results import FIELDS, count_results
+from genrecrawl.storage.results import FIELDS
 from genrecrawl.storage.run import Run
 from tests.support.courses import (
     BEST,
@@ -67,7 +68,7 @@ def test_a_page_at_many_urls_is_one_row(run, exported):
     assert best["duplicates"] == [COPY]
     assert best["redirected_from"] == ["http://uni.example/old"]
     with Run.open(run) as opened:
-        assert count_results(opened).results == 3
+        assert Collection(opened).counts().results == 3
 
 
 def test_all_gives_every_page(run, exported):

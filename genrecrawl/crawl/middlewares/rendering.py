@@ -63,10 +63,11 @@ class RenderingMiddleware(Component[PoliteSpider]):
             tab = Tab(plain, self._resources)
             try:
                 async with asyncio.timeout(self._seconds):
-                    rendered = await self._browser.download_request(tab.request())
+                    markup = await tab.render(self._browser)
             except TimeoutError:
                 break
             except Error as error:
+                self.spider.logger.info("Rendering %s: %s", plain.url, error.message)
                 if attempt == TRIES and "BrowserType.launch" in error.message:
                     self.spider.fail(UserError(f"The browser does not start. {INSTALL}"))
                 await asyncio.sleep(0.2)
@@ -76,11 +77,11 @@ class RenderingMiddleware(Component[PoliteSpider]):
             self.crawler.stats.inc_value("genrecrawl/rendered")
             headers = plain.headers.copy()
             headers.pop(b"Content-Length", None)
-            if tab.sent_to and tab.sent_to != plain.url:
+            if tab.sent_to:
                 headers[b"Location"] = tab.sent_to
                 return Response(plain.url, 302, headers)
             headers[b"Content-Type"] = HTML
-            return Response(plain.url, 200, headers, rendered.text.encode(errors="replace"))
+            return Response(plain.url, 200, headers, markup.encode(errors="replace"))
         self.spider.logger.warning("Could not render %s; it is kept as it came.", plain.url)
         return plain
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from playwright.async_api import Error, Page, Route
 from scrapy import Request
 from scrapy.http import Response
-from scrapy_playwright.page import PageMethod
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from genrecrawl.core.parsing_charsets import to_utf8
 from genrecrawl.crawl.rendering.resources import Resources
@@ -31,16 +31,19 @@ class Tab:
         self._asked = 0
         self._loading = 0
 
-    def request(self) -> Request:
-        """For scrapy-playwright's handler."""
+    async def render(self, browser: ScrapyPlaywrightDownloadHandler) -> str:
+        """The markup once it has settled. The load event may never come, so it is not awaited."""
         meta = {
             "playwright": True,
             "playwright_context_kwargs": {"service_workers": "block", "accept_downloads": False},
             "playwright_page_init_callback": self._attach,
             "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
-            "playwright_page_methods": [PageMethod(self._settle)],
+            "playwright_include_page": True,
         }
-        return Request(self._document.url, meta=meta)
+        await browser.download_request(Request(self._document.url, meta=meta))
+        assert self._page is not None
+        await self._settle(self._page)
+        return "" if self.sent_to else await self._page.content()
 
     async def close(self) -> None:
         if self._page:
@@ -72,7 +75,8 @@ class Tab:
             body = to_utf8(self._document.body, content_type)[0]
             await route.fulfill(body=body, content_type=HTML)
             return
-        if request.frame.parent_frame is None and request.method == "GET":
+        elsewhere = request.method == "GET" and request.url != self._document.url
+        if elsewhere and request.frame.parent_frame is None:
             self.sent_to = request.url
         await route.fulfill(status=204)
 
@@ -104,4 +108,3 @@ class Tab:
             needed = LATE_SECONDS if sizes[0] < _LITTLE_TEXT and not sizes[1] else QUIET_SECONDS
             if time.monotonic() - quiet_since >= needed:
                 break
-        await page.evaluate("window.stop()")
