@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -48,8 +48,8 @@ class Case:
             labels |= {url: url in self.gold for url in asked}
         return self.f1(self.judge(labels=labels))
 
-    def only(self, keep: Callable[[ScoredPage], bool]) -> Self:
-        return replace(self, pages=list(filter(keep, self.pages)))
+    def only(self, urls: Container[str]) -> Self:
+        return replace(self, pages=[page for page in self.pages if page.url in urls])
 
 
 def kept(judgement: Judgement) -> set[str]:

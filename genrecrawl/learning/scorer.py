@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from genrecrawl.core.page import Page
-from genrecrawl.core.scoring import Band, Evidence, Judgement, Score, ScoredPage, Verdict, passes
+from genrecrawl.core.scoring import Band, Evidence, Judgement, Score, ScoredPage, Verdict
 from genrecrawl.core.thresholds import AUTO, automatic_threshold
 from genrecrawl.core.topic import Topic
 from genrecrawl.learning.relevance.batch import Batch, Floats
@@ -79,7 +81,7 @@ class AdaptiveScorer:
         score = Score(_shown(raw), *self._named(sides), features=noted.score.features)
         self._latest.append(noted._replace(score=score))
         if score.total >= _shown(self._model.cut):
-            self._keep_best([self._latest[-1]])
+            self._keep_among_best(self._latest[-1])
         return score
 
     def calibrate(self, seed_scores: Sequence[float]) -> None:
@@ -134,8 +136,8 @@ class AdaptiveScorer:
         self._seen = seen
         self._next_lesson = seen + min(max(seen, _FIRST_LESSON), _LONGEST_GAP)
 
-    def _keep_best(self, pages: list[ScoredPage]) -> None:
-        self._best += pages
+    def _keep_among_best(self, page: ScoredPage) -> None:
+        self._best.append(page)
         if len(self._best) >= 2 * _BEST:
             self._best = heapq.nlargest(_BEST, self._best, lambda page: page.score.total)
 
@@ -153,29 +155,20 @@ class AdaptiveScorer:
         return findings
 
     def _verdicts(self, findings: Findings, labels: Mapping[str, bool]) -> list[Verdict]:
-        urls, threshold = findings.urls, self.threshold
-        scores = _shown(findings.scores).tolist()
-        wanted = {page.url: True for page in self._examples} | dict(labels)
-        relevant = [
-            wanted.get(url, passes(score, threshold))
-            for url, score in zip(urls, scores, strict=True)
-        ]
-        part_of = {
-            part: urls[home]
-            for home, part, named in zip(*(c.tolist() for c in findings.families), strict=True)
-            if self._constants.grouping
-            and relevant[home]
-            and urls[part] not in wanted
-            and (named or relevant[part])
-        }
-        sure = SURE_ODDS * threshold / (1 + (SURE_ODDS - 1) * threshold)
+        urls, scores, threshold = findings.urls, _shown(findings.scores), self.threshold
+        answers = {page.url: True for page in self._examples} | dict(labels)
+        passing = (scores > 0) & (scores >= threshold)
+        relevant = np.array(list(map(answers.get, urls, passing)), bool)
+        doubtful = scores < SURE_ODDS * threshold / (1 + (SURE_ODDS - 1) * threshold)
+        homes = findings.families.group(relevant, doubtful) if self._constants.grouping else {}
         verdicts = []
-        for page, (url, score) in enumerate(zip(urls, scores, strict=True)):
+        for page, (url, score) in enumerate(zip(urls, scores.tolist(), strict=True)):
+            part_of = urls[homes[page]] if page in homes and url not in answers else None
             band: Band | None = None
-            if relevant[page] and page not in part_of:
-                band = "sure" if score >= sure or url in wanted else "check"
+            if relevant[page] and not part_of:
+                band = "check" if doubtful[page] and url not in answers else "sure"
             sides = self._named(findings.sides[:, page])
-            verdicts.append(Verdict(url, score, *sides, band is not None, band, part_of.get(page)))
+            verdicts.append(Verdict(url, score, *sides, band is not None, band, part_of))
         return verdicts
 
     def _named(self, sides: Floats) -> tuple[float, float]:

@@ -213,6 +213,12 @@ def test_siblings_under_an_index_stay_results(count):
     assert results([index, *siblings]) >= urls(siblings)
 
 
+def test_plain_siblings_stay_results_under_an_index_full_of_terms():
+    siblings = [page("match", n, after=[filler(n, 300)]) for n in range(6)]
+    index = Page("http://site.test/p/", "Bread recipes", [" ".join(GENRE + CONTENT)] * 3)
+    assert results([index, *siblings]) >= urls(siblings)
+
+
 def test_a_label_wins_and_teaches():
     def pages(folder, word):
         return [

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genrecrawl.learning.relevance.batch import Floats, Integers
+from genrecrawl.learning.relevance.batch import Flags, Floats, Integers
 from genrecrawl.learning.relevance.traits import folder_of, is_front_page
 from genrecrawl.text.tokens import words
 
@@ -19,6 +19,8 @@ _LEVELS = 3  # how many folders up a page's home may be
 _CODE = re.compile(r"(?<![\d.])(?!19\d\d|20\d\d)\d{3,5}(?![\d]|\.\d)")  # not a year or a version
 _FAR_BELOW = 0.75
 _MOST_RIVALS = 8  # a home has few parts that are about as good as itself
+_FAIR_SCORE = 0.3  # and a rival has at least this
+_MOST_UNNAMED = 3
 
 
 class Families(NamedTuple):
@@ -26,7 +28,19 @@ class Families(NamedTuple):
 
     homes: Integers
     parts: Integers
-    named: np.ndarray  # whether the part bears its home's name
+    named: Flags  # whether the part bears its home's name
+
+    def group(self, relevant: Flags, doubtful: Flags) -> dict[int, int]:
+        """The home of each page that is a part of a relevant one.
+
+        Without a shared name a home may yet be an index of results, so it takes only a few
+        pages, and only such as barely pass.
+        """
+        unnamed = ~self.named & relevant[self.parts]
+        few = np.bincount(self.homes[unnamed], minlength=len(relevant)) <= _MOST_UNNAMED
+        minor = unnamed & doubtful[self.parts] & few[self.homes]
+        taken = relevant[self.homes] & (self.named | minor)
+        return dict(zip(self.parts[taken].tolist(), self.homes[taken].tolist(), strict=True))
 
 
 def find_families(urls: Sequence[str], titles: Sequence[str], scores: Floats) -> Families:
@@ -42,9 +56,9 @@ def find_families(urls: Sequence[str], titles: Sequence[str], scores: Floats) ->
     pairs = []
     for home, pages in members.items():
         names = _names(urls[home], titles[home])
-        named = {page for page in pages if names and not names.isdisjoint(words(titles[page]))}
+        named = {page for page in pages if names and _bears(names, titles[page])}
         bar = _FAR_BELOW * scores[home]
-        if np.count_nonzero(scores[pages] > max(bar, 0.3)) > _MOST_RIVALS:
+        if np.count_nonzero(scores[pages] > max(bar, _FAIR_SCORE)) > _MOST_RIVALS:
             continue
         outshone = scores[pages].max() < bar
         pairs += [(home, page, page in named) for page in pages if outshone or page in named]
@@ -72,6 +86,11 @@ def _folders(url: str) -> Iterator[str]:
     for _ in range(min(_LEVELS, folder.count("/") - 3)):
         yield folder
         folder = folder_of(folder[:-1])
+
+
+def _bears(names: set[str], title: str) -> bool:
+    """A page with a code of its own is a thing of its own, whoever owns the folder."""
+    return not names.isdisjoint(_CODE.findall(title) or words(title))
 
 
 def _names(url: str, title: str) -> set[str]:

@@ -19,7 +19,7 @@ from genrecrawl.learning.relevance.terms import GENRE, Terms
 from genrecrawl.learning.relevance.traits import is_front_page
 
 _USUAL_TOP = 0.4  # the top level that is assumed until something has been learnt
-_EMPTY_LIST = 0.45  # what an empty list counts for: about what a wanted page has of a full one
+_EMPTY_LIST = 0.33  # what an empty list counts for: about the least that a wanted page has
 _NARROWLY = 1.3  # pages that pass by less than this factor,
 _WIDE_GAP = 1.8  # and are below all others by this one, do not pass
 _TEACHING_EDGE = 7.0  # how sharply the teaching cut parts examples from the rest
@@ -86,18 +86,11 @@ class Judge:
             np.maximum.at(side, homes, constants.inherited * side[parts])
 
         freedom = matrix.freedom()
-        if model.proven and GENRE in self._terms.sides and constants.genre_gain:
-            target = self._examples(sides[0])
-            target[known] = np.maximum(target[known], answers)  # "no" may be for the subject
-            model.genre = regress(matrix, target, freedom, constants.stiffness)
-        scores = base = self._combine(sides, matrix, model.genre)
-        for _ in range(constants.rounds if model.proven else 0):
-            target = self._examples(scores)
-            target[known] = answers
-            model.topic = regress(matrix, target, freedom, constants.stiffness)
-            scores = self._raise(base, matrix, model.topic, constants.topic_gain)
         if model.proven:
+            scores = self._self_train(model, sides, matrix, freedom, known, answers)
             model.cut = _into_gap(self._cut(_top_level(scores)), scores)
+        else:
+            scores = self._combine(sides, matrix, None)
         if len(shown := _answers(urls, dict.fromkeys(examples, True))[0]):
             model.cut = max(model.cut, constants.example_cut * float(np.median(scores[shown])))
 
@@ -114,6 +107,29 @@ class Judge:
             )
             scores = model.correction.apply(scores, sides, matrix, constants.label_slope)
         return Findings(model, urls, scores, sides, families)
+
+    def _self_train(
+        self,
+        model: Model,
+        sides: Floats,
+        matrix: TraitMatrix,
+        freedom: Floats,
+        known: Integers,
+        answers: Floats,
+    ) -> Floats:
+        """Teach the model what the best pages look like, first in genre, then in all."""
+        constants = self._constants
+        if GENRE in self._terms.sides and constants.genre_gain:
+            target = self._targets(sides[GENRE])
+            target[known] = np.maximum(target[known], answers)  # "no" may be for the subject
+            model.genre = regress(matrix, target, freedom, constants.stiffness)
+        scores = base = self._combine(sides, matrix, model.genre)
+        for _ in range(constants.rounds):
+            target = self._targets(scores)
+            target[known] = answers
+            model.topic = regress(matrix, target, freedom, constants.stiffness)
+            scores = self._raise(base, matrix, model.topic, constants.topic_gain)
+        return scores
 
     def _survey(
         self, pages: Iterable[ScoredPage], template: Integers, labels: Mapping[str, bool]
@@ -139,10 +155,14 @@ class Judge:
         return sides
 
     def _is_proven(self, strengths: Strengths, page_count: int) -> bool:
-        """Whether some page has more evidence of each list than chance gives among so many."""
-        evidence = self._scales.proof(strengths)[self._terms.sides]
-        needed = self._constants.proof + self._constants.proof_growth * math.log10(page_count)
-        return bool(evidence.min(axis=0).max() >= needed)
+        """Whether pages have more evidence of each list than chance gives among so many.
+
+        A page on its own needs a wider margin than two do.
+        """
+        evidence = self._scales.proof(strengths)[self._terms.sides].min(axis=0)
+        margins = evidence - self._constants.proof
+        chance = self._constants.proof_growth * math.log10(page_count)
+        return bool(margins.max() >= 2 * chance or np.count_nonzero(margins >= chance) >= 2)
 
     def _combine(self, sides: Floats, matrix: TraitMatrix, genre_model: Linear | None) -> Floats:
         """The geometric mean of genre and content, so that a page needs both."""
@@ -161,7 +181,7 @@ class Judge:
         raised: Floats = (scores + lift) * (1 + gain * likeness)
         return raised
 
-    def _examples(self, scores: Floats) -> Floats:
+    def _targets(self, scores: Floats) -> Floats:
         """How far each page serves as an example of what is wanted, from 0 to 1."""
         cut = self._constants.teaching_cut * _top_level(scores)
         return logistic(_TEACHING_EDGE * (scores / cut - 1))
