@@ -38,7 +38,7 @@ class Derivation:
             await self._follow_links(seeds)
 
         contrast = self._contrast()
-        content = contrast.content([])
+        content = contrast.content(genre, content, [])
         genre = contrast.genre(genre, content, [])
         for term in distinct(content, 3):
             await self._find([term, *genre[:2]])
@@ -49,10 +49,9 @@ class Derivation:
         contrast = self._contrast()
         for _ in range(2):
             lookalikes = contrast.lookalikes(genre, content)
-            content = contrast.content(lookalikes)
+            content = contrast.content(genre, content, lookalikes)
             genre = contrast.genre(genre, content, lookalikes)
             content = [term for term in content if term not in genre]
-        self.top = contrast.top
         return self._spelt(genre), self._spelt(content)
 
     def _contrast(self) -> Contrast:
@@ -69,7 +68,10 @@ class Derivation:
     async def _find(self, terms: Sequence[Term]) -> list[int]:
         text = " ".join(self._spelt(terms))
         urls = await self._survey.results(text, self._results)
-        return self._rows(await self._survey.visit(urls, Source.SEARCH, text))
+        rows = self._rows(await self._survey.visit(urls, Source.SEARCH, text))
+        for row in rows:
+            self._groups.asked.setdefault(row, list(terms))
+        return rows
 
     async def _find_kin(self, genre: Sequence[Term], queries: int) -> None:
         for start in range(queries):

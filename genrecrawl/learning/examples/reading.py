@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import quote
 
@@ -58,7 +58,7 @@ def read_examples(argument: str) -> Examples:
     names = _names(argument)
     if not names:
         raise UserError("Give example pages, as in: -a examples=page.html,folder,https://host/page")
-    for name, found in (each for name in names for each in _expand(name)):
+    for name, found in chain.from_iterable(map(_expand, names)):
         if isinstance(found, Unreadable):
             examples.reject(name, str(found))
         elif not examples.room:
@@ -87,12 +87,12 @@ def _names(argument: str) -> list[str]:
             names[-1] += f",{piece}"
         elif name := piece.strip().strip("\"'"):
             names.append(name)
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(name if _path(name) else name.rstrip(",") for name in names))
 
 
 def _continues_url(piece: str) -> bool:
     """As in /news/0,,1234,00.html or ?at=1.5,2.5. A mistyped file's name starts otherwise."""
-    return bool(re.match(r"[\d&=%-]|[^/.\s]*[=&]", piece)) and not _path(piece)
+    return not piece or (bool(re.match(r"[\d&=%-]|[^/.\s]*[=&]", piece)) and not _path(piece))
 
 
 def _path(name: str) -> Path | None:

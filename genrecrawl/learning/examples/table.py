@@ -14,6 +14,7 @@ Rows = Sequence[int]
 _MAX_TERMS = 15_000
 _LEAST_PAGES = 3  # for a term that no example has
 _CANDIDATES = 100
+_PHRASE_SHARE = 0.8  # of a word's worth, with which a phrase replaces it
 _ORDER = 0.3  # a list's nth term weighs n to the minus this
 
 
@@ -30,15 +31,18 @@ class Table:
         self.terms = [
             term for term, count in pages.most_common(_MAX_TERMS) if count >= _LEAST_PAGES
         ]
-        self.columns = {term: column for column, term in enumerate(self.terms)}
+        self._columns = {term: column for column, term in enumerate(self.terms)}
         self.strength = self._matrix([profile.strength for profile in profiles])
         self.prominence = self._matrix([profile.prominence for profile in profiles])
         self.rarity: Vector = np.array(list(map(reader.rarity, self.terms)), np.float32)
         self.is_phrase = np.array([len(term) > 1 for term in self.terms], bool)
         self._sites = np.unique(sites, return_inverse=True)[1]
 
+    def columns(self, terms: Iterable[Term]) -> list[int]:
+        return [self._columns[term] for term in terms if term in self._columns]
+
     def mean(self, rows: Rows, matrix: Vector | None = None) -> Vector:
-        """Of strength, unless told otherwise. Pages of one site count as the root of their number."""
+        """Of strength by default. The pages of one site count as the root of their number."""
         if not rows:
             return np.zeros(len(self.terms), np.float32)
         sites = self._sites[rows]
@@ -60,7 +64,7 @@ class Table:
 
     def match(self, terms: Sequence[Term], prominence: float = 0.0) -> Vector:
         """How well each page fits a list of terms, from 0 to 1."""
-        columns = [self.columns[term] for term in terms if term in self.columns]
+        columns = self.columns(terms)
         if not columns:
             return np.zeros(len(self.strength), np.float32)
         weights = np.arange(1, len(columns) + 1, dtype=np.float32) ** -_ORDER
@@ -72,7 +76,7 @@ class Table:
     def ranked(
         self, worth: Vector, *, share: float = 0.0, apart_from: Iterable[Term] = ()
     ) -> dict[Term, float]:
-        """The terms worth more than a share of the best, but for those with another list's words."""
+        """The terms worth more than a share of the best, less those with another list's words."""
         taken = {word for term in apart_from for word in term}
         least = share * worth.max(initial=0)
         order = np.argsort(-worth, kind="stable")[:_CANDIDATES]
@@ -82,8 +86,8 @@ class Table:
     def _matrix(self, rows: Sequence[dict[Term, float]]) -> Vector:
         matrix = np.zeros((len(rows), len(self.terms)), np.float32)
         for values, row in zip(rows, matrix, strict=True):
-            known = [term for term in values if term in self.columns]
-            row[[self.columns[term] for term in known]] = [values[term] for term in known]
+            known = [term for term in values if term in self._columns]
+            row[self.columns(known)] = [values[term] for term in known]
         return matrix
 
 
@@ -96,12 +100,12 @@ def distinct(ranked: Iterable[Term], count: int) -> list[Term]:
     return chosen[:count]
 
 
-def tidy(ranked: dict[Term, float], count: int, share: float = 0.8) -> list[Term]:
+def tidy(ranked: dict[Term, float], count: int) -> list[Term]:
     """The first terms, less each word that owes most of its worth to a phrase among them."""
     spoken_for = {
         (word,)
         for term, worth in ranked.items()
         for word in term
-        if len(term) > 1 and worth >= share * ranked.get((word,), 0.0)
+        if len(term) > 1 and worth >= _PHRASE_SHARE * ranked.get((word,), 0.0)
     }
     return [term for term in ranked if term not in spoken_for][:count]

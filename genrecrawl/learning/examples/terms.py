@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import NamedTuple
 
 from genrecrawl.core.page import Page
@@ -25,6 +26,7 @@ _TITLE, _IN_LEAD, _HEADING = 4.0, 1.5, 1.0
 _USUAL_WORDS = 300
 _HALF_STRENGTH = 1.5  # mentions
 _LEAD_PROMINENCE = 0.6
+_COMMON, _RARE = 1 / 600, 1 / 100_000  # shares of running text
 
 
 class Profile(NamedTuple):
@@ -44,7 +46,6 @@ class TermReader:
         self._keys: dict[str, str] = {}
         self._spellings: defaultdict[Term, Counter[str]] = defaultdict(Counter)
         self._frequencies = _word_frequencies(self._language)
-        self._total = sum(self._frequencies.values()) or 1
 
     def profile(self, page: Page) -> Profile:
         text = page.text[:_READ_LENGTH]
@@ -63,16 +64,16 @@ class TermReader:
         return self._spellings[term].most_common(1)[0][0]
 
     def rarity(self, term: Term) -> float:
-        """In the language at large: near 0 for one word in 600, and 1 from one in 100,000 on."""
+        """In the language at large: near 0 for a common word, and 1 for a rare one."""
         spelt = self.spelling(term).split()
         rarities = [self._word_rarity(word) for word in dict.fromkeys((spelt[0], spelt[-1]))]
         return rarities[0] if len(term) == 1 else min(1.0, 0.75 * sum(rarities))
 
     def _word_rarity(self, word: str) -> float:
-        count = max(self._frequencies.get(form, 0) for form in (word, self._key(word)))
-        rarity = (-math.log10(count / self._total + 1e-7) - 2.8) / 2.2
+        frequency = max(self._frequencies.get(form, _RARE) for form in (word, self._key(word)))
+        rarity = math.log(frequency / _COMMON) / math.log(_RARE / _COMMON)
         # Very short words are mostly initials and codes, which no dictionary counts well.
-        return min(1.0, max(0.05, rarity)) * (0.6 if len(word) < 3 else 1.0)
+        return max(0.05, rarity) * (0.6 if len(word) <= 3 else 1.0)
 
     def _terms(self, text: str) -> Iterator[Term]:
         for clause in _PAUSE.split(text):
@@ -103,10 +104,13 @@ class TermReader:
         return key
 
 
-def _word_frequencies(language: str) -> Mapping[str, int]:
+@cache
+def _word_frequencies(language: str) -> Mapping[str, float]:
+    """The share of running text that each word has, for those that are not rare."""
     from spellchecker import SpellChecker
 
     if language not in SpellChecker.languages():
         return {}
-    counts: Mapping[str, int] = SpellChecker(language=language).word_frequency.dictionary
-    return counts
+    counts = SpellChecker(language=language).word_frequency
+    total = counts.total_words
+    return {word: count / total for word, count in counts.items() if count > _RARE * total}
