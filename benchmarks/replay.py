@@ -1,10 +1,11 @@
 """How soon each link policy finds the gold pages, and what each idea of the adaptive one adds.
 
-python -m benchmarks.replay [--web manuals] [--policies P ...] [--ideas links search]
+python -m benchmarks.replay [--web manuals] [--policies P ...] [--ideas links search] [--cost]
 """
 
 import argparse
 import runpy
+import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from statistics import fmean
@@ -39,7 +40,7 @@ SEARCH_CALLS = 150
 LINK_IDEAS = {
     "all ideas": DEFAULT_TUNING,
     "no learning of worth": Tuning(visit_weight=0),
-    "no early rewards": Tuning(genre_reward=0, content_reward=0, hub_reward=0, credit_hops=0),
+    "no early rewards": Tuning(genre_reward=0, content_reward=0, credit_hops=0),
     "no liking for shallow URLs": Tuning(nesting=0, front_page=0),
     "no care for dead places": Tuning(chance_power=0, dead_place=1),
 }
@@ -66,7 +67,7 @@ def _log(web: str) -> Run:
 
 
 @cache
-def _reachable(web: str) -> frozenset[str]:
+def reachable(web: str) -> frozenset[str]:
     steering = _seeded(web, topic_names(web)[0], "breadth-first", DEFAULT_TUNING)
     return frozenset(arrival.url for arrival in replay(_log(web), steering))
 
@@ -86,7 +87,7 @@ def _seeded(web: str, name: str, policy_name: str, tuning: Tuning) -> Steering:
 @cache
 def by_links(web: str, name: str, policy: str, tuning: Tuning = DEFAULT_TUNING) -> Speed:
     """The figures of `replay --gold`, but it stops as soon as they are known."""
-    gold = load_gold(gold_path(web, name), _log(web)) & _reachable(web)
+    gold = load_gold(gold_path(web, name), _log(web)) & reachable(web)
     needed, found = -(-len(gold) * 9 // 10), []
     for visits, arrival in enumerate(replay(_log(web), _seeded(web, name, policy, tuning)), 1):
         if arrival.url in gold:
@@ -95,6 +96,12 @@ def by_links(web: str, name: str, policy: str, tuning: Tuning = DEFAULT_TUNING) 
             break
     early = sum(visits <= EARLY_VISITS for visits, _ in found)
     return Speed(*found[needed - 1], early / len(gold))
+
+
+def mean_speed(web: str, names: Sequence[str], policy: str) -> Speed:
+    speeds = [by_links(web, name, policy, DEFAULT_TUNING) for name in names]
+    visits, requests, recall = map(fmean, zip(*speeds, strict=True))
+    return Speed(round(visits), round(requests), recall)
 
 
 @cache
@@ -173,11 +180,35 @@ def show_search_ideas() -> None:
     )
 
 
+def show_cost(web: str) -> None:
+    """The CPU time of each policy, with its calls to the frontier, over a whole replay."""
+    rows = []
+    for policy in "breadth-first", "adaptive":
+        steering = _seeded(web, topic_names(web)[0], policy, DEFAULT_TUNING)
+        steering.policy.follow = timed = _Timed(steering.policy.follow)  # type: ignore[method-assign]
+        pages = sum(1 for _ in replay(_log(web), steering))
+        rows.append([policy, pages, timed.calls, 1000 * timed.seconds / timed.calls])
+    ratios = [[*row, row[-1] / rows[0][-1]] for row in rows]
+    print_table([f"Policy, {web}", "Pages", "Requests", "ms a request", "Ratio"], ratios)
+
+
+class _Timed:
+    def __init__(self, work: Callable[..., None]) -> None:
+        self._work, self.calls, self.seconds = work, 0, 0.0
+
+    def __call__(self, *arguments: object) -> None:
+        started = time.process_time()
+        self._work(*arguments)
+        self.seconds += time.process_time() - started
+        self.calls += 1
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--web", default="webkb", choices=("webkb", "manuals"))
     parser.add_argument("--policies", nargs="*", default=POLICIES, choices=POLICIES)
     parser.add_argument("--ideas", nargs="+", default=(), choices=("links", "search"))
+    parser.add_argument("--cost", action="store_true", help="also the policies' CPU time")
     options = parser.parse_args()
     if options.policies:
         show_policies(options.web, options.policies)
@@ -185,6 +216,8 @@ def main() -> None:
         show_link_ideas(options.web)
     if "search" in options.ideas:
         show_search_ideas()
+    if options.cost:
+        show_cost(options.web)
 
 
 if __name__ == "__main__":

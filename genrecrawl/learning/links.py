@@ -97,11 +97,12 @@ class LinkReader:
         spelt = self._wording(unquote((name + asks + query)[:_MOST_CHARACTERS]), "/")
         front = not asks and _FRONT_PAGE.fullmatch(name) is not None
         way = "hit" if origin.hit else way_between(origin.name, address)
-        clues = (
-            *(1, said.genre, said.content),
-            *(max(above.genre, spelt.genre), max(above.content, spelt.content)),
-            *(min(place.level + (not front), 6) / 6, front, *origin[1:]),
-        )
+        url_genre, url_content = max(above.genre, spelt.genre), max(above.content, spelt.content)
+        matches = said.genre, said.content, url_genre, url_content
+        # Shallow pages lead to more, but a link that names the terms may be as deep as it likes.
+        named = max(matches)
+        nesting = min(place.level + (not front), 6) / 6 * (1 - named)
+        clues = (1, *matches, nesting, max(front, named), *origin[1:])
         traits = (
             f"from {origin.name}",
             f"from {origin.name} {way} {spelt.shape}",

@@ -8,19 +8,18 @@ from genrecrawl.learning.links import CLUES, TRAITS
 @dataclass(frozen=True)
 class Tuning:
     # What a fetched page is worth, where a relevant one is worth up to 1.
-    genre_reward: float = 0.45  # the right kind of page, on any subject
-    content_reward: float = 0.15
-    hub_reward: float = 0.15  # many new links that name the topic's terms
-    sub_page_discount: float = 0.85  # for a page in or under the folder of a parent of the genre
-    credit: float = 0.6  # the share of a page's worth that goes to the page that revealed it
+    genre_reward: float = 0.6  # the right kind of page, on any subject
+    content_reward: float = 0.1
+    sub_page_discount: float = 1.0  # for a page in or under the folder of a parent of the genre
+    credit: float = 0.6  # the share of a page's worth that goes to the hub that revealed it
     credit_hops: int = 2
 
     # Beliefs before anything is learnt, in log-odds.
-    anchor_terms: float = 2.5
-    url_terms: float = 1.5
+    anchor_terms: float = 3.0
+    url_terms: float = 2.0
     parent: float = 0.35
     distance: float = -1.0
-    nesting: float = -3.6
+    nesting: float = -4.8
     front_page: float = 1.0
     hit: float = 0.5
     standing: float = 2.0
@@ -28,17 +27,17 @@ class Tuning:
     # How fast it learns: the weight of a visit, and the variances of the weights.
     visit_weight: float = 6.0
     clue_doubt: float = 0.1
-    trait_doubt: float = 0.3
-    word_doubt: float = 0.8
+    trait_doubt: float = 0.4
+    word_doubt: float = 1.2
 
     # A priority is the expected worth, times these three.
     chance_power: float = 0.5  # of the chance of being alive; rare live links open new sites
     dead_place: float = 0.9  # for each dead link, in each host or folder where none has lived
-    crowding: float = 0.2  # (1 + the pages fetched from its host) to the power of minus this
+    crowding: float = 0.15  # (1 + the pages fetched from its host) to the power of minus this
 
     # Search.
     requests_a_call: float = 3.0  # at least, while there is anything else to fetch
-    hits_to_links: float = 1.0  # a page of results is asked for if it promises this many links
+    hits_to_links: float = 2.0  # a page of results is asked for if it promises this many links
     learn_query_every: int = 6  # calls; 0 for never
     deepest_page: int = 30
 

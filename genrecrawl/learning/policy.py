@@ -71,8 +71,7 @@ class AdaptivePolicy(Policy):
         hub = self._hub(
             [link for link, was in zip(step.links, offered, strict=True) if was is None]
         )
-        own = _merit(score)
-        worth = self._learn(step.lease, page.url, hint, score, own, hub)
+        worth = self._learn(step.lease, page.url, hint, score)
         if step.relevant and page.title:
             titles = {*self.best_titles, (score.total, page.title[:200])}
             self.best_titles = sorted(titles, reverse=True)[:_MOST_TITLES]
@@ -88,7 +87,7 @@ class AdaptivePolicy(Policy):
         self._offers.update(dict.fromkeys(map(hash, links), worth))
         depth = step.lease.depth
         sides = _fullness(score.genre), _fullness(score.content)
-        origin = Origin(page.url, *sides, own, hub, depth / (depth + 4))
+        origin = Origin(page.url, *sides, _merit(score), hub, depth / (depth + 4))
         hints = [self.reader.hint(link.url, _label(link), origin) for link in links]
         frontier.add(
             Candidate(link.url, priority, found_on=page.url, depth=depth + 1, hint=hint)
@@ -99,18 +98,17 @@ class AdaptivePolicy(Policy):
         wordings = [self.reader.wording(_label(link)) for link in new_links]
         return 1 - math.exp(-sum(said.genre + said.content for said in wordings) / _FULL_HUB)
 
-    def _learn(
-        self, lease: Candidate, url: str, hint: bytes, score: Score, own: float, hub: float
-    ) -> float:
+    def _learn(self, lease: Candidate, url: str, hint: bytes, score: Score) -> float:
         """Teach the model a page's worth, and share it with the pages that led there."""
         tuning = self.tuning
-        # Relevant pages may be too rare to learn from, so being half right earns something too.
         genre, content = _fullness(score.genre), _fullness(score.content)
-        gain = max(own, tuning.genre_reward * genre**2 + tuning.content_reward * content**2)
         parent = self._parents.get(lease.found_on or "")
+        inherited = 0.0  # a sub-page repeats its parent's words, and is seldom a result itself
         if parent and way_between(lease.found_on or "", url) in ("beside", "down"):
-            gain *= 1 - tuning.sub_page_discount * parent.genre
-        worth = max(gain, tuning.hub_reward * hub)
+            inherited = tuning.sub_page_discount * parent.genre
+        # Relevant pages may be too rare to learn from, so being half right earns something too.
+        early = tuning.genre_reward * genre**1.5 + tuning.content_reward * content**1.5
+        worth = gain = max(_merit(score) * (1 - inherited / 2), early * (1 - inherited))
         if hint:
             self._worth.learn(unpack([hint]), worth, tuning.visit_weight)
         for _ in range(tuning.credit_hops):

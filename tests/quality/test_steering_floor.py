@@ -1,0 +1,27 @@
+"""Floors a little under what the adaptive crawl reaches; docs/quality.md has the whole table."""
+
+import pytest
+
+from benchmarks.common import served
+from benchmarks.live import live
+from benchmarks.replay import by_links, reachable
+
+pytestmark = pytest.mark.usefixtures("shared")
+
+
+def test_a_live_crawl_with_search_fetches_and_exports_the_gold(tmp_path):
+    with served("webkb") as server:
+        outcome = live(server, "os-courses", tmp_path / "run", "adaptive", labels=False)
+    assert outcome.fetched >= 0.86
+    assert outcome.f1 >= 0.70
+    assert outcome.searches <= 150
+
+
+def test_breadth_first_reaches_the_linked_part_of_the_archive():
+    assert 4500 <= len(reachable("webkb")) <= 4650
+
+
+def test_links_alone_find_the_gold_sooner_than_breadth_first():
+    speed = by_links("webkb", "courses", "adaptive")
+    assert speed.visits_to_90 <= 3000  # breadth-first needs over 4,000
+    assert speed.early_recall >= 0.58  # and has found under a half
