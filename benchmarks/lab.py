@@ -82,10 +82,8 @@ def grid_row(found: dict[str, Any]) -> list[object]:
 
 
 def show_grids(folder: str) -> None:
-    rows: list[list[object]] = []
-    for web in "webkb", "manuals":
-        done = measure(command("experiment", web, topic_names(web), "-o", folder, "--json"))
-        rows += map(grid_row, json.loads(done.output)["topics"])
+    done = measure(command("experiment", "webkb", topic_names("webkb"), "-o", folder, "--json"))
+    rows = [grid_row(found) for found in json.loads(done.output)["topics"]]
     print_table(["Topic", "Case 0", "Jaccard", "MenorDistância", "PLN", "Better", "Worse"], rows)
 
 

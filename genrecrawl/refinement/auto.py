@@ -25,6 +25,8 @@ from genrecrawl.text.tokens import words
 
 MOST_PAGES = 20_000  # read from the start of a run, to bound time and memory
 SEEDS_A_QUERY = 30  # before a crawl, from each of three searches: both lists, genre, and content
+SHORT_LIST = 5  # a longer list has little to gain, and was seen to lose
+FULL_LIST = 10
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,6 @@ class Demands:
     least_lift: float = 3.0  # how many times more often than in the pages compared, in each case
     mean_lift: float = 6.0  # and in the geometric mean of the two
     g_statistic: float = 10.8  # of both comparisons together
-    terms: int = 10  # the length up to which a list is filled
 
 
 _SHOWS, _LACKS = 0.7, 0.4  # a list's score, as a share of the wanted pages' median
@@ -52,8 +53,8 @@ class _Contrast(NamedTuple):
 
 
 def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
-    if all(len(terms) >= Demands.terms for terms in (topic.genre, topic.content) if terms):
-        note = f"Each list has {Demands.terms} terms or more; only shorter ones are extended."
+    if not any(_room(topic, side) for side in SIDES):
+        note = f"The topic is left alone: only a list of 1 to {SHORT_LIST} terms is extended."
         return Refinement(topic, [], note)
     usage, scorer, scored = Usage(topic.language), AdaptiveScorer(topic), []
     for page in islice(pages, MOST_PAGES):
@@ -79,8 +80,7 @@ def refine_from(
     changes: list[Change] = []
     taken = [_base(term, topic.language) for term in topic.terms]
     for side, other in SIDES[::-1], SIDES:
-        room = demands.terms - len(terms_of(topic, side))
-        if not terms_of(topic, side) or room <= 0:
+        if not (room := _room(topic, side)):
             continue
         peers = lacks[side] & shows[other] & ~wanted
         main = _contrast(usage, wanted, peers)
@@ -94,6 +94,11 @@ def refine_from(
                 reason = _reason(side, main, usage.numbers[phrase], wanted, peers)
                 changes.append(Change(side, "add", usage.spelling(phrase), reason))
     return apply(topic, changes, "The evidence is too weak: no word clearly belongs to one list.")
+
+
+def _room(topic: Topic, side: Side) -> int:
+    length = len(terms_of(topic, side))
+    return FULL_LIST - length if 0 < length <= SHORT_LIST else 0
 
 
 def _contrast(usage: Usage, group: Flags, others: Flags) -> _Contrast:

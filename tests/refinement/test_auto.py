@@ -47,6 +47,13 @@ def test_junk_stays_out():
     assert refine(TOPIC, web(40, extra=junk), "auto").topic == refine(TOPIC, web(40), "auto").topic
 
 
+def test_only_short_lists_are_extended():
+    genre = (*TOPIC.genre, "oven", "bake", "stir", "whisk")
+    topic = refine(Topic("t", genre, TOPIC.content), web(10), "auto").topic
+    assert (topic.genre, topic.content[-1]) == (genre, "ganache")
+    assert "left alone" in refine(Topic("t", genre, ()), web(10), "auto").note
+
+
 def test_an_empty_list_stays_empty():
     topic = refine(Topic("t", TOPIC.genre, ()), web(20), "auto").topic
     assert topic.terms == ("recipe", "ingredients", "preheat", "servings")
