@@ -1,7 +1,7 @@
 import argparse
 import math
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 from genrecrawl.commands._changelogs import add_source, load_source, plot_folder
 from genrecrawl.errors import UserError
 

@@ -2,7 +2,7 @@ import argparse
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 from genrecrawl.commands._changelogs import date_option
 from genrecrawl.errors import UserError
 from genrecrawl.terminal import program

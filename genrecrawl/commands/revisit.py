@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genrecrawl.commands._base import OfflineCommand
+from genrecrawl.command_line import OfflineCommand
 from genrecrawl.commands._changelogs import add_source, day_option, load_source, plot_folder
 from genrecrawl.errors import UserError, unknown_name
 
