@@ -26,7 +26,7 @@ from genrecrawl.core.topic_file import load_topic
 from genrecrawl.evaluation.gold import load_gold
 from genrecrawl.evaluation.simulation import figures
 from genrecrawl.methods import build_scorer
-from genrecrawl.refinement.auto import Demands, refine_from
+from genrecrawl.refinement.auto import refine_from
 from genrecrawl.refinement.usage import Usage
 from genrecrawl.storage.run import Run
 
@@ -59,8 +59,8 @@ def _refined(web: str, name: str, cut: bool) -> tuple[Topic, Topic]:
     if cut:
         topic = replace(topic, genre=topic.genre[:CUT_GENRE], content=topic.content[:CUT_CONTENT])
     # As `refine` does it, but with the parts that topics share worked out once.
-    usage, verdicts = _usage(web, topic.language), _judgement(web, topic, "adaptive").verdicts
-    return topic, refine_from(topic, usage, verdicts, Demands()).topic
+    usage = _usage(web, topic.language)
+    return topic, refine_from(topic, usage, lambda t: _judgement(web, t, "adaptive").verdicts).topic
 
 
 @cache

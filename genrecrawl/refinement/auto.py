@@ -6,7 +6,7 @@ the pages on the subject *outside* the genre. A genre word does the reverse. A w
 list fails the first comparison, and the name of one author or site fails the second.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress, islice
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from genrecrawl.refinement.usage import Counts, Flags, Usage
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.tokens import words
 
-MOST_PAGES = 20_000  # read from the start of a run, to bound time and memory
+MOST_PAGES = 10_000  # read from the start of a run, to bound time and memory
 SEEDS_A_QUERY = 30  # before a crawl, from each of three searches: both lists, genre, and content
 SHORT_LIST = 5  # a longer list has little to gain, and was seen to lose
 FULL_LIST = 10
@@ -38,10 +38,11 @@ class Demands:
     hosts: int = 3  # or all that the wanted pages have
     least_lift: float = 3.0  # how many times more often than in the pages compared, in each case
     mean_lift: float = 6.0  # and in the geometric mean of the two
-    g_statistic: float = 10.8  # of both comparisons together
+    g_statistic: float = 20.0  # of both comparisons together; high, as thousands of words are tried
 
 
 _SHOWS, _LACKS = 0.7, 0.4  # a list's score, as a share of the wanted pages' median
+_LEAST_KEPT, _MOST_KEPT = 0.8, 2.0
 _BOUND = 0.6  # a word stands for a pair when this share of its uses are in that pair
 
 
@@ -56,14 +57,34 @@ def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
     if not any(_room(topic, side) for side in SIDES):
         note = f"The topic is left alone: only a list of 1 to {SHORT_LIST} terms is extended."
         return Refinement(topic, [], note)
-    usage, scorer, scored = Usage(topic.language), AdaptiveScorer(topic), []
-    for page in islice(pages, MOST_PAGES):
+    read, usage = list(islice(pages, MOST_PAGES)), Usage(topic.language)
+    for page in read:
         usage.add(page)
-        scored.append(ScoredPage(page.url, page.title, scorer.score(page)))
-    return refine_from(topic, usage, scorer.judge(scored, {}).verdicts, Demands())
+
+    def judge(terms: Topic) -> list[Verdict]:
+        scorer = AdaptiveScorer(terms)
+        scored = [ScoredPage(page.url, page.title, scorer.score(page)) for page in read]
+        return scorer.judge(scored, {}).verdicts
+
+    return refine_from(topic, usage, judge)
 
 
-def refine_from(
+def refine_from(topic: Topic, usage: Usage, judge: Callable[[Topic], list[Verdict]]) -> Refinement:
+    """Try the new terms on the same pages. If they shrink or swell the result, they ask another
+    question than the user did, and are given up."""
+    verdicts = judge(topic)
+    proposal = _propose(topic, usage, verdicts, Demands())
+    if not proposal.changes:
+        return proposal
+    before = sum(page.relevant for page in verdicts)
+    after = sum(page.relevant for page in judge(proposal.topic))
+    if _LEAST_KEPT * before <= after <= _MOST_KEPT * before:
+        return proposal
+    note = f"The topic is left alone: new terms would keep {after:,} pages in place of {before:,}."
+    return Refinement(topic, [], note)
+
+
+def _propose(
     topic: Topic, usage: Usage, verdicts: Sequence[Verdict], demands: Demands
 ) -> Refinement:
     wanted = np.array([page.relevant for page in verdicts], dtype=bool)

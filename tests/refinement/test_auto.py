@@ -3,8 +3,11 @@ import random
 import pytest
 
 from genrecrawl.core.page import Page
+from genrecrawl.core.scoring import Verdict
 from genrecrawl.core.topic import Topic
+from genrecrawl.refinement.auto import refine_from
 from genrecrawl.refinement.refine import refine
+from genrecrawl.refinement.usage import Usage
 
 TOPIC = Topic("t", ("recipe", "ingredients"), ("chocolate",))
 FILLER = [a + b + c for a in "bdfgk" for b in "aeiou" for c in "lmnprt"]
@@ -45,6 +48,23 @@ def test_junk_stays_out():
         return ["copyright", *author, *one_site, *["the 1997 xy"] * wanted]
 
     assert refine(TOPIC, web(40, extra=junk), "auto").topic == refine(TOPIC, web(40), "auto").topic
+
+
+def test_terms_that_would_shrink_the_result_are_given_up():
+    pages, usage = web(10), Usage("en")
+    for page in pages:
+        usage.add(page)
+
+    def judge(topic):
+        kept = range(0, len(pages) if topic == TOPIC else 8, 4)
+        return [
+            Verdict(page.url, 0.5, "recipe" in page.title, "chocolate" in page.title, n in kept)
+            for n, page in enumerate(pages)
+        ]
+
+    topic, changes, note = refine_from(TOPIC, usage, judge)
+    assert (topic, changes) == (TOPIC, [])
+    assert "2 pages in place of 10" in note
 
 
 def test_only_short_lists_are_extended():
