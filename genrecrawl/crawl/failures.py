@@ -8,6 +8,7 @@ from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.items import Refused
 
 UNKNOWN_HOST = "unknown host"
+NO_TUNNEL = "proxy refused a tunnel"
 TIME_OUT = "time-out"
 
 _CAUSES: tuple[tuple[type[BaseException], str], ...] = (
@@ -17,7 +18,7 @@ _CAUSES: tuple[tuple[type[BaseException], str], ...] = (
     (exceptions.DownloadConnectionRefusedError, "connection refused"),
     (exceptions.ResponseDataLossError, "body cut short"),
     (exceptions.DownloadFailedError, "connection lost"),
-    (TunnelError, "proxy refused a tunnel"),
+    (TunnelError, NO_TUNNEL),
     (ConnectError, "cannot connect"),
 )
 

@@ -73,6 +73,15 @@ def test_pages_wait_while_robots_fails_and_other_hosts_go_on(serve, crawl):
     assert broken.paths == silent.paths == ["/", "/p0"]
 
 
+def test_broken_https_does_not_hold_up_the_same_hosts_http(serve, crawl):
+    links = ["https://a.example/secure", "http://a.example/plain"]
+    proxy = serve({"http://a.example/": html("Index", links), "*": html("plain")})  # no tunnels
+    env = {"http_proxy": proxy.url(""), "https_proxy": proxy.url("")}
+    ended = crawl("http://a.example/", method="classic", env=env)
+    assert "http://a.example/plain" in crawl.pages()
+    assert "no link is left" in ended.stderr
+
+
 def test_retry_after_makes_that_host_alone_wait(serve, crawl):
     def until(request):
         return Reply(status=503, headers={"Retry-After": formatdate(time.time() + 4, usegmt=True)})

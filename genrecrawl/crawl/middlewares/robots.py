@@ -10,11 +10,12 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
 
+from genrecrawl.core.pacing import GIVEN_UP_FOR
 from genrecrawl.core.robots import MAX_ROBOTS_BYTES, Robots
 from genrecrawl.core.urls import host_of, resolve
 from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.component import Component
-from genrecrawl.crawl.failures import UNKNOWN_HOST, describe
+from genrecrawl.crawl.failures import NO_TUNNEL, UNKNOWN_HOST, describe
 from genrecrawl.crawl.items import Postponed, Refused, ticket_of
 from genrecrawl.crawl.middlewares.politeness import asked_wait
 from genrecrawl.crawl.spider import PoliteSpider
@@ -93,7 +94,7 @@ class RobotsMiddleware(Component[PoliteSpider]):
         except Refused as refusal:
             site.refusal, site.expires = str(refusal), time.time() + LIFETIME
         except _Unreachable as error:
-            self._back_off(host, site, error)
+            self._back_off(origin, site, error)
         with spider.storing():
             spider.pacer.pause(host, time.time())
             if site.robots:
@@ -101,16 +102,20 @@ class RobotsMiddleware(Component[PoliteSpider]):
 
     def _adopt(self, origin: str, site: _Site, body: bytes) -> None:
         site.robots = Robots(body, self._agent)
-        site.expires, site.failures = time.time() + LIFETIME, 0
+        site.expires, site.failures, site.refusal = time.time() + LIFETIME, 0, None
         self.spider.pacer.set_crawl_delay(host_of(origin), site.robots.delay)
 
-    def _back_off(self, host: str, site: _Site, error: _Unreachable) -> None:
-        now, cause = time.time(), f"robots.txt: {error}"
+    def _back_off(self, origin: str, site: _Site, error: _Unreachable) -> None:
+        now, host, cause = time.time(), host_of(origin), f"robots.txt: {error}"
         site.failures += 1
         if site.failures == 1:
             site.first_failure = now
-        tries = 2 if str(error) == UNKNOWN_HOST else MOST_TRIES
-        if error.wait is not None and site.failures < tries:
+        tries = 2 if str(error) in (UNKNOWN_HOST, NO_TUNNEL) else MOST_TRIES
+        twins = (self._sites.get(f"{scheme}://{host}") for scheme in ("http", "https"))
+        if site.failures > 1 and any(twin and twin is not site and twin.robots for twin in twins):
+            # The host answers by its other scheme, whose pages must not wait for this one.
+            site.refusal, site.expires = cause, now + GIVEN_UP_FOR
+        elif error.wait is not None and site.failures < tries:
             self.spider.pacer.hold(host, now + max(error.wait, 1), f"{cause} with Retry-After")
         elif site.failures >= tries or now - site.first_failure > TRYING_SECONDS:
             self.spider.pacer.give_up(host, now, cause)
@@ -149,4 +154,4 @@ class RobotsMiddleware(Component[PoliteSpider]):
 
 
 def _origin(url: str) -> str:
-    return "/".join(url.split("/", 3)[:3])
+    return f"{url.partition(':')[0]}://{host_of(url).rpartition('@')[2]}"
