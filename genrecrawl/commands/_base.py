@@ -1,3 +1,0 @@
-from genrecrawl.command_line import OfflineCommand
-
-__all__ = ["OfflineCommand"]
