@@ -15,6 +15,7 @@ from genrecrawl.core.evidence import page_text, url_text
 from genrecrawl.core.page import Page
 from genrecrawl.core.topic import Topic
 from genrecrawl.text.analyzer import PLN_STEPS, Analyzer
+from genrecrawl.text.plurals import singular
 from genrecrawl.text.tokens import words
 
 Phrase = tuple[str, ...]
@@ -22,6 +23,7 @@ Phrase = tuple[str, ...]
 _END = 0  # the number that closes each text, so that no phrase runs on into the next
 _DROPPED = -1  # a stopword, where those are removed
 _OTHER = 1  # a word that is in no term
+_SHORT = 5  # letters, as in "dying" and "geese"
 _DECIMALS = 12  # sums in another order differ beyond this, and must not break a tie
 
 
@@ -66,7 +68,7 @@ class Corpus:
     def _counts(self, phrases: list[Phrase], analyzer: Analyzer) -> csc_array:
         """A row a text and a column a phrase."""
         numbers = {token: n for n, token in enumerate({t for p in phrases for t in p}, _OTHER + 1)}
-        tokens = self._analysed_vocabulary(analyzer)[1:]
+        tokens = self._analysed_vocabulary(analyzer, numbers)[1:]
         renumbered = [_END, *(numbers.get(t, _OTHER) if t else _DROPPED for t in tokens)]
         stream = np.array(renumbered, dtype=np.intc)[self._stream]
         stream = stream[stream != _DROPPED]
@@ -84,15 +86,23 @@ class Corpus:
         cells = np.ones(len(columns)), (np.concatenate([np.empty(0, int), *rows]), columns)
         return csc_array(cells, shape=(len(ends), len(phrases)))
 
-    def _analysed_vocabulary(self, analyzer: Analyzer) -> list[str]:
+    def _analysed_vocabulary(self, analyzer: Analyzer, wanted: Iterable[str]) -> list[str]:
         """Each word's token, or "" if it is dropped. PLN steps take one word at a time, so each
         need see a word only once, whatever the topics and the combinations."""
         tokens = self._vocabulary
+        # Stems and plurals change a word's end, so only short words and those that begin like
+        # a wanted token can become one. The others are left as they are.
+        starts = {
+            form[:2] for token in wanted for form in (token, singular(token, analyzer.language))
+        }
         for step in (step for step in analyzer.steps if step in PLN_STEPS):
             known = self._outcomes[analyzer.language, step]
             alone = Analyzer.with_pln(analyzer.language, [step])
-            known.update({word: "".join(alone.tokens(word)) for word in {*tokens} - known.keys()})
-            tokens = [known[word] for word in tokens]
+            new = {*tokens} - known.keys()
+            if step != "stopwords":
+                new = {word for word in new if len(word) <= _SHORT or word[:2] in starts}
+            known.update({word: "".join(alone.tokens(word)) for word in new})
+            tokens = list(map(known.get, tokens, tokens))
         return tokens
 
 

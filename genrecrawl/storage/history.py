@@ -15,7 +15,8 @@ import numpy as np
 from genrecrawl.core.visit import Outcome, Visit
 from genrecrawl.revisit.changelog import DAY, ChangeLog, Observations
 from genrecrawl.revisit.planning import Watched
-from genrecrawl.storage.run import Run, decompress
+from genrecrawl.storage.packing import decompress
+from genrecrawl.storage.run import Run
 
 _TABLES = (
     """CREATE TABLE watch (

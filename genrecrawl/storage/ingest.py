@@ -132,7 +132,9 @@ class _Filler:
         earlier = self._run.visit(visit.url)
         self._repeated += earlier is not None
         if earlier is None or _rank(visit) >= _rank(earlier):
-            self._run.add_visit(visit, page if visit.outcome is Outcome.PAGE else None)
+            self._run.add_visit(
+                visit, page if visit.outcome is Outcome.PAGE else None, keep_text=True
+            )
 
 
 def _rank(visit: Visit) -> tuple[int, float]:

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import sys
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
@@ -21,11 +20,7 @@ from genrecrawl.core.spec import Spec
 from genrecrawl.core.visit import Outcome, Source, Visit
 from genrecrawl.errors import UserError
 from genrecrawl.storage import schema
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from genrecrawl.storage.packing import compress, decompress, pack_text, unpack_text
 
 DATABASE = "run.sqlite"
 _VISIT_COLUMNS = "url, outcome, fetched_at, status, location, detail, source, found_on, depth"
@@ -134,6 +129,8 @@ class Run:
         page: Page | None = None,
         score: Score | None = None,
         relevant: bool = False,
+        *,
+        keep_text: bool = False,
     ) -> None:
         """Store a visit in place of any earlier one to its URL."""
         earlier = self.db.execute("SELECT id FROM visits WHERE url = ?", (visit.url,)).fetchone()
@@ -159,9 +156,10 @@ class Run:
                     *(relevant, *(score or Score(0.0))),
                 ),
             )
+            text = pack_text(page) if keep_text else None
             self.db.execute(
-                "INSERT INTO bodies VALUES (?, ?, ?)",
-                (row_id, json.dumps(dict(visit.headers)), compress(visit.body)),
+                "INSERT INTO bodies VALUES (?, ?, ?, ?)",
+                (row_id, json.dumps(dict(visit.headers)), compress(visit.body), text),
             )
 
     def visit(self, url: str) -> Visit | None:
@@ -175,7 +173,17 @@ class Run:
         return next(_parsed(self._visits("WHERE url = ?", url)), None)
 
     def pages(self, *, links: bool = True) -> Iterator[Page]:
-        return _parsed(self._visits("WHERE outcome = 'page' ORDER BY id"), links)
+        if links:
+            yield from _parsed(self._visits("WHERE outcome = 'page' ORDER BY id"))
+            return
+        for url, title, media_type, noindex, text in self.db.execute(
+            "SELECT url, title, media_type, noindex, text "
+            "FROM pages JOIN visits USING (id) JOIN bodies USING (id) ORDER BY id"
+        ):
+            if text is None:
+                yield from _parsed(self._visits("WHERE url = ?", url), links=False)
+            else:
+                yield Page(url, title, *unpack_text(text), (), media_type, bool(noindex))
 
     def page_count(self) -> int:
         return int(self.db.execute("SELECT count(*) FROM pages").fetchone()[0])
@@ -260,14 +268,6 @@ class _ScoredPages:
             "FROM pages JOIN visits USING (id) WHERE NOT noindex ORDER BY id"
         ):
             yield ScoredPage(url, title, Score(*score), Source(source))
-
-
-def compress(body: bytes) -> bytes:
-    return bytes(zstd.compress(body, level=1))
-
-
-def decompress(stored: bytes) -> bytes:
-    return bytes(zstd.decompress(stored))
 
 
 def _parsed(visits: Iterable[Visit], links: bool = True) -> Iterator[Page]:

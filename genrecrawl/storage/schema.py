@@ -41,11 +41,13 @@ CREATE TABLE pages (
     url_score REAL NOT NULL,
     features BLOB NOT NULL
 );
--- Headers as JSON, bodies under Zstandard.
+-- Headers as JSON, bodies under Zstandard. An ingested page also has its parsed text, as it is
+-- there to be scored again and again.
 CREATE TABLE bodies (
     id INTEGER PRIMARY KEY REFERENCES visits,
     headers TEXT NOT NULL,
-    body BLOB NOT NULL
+    body BLOB NOT NULL,
+    text BLOB
 );
 CREATE TABLE labels (url TEXT PRIMARY KEY, relevant INTEGER NOT NULL, labelled_at REAL NOT NULL);
 CREATE TABLE searches (

@@ -9,7 +9,8 @@ import pytest
 from genrecrawl.core.limits import MAX_BODY_BYTES, MAX_UNPACKED_BYTES, MIB
 from genrecrawl.core.topic import Topic
 from genrecrawl.storage.ingest import Ingested, ingest
-from genrecrawl.storage.run import Run, compress
+from genrecrawl.storage.packing import compress
+from genrecrawl.storage.run import Run
 from tests.support.documents import http_response, warc_record
 
 SITE = "http://a.example"
