@@ -58,13 +58,14 @@ class Command(crawl.Command):
             return
         crawler = self._create_crawler(args[0])
         crawling: Any = process.crawl(crawler, **opts.spargs)
-        errors: list[BaseException] = []
-        if isinstance(crawling, Deferred):
-            crawling.addErrback(lambda failure: errors.append(failure.value))
+        failures: list[Any] = []
+        if isinstance(crawling, Deferred):  # it is a task unless the project has another reactor
+            crawling.addErrback(failures.append)
         # A page makes thousands of short-lived objects, and few of them in cycles.
         gc.freeze()
         gc.set_threshold(20_000, 10, 10)
         process.start()
+        errors = [failure.value for failure in failures]
         if not isinstance(crawling, Deferred) and crawling.done() and not crawling.cancelled():
             errors += filter(None, [crawling.exception()])
         for error in errors:

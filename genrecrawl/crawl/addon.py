@@ -37,7 +37,7 @@ DEFAULTS: dict[str, Any] = {
 }
 
 # The frontier counts and paces retries and redirects, so Scrapy must make none of its own.
-_COMPONENTS: dict[str, dict[str, int | str | None]] = {
+_COMPONENTS: dict[str, dict[str, float | str | None]] = {
     "EXTENSIONS": {f"{_OURS}.lifecycle.Lifecycle": 900},
     "DOWNLOAD_HANDLERS": {
         **dict.fromkeys(("http", "https"), f"{_OURS}.handler.PageDownloadHandler"),
@@ -68,13 +68,13 @@ _COMPONENTS: dict[str, dict[str, int | str | None]] = {
         f"{_SPIDER}.metacopy.MetaCopyDetectionMiddleware": None,
     },
     "FEED_EXPORTERS": {"csv": f"{_OURS}.feeds.SafeCsvExporter"},
-}
-# Adjacent, so that no other pipeline runs inside a visit's transaction.
-_PIPELINES = {
-    f"{_OURS}.pipelines.ScoringPipeline": 10.1,
-    f"{_OURS}.pipelines.LogPipeline": 10.2,
-    f"{_OURS}.pipelines.FrontierPipeline": 10.3,
-    f"{_OURS}.pipelines.ResultPipeline": 10.4,
+    # Adjacent, so that no other pipeline runs inside a visit's transaction.
+    "ITEM_PIPELINES": {
+        f"{_OURS}.pipelines.ScoringPipeline": 10.1,
+        f"{_OURS}.pipelines.LogPipeline": 10.2,
+        f"{_OURS}.pipelines.FrontierPipeline": 10.3,
+        f"{_OURS}.pipelines.ResultPipeline": 10.4,
+    },
 }
 
 
@@ -101,6 +101,6 @@ class Addon:
         # Main text and evidence are slow, so they are found only if something will read them.
         has_readers = bool(settings.getdict("FEEDS") or settings.getdict("ITEM_PIPELINES"))
         settings.set("GENRECRAWL_FULL_ITEMS", has_readers, "addon")
-        for name, components in {**_COMPONENTS, "ITEM_PIPELINES": _PIPELINES}.items():
+        for name, components in _COMPONENTS.items():
             for component, value in components.items():
                 settings[name].setdefault(component, value, "addon")

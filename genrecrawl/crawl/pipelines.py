@@ -31,7 +31,7 @@ class LogPipeline(Component[FocusedSpider]):
                 self.spider.run.add_visit(item.visit, item.page, item.score, item.relevant)
             except sqlite3.OperationalError as error:
                 self.spider.storage_failed(error)
-                raise DropItem from error
+                raise DropItem("not stored", log_level="DEBUG") from error
         return item
 
 

@@ -239,9 +239,8 @@ class SqliteFrontier:
 
     def _head(self, host: str) -> Head | None:
         query = "SELECT -priority, id FROM frontier WHERE state = 0 AND host = ?"
-        head: Head | None
-        head = self._db.execute(f"{query} ORDER BY priority DESC, id LIMIT 1", (host,)).fetchone()
-        return head
+        row = self._db.execute(f"{query} ORDER BY priority DESC, id LIMIT 1", (host,)).fetchone()
+        return (row[0], row[1]) if row else None
 
     def _movable(self, condition: str, value: str) -> list[Any]:
         return self._db.execute(

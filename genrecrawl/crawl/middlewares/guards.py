@@ -1,5 +1,7 @@
 """Scope, private addresses, the budget and content types."""
 
+from typing import Any, cast
+
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
@@ -47,7 +49,8 @@ class AddressMiddleware(Component[PoliteSpider]):
         from twisted.internet import reactor
 
         # Scrapy caches this answer, so the connection goes to the address that was checked.
-        if is_private_address(await maybe_deferred_to_future(reactor.resolve(hostname))):
+        lookup = cast(Any, reactor).resolve(hostname)
+        if is_private_address(await maybe_deferred_to_future(lookup)):
             raise Refused(PRIVATE)
 
 
