@@ -13,7 +13,8 @@ from genrecrawl.learning.links_tuning import Tuning
 _HOST = COLUMNS.index("host")
 _PLACES = slice(_HOST, COLUMNS.index("folder") + 1)
 _GRACE = 4  # dead links that any place may begin with
-_MOST_DEATHS = 100
+_GONE = 20  # dead links after which a place goes to the back of the queue
+_GONE_PENALTY = 100
 _HAS_LIVED = -1
 
 # Whether a link is alive depends on where it leads and who gave it, never on its words.
@@ -43,10 +44,11 @@ class Places:
     def factors(self, rows: Rows) -> NDArray[np.float64]:
         """From 0 to 1: low for links that are likely dead, and a little lower on a crowded host."""
         tuning = self._tuning
-        deaths = np.maximum(self._deaths[rows.slots[:, _PLACES]] - _GRACE, 0).sum(axis=1)
+        deaths = self._deaths[rows.slots[:, _PLACES]]
+        penalty = np.where(deaths < _GONE, np.maximum(deaths - _GRACE, 0), _GONE_PENALTY)
         room = (1 + self._pages[rows.slots[:, _HOST]]) ** -tuning.crowding
         chance = self._alive.predict(rows) ** tuning.chance_power
-        return np.asarray(chance * tuning.dead_place**deaths * room)
+        return np.asarray(chance * tuning.dead_place ** penalty.sum(axis=1) * room)
 
     def learn(self, row: Rows, *, alive: bool) -> None:
         self._alive.learn(row, alive)
@@ -54,7 +56,7 @@ class Places:
         for slot in filter(None, row.slots[0, _PLACES].tolist()):
             if alive:
                 self._deaths[slot] = _HAS_LIVED
-            elif _HAS_LIVED < self._deaths[slot] < _MOST_DEATHS:
+            elif _HAS_LIVED < self._deaths[slot] < _GONE:
                 self._deaths[slot] += 1
 
     def state(self) -> dict[str, Any]:

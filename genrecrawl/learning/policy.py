@@ -36,7 +36,7 @@ class _Parent:
 
 
 class AdaptivePolicy(Policy):
-    """A link's priority is its chance of being alive times the worth expected of its page."""
+    """A link's priority is the worth expected of its page, times a factor for its place."""
 
     patience = 0.5
 
@@ -65,25 +65,19 @@ class AdaptivePolicy(Policy):
     def _arrive(
         self, step: Step, page: Page, score: Score, hint: bytes, frontier: Frontier
     ) -> None:
-        if len(self._offers) > _MOST_OFFERS:
-            self._offers.clear()
-        offered = [self._offers.get(hash(link)) for link in step.links]
-        hub = self._hub(
-            [link for link, was in zip(step.links, offered, strict=True) if was is None]
-        )
         worth = self._learn(step.lease, page.url, hint, score)
         if step.relevant and page.title:
             titles = {*self.best_titles, (score.total, page.title[:200])}
             self.best_titles = sorted(titles, reverse=True)[:_MOST_TITLES]
 
         # Most links on a page are menu items, which were queued from as good a page before.
-        links = [
-            link
-            for link, was in zip(step.links, offered, strict=True)
-            if was is None or worth > was + _BETTER_PARENT
-        ]
+        if len(self._offers) > _MOST_OFFERS:
+            self._offers.clear()
+        offered, least = self._offers.get, worth - _BETTER_PARENT
+        links = [link for link in step.links if offered(hash(link), -1.0) < least]
         if not links:
             return
+        hub = self._hub([link for link in links if hash(link) not in self._offers])
         self._offers.update(dict.fromkeys(map(hash, links), worth))
         depth = step.lease.depth
         sides = _fullness(score.genre), _fullness(score.content)
@@ -144,8 +138,8 @@ def _fullness(side: float) -> float:
 
 
 def _merit(score: Score) -> float:
-    """The page's score, less where few terms back it. A score from examples has no sides."""
-    return score.total * (_fullness(max(score.genre, score.content)) or 1.0)
+    """The page's score, less where few terms back it."""
+    return score.total * _fullness(max(score.genre, score.content))
 
 
 def _label(link: Link) -> str:

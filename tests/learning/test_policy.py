@@ -84,7 +84,7 @@ def test_it_learns_what_marks_good_links(poor, rich):
 def test_it_leaves_a_dead_place_however_good_its_links_look(dead):
     links = interleaved(400, (dead, "Bread recipe"), (HOME + "news/{}.html", "news"))
     site = from_home(links, lambda url: None if "gone" in url else (DULL, []))
-    assert sum("gone" in url for url in crawl(site, 200)) <= 40
+    assert sum("gone" in url for url in crawl(site, 200)) <= 30
 
 
 def test_every_link_is_fetched_once_in_the_end():
