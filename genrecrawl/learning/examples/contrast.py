@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from genrecrawl.learning.examples.table import Table, Vector, distinct, tidy
+from genrecrawl.learning.examples.table import Table, Vector, distinct
 from genrecrawl.learning.examples.terms import Term
 
 MOST_GENRE_TERMS = 16
@@ -31,6 +31,7 @@ class Groups:
     """The surveyed pages' rows, by what was asked for."""
 
     kin: list[list[int]] = field(default_factory=list)  # a group for each query of genre terms
+    close_kin: list[int] = field(default_factory=list)  # found by the second round's better terms
     strangers: list[int] = field(default_factory=list)
     on_subject: list[int] = field(default_factory=list)
     asked: dict[int, list[Term]] = field(default_factory=dict)  # the query that first found a row
@@ -96,7 +97,7 @@ class Contrast:
             worth *= strength >= _CONTENT_EXCESS * table.mean(kin)
             if worth.max(initial=0) < _LEAST_CONTENT_WORTH:
                 return []
-        return tidy(table.ranked(worth, share=_CONTENT_SHARE), MOST_CONTENT_TERMS)
+        return table.tidy(table.ranked(worth, share=_CONTENT_SHARE), MOST_CONTENT_TERMS)
 
     def genre(self, guess: list[Term], content: list[Term], lookalikes: list[int]) -> list[Term]:
         table, groups = self._table, self._groups
@@ -121,7 +122,7 @@ class Contrast:
         near = table.mean([row for row in self._others if subject[row] >= _ON_SUBJECT])
         worth *= ((among_kin + _SMOOTHING) / (near + _SMOOTHING)).clip(max=1) ** 2
         ranked = table.ranked(worth, share=_GENRE_SHARE, apart_from=content[:4])
-        return tidy(ranked, MOST_GENRE_TERMS)
+        return table.tidy(ranked, MOST_GENRE_TERMS)
 
     def _closest_kin(
         self, genre: list[Term], content: list[Term], queries: list[list[int]]
@@ -145,13 +146,13 @@ class Contrast:
         return table.mean(rows, table.strength * counted) / table.mean(rows, counted).clip(min=0.1)
 
     def _usual_strength(self) -> Vector:
-        """Of each term outside the subject. Some genre queries hit the subject all the same, so
-        for each term the third of them that found it most count for less."""
-        table = self._table
-        means = np.sort([table.mean(group) for group in self._groups.kin or [[]]], axis=0)
-        lower = means[: len(means) - len(means) // 3]
-        among_kin = (2 * lower.mean(axis=0) + means.mean(axis=0)) / 3
-        usual: Vector = np.maximum(among_kin, 0.8 * table.mean(self._groups.strangers))
+        """Of each term outside the subject. Many of the first genre queries may hit the subject
+        all the same, so for each term the half of them that found it most are set aside."""
+        table, groups = self._table, self._groups
+        means = np.sort([table.mean(rows) for rows in groups.kin or [[]]], axis=0)
+        among_kin = means[: (len(means) + 1) // 2].mean(axis=0)
+        estimates = among_kin, table.mean(groups.close_kin), 0.8 * table.mean(groups.strangers)
+        usual: Vector = np.max(estimates, axis=0)
         return usual
 
     def _spread_of_terms(self) -> Vector:

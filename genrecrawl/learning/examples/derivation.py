@@ -12,8 +12,9 @@ from genrecrawl.learning.examples.terms import Term, TermReader
 from genrecrawl.text.analyzer import Analyzer
 
 KIN_QUERIES = 8
+CLOSE_KIN_QUERIES = 4
 RESULTS = 8  # fetched for each query
-FULL_SURVEY = 130  # about as many pages as all the queries bring
+FULL_SURVEY = 150  # about as many pages as all the queries bring
 FEWEST_PAGES = 10  # if search brings fewer, links are followed too
 
 
@@ -31,7 +32,7 @@ class Derivation:
         groups, contrast = self._groups, self._contrast()
         genre, content = contrast.first_guess(2 * KIN_QUERIES)
         await self._find(content + genre[:1])
-        await self._find_kin(genre, KIN_QUERIES)
+        groups.kin = await self._find_kin(genre, KIN_QUERIES)
         strays = contrast.stray_words(4, apart_from=genre + content)
         groups.strangers = await self._find(strays[::2]) + await self._find(strays[1::2])
         if len(self._survey.pages) < FEWEST_PAGES:
@@ -44,7 +45,9 @@ class Derivation:
             await self._find([term, *genre[:2]])
         for term in distinct(content, 2):
             groups.on_subject += await self._find([term])
-        await self._find_kin(genre[:6], 2)
+        for rows in await self._find_kin(genre[: 3 * CLOSE_KIN_QUERIES], CLOSE_KIN_QUERIES):
+            groups.kin.append(rows)
+            groups.close_kin += rows
 
         contrast = self._contrast()
         for _ in range(2):
@@ -73,10 +76,9 @@ class Derivation:
             self._groups.asked.setdefault(row, list(terms))
         return rows
 
-    async def _find_kin(self, genre: Sequence[Term], queries: int) -> None:
-        for start in range(queries):
-            if found := await self._find(genre[start::queries]):
-                self._groups.kin.append(found)
+    async def _find_kin(self, genre: Sequence[Term], queries: int) -> list[list[int]]:
+        found = [await self._find(genre[start::queries]) for start in range(queries)]
+        return list(filter(None, found))
 
     async def _follow_links(self, seeds: Sequence[str]) -> None:
         """With no search, the pages that the seeds and the examples link to stand in for kin."""

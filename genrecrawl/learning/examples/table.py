@@ -83,6 +83,22 @@ class Table:
         found = {self.terms[at]: float(worth[at]) for at in order if worth[at] > least}
         return {term: value for term, value in found.items() if taken.isdisjoint(term)}
 
+    def tidy(self, ranked: dict[Term, float], count: int) -> list[Term]:
+        """The first terms, less each word that owes most of its worth to a phrase among them.
+
+        The better word of a phrase stays if it is nearly as telling and many pages have it alone:
+        "bread" beside "rye bread", but not "baking" beside "baking powder".
+        """
+        pages = dict(zip(ranked, (self.strength[:, self.columns(ranked)] > 0).sum(0), strict=True))
+        spoken_for = set()
+        for phrase, worth in ranked.items():
+            parts = [(word,) for word in phrase if len(phrase) > 1 and (word,) in ranked]
+            for place, word in enumerate(sorted(parts, key=ranked.__getitem__, reverse=True)):
+                stands_alone = ranked[word] >= 0.6 * worth and pages[phrase] < 0.6 * pages[word]
+                if worth >= _PHRASE_SHARE * ranked[word] and (place or not stands_alone):
+                    spoken_for.add(word)
+        return [term for term in ranked if term not in spoken_for][:count]
+
     def _matrix(self, rows: Sequence[dict[Term, float]]) -> Vector:
         matrix = np.zeros((len(rows), len(self.terms)), np.float32)
         for values, row in zip(rows, matrix, strict=True):
@@ -98,14 +114,3 @@ def distinct(ranked: Iterable[Term], count: int) -> list[Term]:
         if not any(word in other for other in chosen for word in term):
             chosen.append(term)
     return chosen[:count]
-
-
-def tidy(ranked: dict[Term, float], count: int) -> list[Term]:
-    """The first terms, less each word that owes most of its worth to a phrase among them."""
-    spoken_for = {
-        (word,)
-        for term, worth in ranked.items()
-        for word in term
-        if len(term) > 1 and worth >= _PHRASE_SHARE * ranked.get((word,), 0.0)
-    }
-    return [term for term in ranked if term not in spoken_for][:count]
