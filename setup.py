@@ -1,4 +1,4 @@
-"""A wheel holds `genrecrawl/` alone; scrapyd's egg also needs the project's spiders and settings."""
+"""A wheel holds `genrecrawl/` alone; scrapyd's egg also needs the spiders and settings."""
 
 import os
 import sys

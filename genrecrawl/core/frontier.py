@@ -74,13 +74,14 @@ class Frontier(Protocol):
     def redirect(self, lease: Candidate, target: Candidate, *, again: bool = False) -> None:
         """Settle a lease and queue its target, which inherits its parents.
 
-        With `again`, a target that itself answered with a redirect is queued once more.
+        With `again`, a target that itself answered with a redirect is queued once more. One
+        that did so with a cookie always is, since the cookie may have been lost.
         """
 
     def pace(self, host: str, not_before: float, *, width: int, backoff: bool = False) -> None:
         """Let a host have `width` leases at once, from `not_before` on. A new host has one.
 
-        A host that is to wait for ever does so until it is paced or the frontier is reopened.
+        A host or a URL that is to wait for ever does so until the frontier is reopened.
         """
 
     def next_ready(self, now: float) -> float | None:

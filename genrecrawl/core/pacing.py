@@ -3,19 +3,22 @@
 import math
 from collections import defaultdict, deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 from genrecrawl.core.frontier import Candidate, Frontier
 from genrecrawl.core.urls import host_of
 
+TIME_OUT = "time-out"
 BACKOFF_AFTER = 3  # failures in a row
 GIVE_UP_AFTER = 10
 LONGEST_BACKOFF = 8.0  # seconds, like the others below
 GIVEN_UP_FOR = 300.0
 LONGEST_RETRY_AFTER = 7 * 86400.0
 SLOW = 2.0
+OUTAGE_RETRIES = 6
+TIME_OUT_RETRY_SECONDS = 60
 PLAIN_RETRIES = 3  # when nothing suggests that the fault is the host's and not the page's
 # A process may be killed just after it sends; the next one must still keep the delay.
 SENDING_MARGIN = 0.5
@@ -28,6 +31,9 @@ class _Host:
     held_until: float = 0.0
     asked_at: float = math.inf  # the oldest request without an answer
     latency: float = 0.0
+    # Failures of the URLs since whose first one the host has answered nothing.
+    silent_on: dict[str, int] = field(default_factory=dict)
+    has_answered: bool = False
     flaky: bool = False  # a retry has paid off here
 
 
@@ -40,12 +46,14 @@ class Pacer:
         usual_pace: Callable[[str], tuple[float, int]],
         *,
         retries: int,
+        timeout: float,
         longest_wait: float,
     ) -> None:
         """`usual_pace` gives a host's delay and concurrency by the user's settings."""
         self._frontier = frontier
         self._usual_pace = usual_pace
         self._retries = retries
+        self._time_out_retries = math.ceil(TIME_OUT_RETRY_SECONDS / (timeout or 1))
         self._longest_wait = longest_wait
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
         self._given_up: deque[tuple[float, str]] = deque()
@@ -83,14 +91,18 @@ class Pacer:
 
     def answered(self, lease: Candidate, now: float) -> None:
         state = self._heard_from(host := host_of(lease.url), now)
-        state.streak = 0
+        state.streak, state.has_answered = 0, True
+        state.silent_on.clear()
         state.flaky |= lease.failures > 0
         self.pause(host, now)
 
     def failed(
         self, lease: Candidate, now: float, cause: str, status: int | None, wait: float | None
     ) -> float | None:
-        """Back off if need be. Gives the time of the next try, or None if there is none."""
+        """Back off if need be. Gives the time of the next try, or None if there is none.
+
+        A URL that may only have met an outage is kept for when the crawl is resumed.
+        """
         state = self._heard_from(host := host_of(lease.url), now)
         if wait is not None:
             self.hold(host, now + wait, f"{cause} with Retry-After")
@@ -102,10 +114,23 @@ class Pacer:
             elif state.streak >= BACKOFF_AFTER:
                 self.hold(host, now + _backoff(state.streak - BACKOFF_AFTER - 1), cause)
         self.pause(host, now)
-        hosts_fault = state.flaky or state.streak >= BACKOFF_AFTER or wait is not None
-        if lease.failures >= (self._retries if hosts_fault else min(PLAIN_RETRIES, self._retries)):
-            return None
-        return now + _backoff(lease.failures - 1)
+        if status != 500 and (
+            lease.url in state.silent_on or not (lease.failures and state.has_answered)
+        ):
+            state.silent_on[lease.url] = state.silent_on.get(lease.url, 0) + 1
+        outage = lease.url in state.silent_on
+        retries = OUTAGE_RETRIES if outage and cause != TIME_OUT else PLAIN_RETRIES
+        if state.flaky or state.streak >= BACKOFF_AFTER or wait is not None:
+            retries = self._retries
+        if cause == TIME_OUT:
+            retries = min(retries, self._time_out_retries)
+        tries = state.silent_on[lease.url] - 1 if outage else lease.failures
+        if tries < min(retries, self._retries):
+            return now + _backoff(tries - 1)
+        return math.inf if outage and self._retries else None
+
+    def was_asked_to_wait(self, now: float) -> bool:
+        return any(now < state.held_until < math.inf for state in self._hosts.values())
 
     def _heard_from(self, host: str, now: float) -> _Host:
         state = self._hosts[host]

@@ -39,5 +39,7 @@ class Floor:
         if self._frontier.queued() <= remaining or not 0 < count <= MOST_GOOD_LINKS:
             return -math.inf
         good = self._frontier.best(count)
-        slow = sum(self._pacer.is_slow(host_of(link.url), now) for link in good)
+        held = set(self._frontier.waiting_hosts(now))  # perhaps by an earlier process
+        hosts = [host_of(link.url) for link in good]
+        slow = sum(host in held or self._pacer.is_slow(host, now) for host in hosts)
         return good[-1].priority if 2 * slow < len(good) else -math.inf

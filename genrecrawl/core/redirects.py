@@ -19,6 +19,6 @@ def follow_redirect(
         return False
     target = lease._replace(url=url, priority=REDIRECT_PRIORITY, hop=hop, failures=0)
     # Coming back to a URL is no loop if a cookie, or its spelling, may change the answer.
-    respelt = url == lease.url and hop.address != earlier.address
+    respelt = hop.address != earlier.address and (url == lease.url or hop.address != url)
     frontier.redirect(lease, target, again=hop.cookie_set or respelt)
     return True

@@ -8,14 +8,17 @@ from protego import Protego
 MAX_ROBOTS_BYTES = 1024 * 1024  # the RFC asks for 500 KiB at least
 
 _AGENT_LINE = re.compile(r"^([ \t]*user-?agent[ \t]*:[ \t]*)([\w-]+)[^\n#]*", re.I | re.M)
-_DECIMAL_COMMA = re.compile(r"^([ \t]*crawl-delay[ \t]*:[ \t]*\d+),(?=\d)", re.I | re.M)
+_DELAY_LINE = re.compile(r"^([ \t]*crawl-delay[ \t]*:[ \t]*)(\d+)(?:[.,](\d+))?.*", re.I | re.M)
+# Protego would take this to allow the folder too.
+_INDEX_LINE = re.compile(r"^([ \t]*allow[ \t]*:[^\n#]*/index\.htm)l(?=\s|#|$)", re.I | re.M)
 
 
 class Robots:
     def __init__(self, body: bytes, user_agent: str) -> None:
         self._token = re.split(r"[^\w-]", user_agent.strip(), maxsplit=1)[0].lower()
         text = "\n".join(_decode(body).replace("\xa0", " ").splitlines())
-        text = _DECIMAL_COMMA.sub(r"\1.", _AGENT_LINE.sub(self._agent_line, text))
+        text = _AGENT_LINE.sub(self._agent_line, text)
+        text = _INDEX_LINE.sub(r"\1l*", _DELAY_LINE.sub(r"\1\2.\3", text))
         self._rules = Protego.parse(text)
 
     def allows(self, url: str) -> bool:

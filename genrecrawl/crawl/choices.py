@@ -30,10 +30,7 @@ def chosen_spec(topic: Topic, arguments: Arguments, settings: BaseSettings) -> S
         ("count", "GENRECRAWL_SEED_COUNT", settings.getint),
     ):
         if settings.get(setting) is not None:
-            try:
-                options[option] = read(setting)
-            except ValueError:
-                raise UserError(f"{setting}={settings[setting]} is not a number.") from None
+            options[option] = read(setting)
     return Spec(
         topic, arguments.choice("method", METHODS, "adaptive"), _threshold(arguments), options
     )

@@ -4,12 +4,12 @@ from scrapy import exceptions
 from scrapy.core.downloader.handlers.http11 import TunnelError
 from twisted.internet.error import ConnectError, DNSLookupError
 
+from genrecrawl.core.pacing import TIME_OUT
 from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.items import Refused
 
 UNKNOWN_HOST = "unknown host"
 NO_TUNNEL = "proxy refused a tunnel"
-TIME_OUT = "time-out"
 
 _CAUSES: tuple[tuple[type[BaseException], str], ...] = (
     (exceptions.DownloadTimeoutError, TIME_OUT),

@@ -1,6 +1,7 @@
 """The base of the spiders that build a collection, from terms or from examples."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -114,8 +115,7 @@ class FocusedSpider(PoliteSpider):
             )
             run_folder.remember_arguments(self.run, arguments, self.name)
             self.named_hosts = set(self.run.get("named_hosts", ()))
-            rules = (rule.split("://")[-1] for rule in arguments.words("allow"))
-            self.name_hosts([*self.seeds, *filter(None, (normalise(f"http://{r}") for r in rules))])
+            self.name_hosts([*self.seeds, *map(_with_any_port, arguments.words("allow"))])
             if service:
                 delay = self.settings.getfloat("DOWNLOAD_DELAY")
                 calls = arguments.count("max_searches", 0)
@@ -194,7 +194,8 @@ class FocusedSpider(PoliteSpider):
             sitemaps.queue(self.frontier, named, f"{origin}/robots.txt")
 
     def read(self, ticket: Ticket, response: Response) -> VisitItem:
-        if ticket.lease.source is Source.SITEMAP and response.status == 200:
+        is_sitemap = ticket.lease.source is Source.SITEMAP and response.status == 200
+        if is_sitemap and b"html" not in response.body[:100].lower():  # or it led to a page
             return sitemaps.read(ticket, response)
         return super().read(ticket, response)
 
@@ -249,6 +250,14 @@ class FocusedSpider(PoliteSpider):
 
     def release(self) -> None:
         unused = self._is_new and self.failure and not self.run.page_count()
+        # A run that holds a host's Retry-After must stay, or the next try would not wait.
+        waits = hasattr(self, "pacer") and self.pacer.was_asked_to_wait(time.time())
         super().release()
-        if unused:
+        if unused and not waits:
             run_folder.discard(self.run.path)
+
+
+def _with_any_port(rule: str) -> str:
+    """A host in `allow` may be private, but its subdomains may not: `allow=edu` names no host."""
+    host = host_of(normalise(f"http://{rule.split('://')[-1]}") or "")
+    return f"http://{host}/" if host != hostname_of(f"http://{host}/") else f"http://{host}:*/"

@@ -11,7 +11,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
 
 from genrecrawl.core.pacing import Pacer
-from genrecrawl.crawl.arguments import Arguments
+from genrecrawl.crawl.arguments import Arguments, check_numbers
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.rendering.browser import configure_browser
 from genrecrawl.crawl.spider import PoliteSpider
@@ -31,6 +31,7 @@ class Lifecycle(Component[PoliteSpider]):
         super().__init__(crawler)
         spider, settings = self.spider, crawler.settings
         try:
+            check_numbers(settings)
             spider.open(Arguments(spider.given, spider.argument_names))
             if spider.render != "never":
                 configure_browser(settings)
@@ -40,12 +41,17 @@ class Lifecycle(Component[PoliteSpider]):
             spider.frontier,
             self._usual_pace,
             retries=settings.getint("RETRY_TIMES") if settings.getbool("RETRY_ENABLED") else 0,
+            timeout=settings.getfloat("DOWNLOAD_TIMEOUT"),
             longest_wait=settings.getfloat("GENRECRAWL_MAX_WAIT"),
         )
         self._usual = (
             settings.getfloat("DOWNLOAD_DELAY"),
             settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"),
         )
+        leases = settings.getint("CONCURRENT_REQUESTS") or sys.maxsize
+        self._widest = max(
+            1, leases - max(1, leases // 4)
+        )  # a slow host must leave room for others
         self._to_file = bool(settings.get("LOG_FILE"))
         self._on_terminal = sys.stderr.isatty()
         self._samples: deque[tuple[float, int]] = deque(maxlen=RATE_SAMPLES)
@@ -61,7 +67,8 @@ class Lifecycle(Component[PoliteSpider]):
     def _usual_pace(self, host: str) -> tuple[float, int]:
         """The downloader's slot has what DOWNLOAD_SLOTS and AutoThrottle made of the settings."""
         slot = self.crawler.engine.downloader.slots.get(host)
-        return (slot.delay, slot.concurrency) if slot else self._usual
+        delay, width = (slot.delay, slot.concurrency) if slot else self._usual
+        return delay, min(width, self._widest)
 
     def _opened(self) -> None:
         # Scrapy would build, and then throw away, several debug records for each page.

@@ -81,6 +81,11 @@ def _why_nothing(spider: "FocusedSpider") -> UserError:
         return UserError(
             f"No page could be fetched: {causes}.\n{(cures or ['Check the seeds.'])[0]}"
         )
+    if spider.frontier.spent():
+        return UserError(
+            "No page could be fetched: every request was redirected, in a loop or until the "
+            "budget was spent. Check the seeds, or raise max_pages."
+        )
     if searcher and searcher.failure:
         return searcher.failure
     if searcher:
@@ -99,7 +104,7 @@ def _why_stopped(spider: "FocusedSpider", reason: str) -> str:
     if spider.rules.met:
         return spider.rules.met
     if spider.frontier.queued():
-        return "all links that are left are on hosts that must wait"
+        return "the links that are left must wait for their hosts, and stay queued"
     return "no link is left to follow"
 
 

@@ -1,6 +1,6 @@
 -- The shared frontier. One call runs a list of operations atomically, and answers the last.
 --
--- urls     URL -> its record while open; then SETTLED or REDIRECTED
+-- urls     URL -> its record while open; then SETTLED, REDIRECTED, or GATE if with a cookie
 -- queue    every queued URL, and q:HOST each host's. A member is the id and then the URL, and
 --          its score the negated priority, so that Redis's order is the frontier's
 -- ready    the first member of each host that is free; waiting: host -> when it will be
@@ -11,7 +11,7 @@ local prefix, worker, lifetime, now = KEYS[1], ARGV[1], tonumber(ARGV[2]), tonum
 local function call(command, key, ...) return redis.call(command, prefix .. key, ...) end
 
 local URL, PRIORITY, SOURCE, HINT, HOP, FAILURES, ID, STATE = 1, 2, 3, 6, 7, 8, 9, 10
-local QUEUED, LEASED, RESTING, SETTLED, REDIRECTED = 'q', 'l', 'r', 's', 'm'
+local QUEUED, LEASED, RESTING, SETTLED, REDIRECTED, GATE = 'q', 'l', 'r', 's', 'm', 'g'
 local FOR_EVER = 1e18
 local clock = tonumber(redis.call('TIME')[1])
 
@@ -224,10 +224,9 @@ function operations.release(url, sent, retry_at)
 end
 
 function operations.redirect(url, target, again)
-  operations.settle(url, true, REDIRECTED)
-  if again and call('HGET', 'urls', target[URL]) == REDIRECTED then
-    call('HDEL', 'urls', target[URL])
-  end
+  operations.settle(url, true, target[HOP][3] and GATE or REDIRECTED)
+  local earlier = call('HGET', 'urls', target[URL])
+  if earlier == GATE or (again and earlier == REDIRECTED) then call('HDEL', 'urls', target[URL]) end
   operations.add({ target })
   local record, state = load(target[URL])
   if state == QUEUED then
@@ -291,6 +290,9 @@ function operations.rejoin(held)
   end
   for _, name in ipairs(call('ZRANGEBYSCORE', 'waiting', FOR_EVER, '+inf')) do
     touch(name).not_before, touch(name).backoff = '0', false
+  end
+  for _, url in ipairs(call('ZRANGEBYSCORE', 'resting', FOR_EVER, '+inf')) do
+    call('ZADD', 'resting', 0, url)
   end
 end
 

@@ -14,7 +14,7 @@ from genrecrawl.core.visit import Source
 from genrecrawl.storage import schema
 from genrecrawl.storage.host_queue import Head, HostQueue
 
-_QUEUED, _LEASED, _RESTING, _SETTLED, _REDIRECTED = range(5)
+_QUEUED, _LEASED, _RESTING, _SETTLED, _REDIRECTED, _GATE = range(6)
 _COLUMNS = "url, priority, source, found_on, depth, hint, hop, failures"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 _MOST_REMEMBERED = 200_000
@@ -165,7 +165,8 @@ class SqliteFrontier:
             heapq.heappush(self._resting, (retry_at, lease.url))
 
     def redirect(self, lease: Candidate, target: Candidate, *, again: bool = False) -> None:
-        self._end(lease, _REDIRECTED, sent=True)
+        self._end(lease, _GATE if target.hop and target.hop.cookie_set else _REDIRECTED, sent=True)
+        self._queued += self._requeue(target.url, _GATE)
         if again:
             self._queued += self._requeue(target.url, _REDIRECTED)
         self.add([target])

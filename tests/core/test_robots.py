@@ -14,6 +14,7 @@ PLAIN = "User-agent: *\nDisallow: /não\nCrawl-delay: 1.5\n"
         PLAIN.replace("\n", "\r").encode(),
         PLAIN.replace(": ", "\xa0:\t").replace("\n", " # why\r\n\r\n").encode(),
         PLAIN.replace("1.5", "1,5").encode(),
+        PLAIN.replace("1.5", "1.5 seconds").encode(),
         b"# filler\n" * 60_000 + PLAIN.encode(),
     ],
     ids=lambda body: repr(body[:16]),
@@ -38,6 +39,8 @@ def test_files_as_editors_save_them(body):
         ("User-agent: genre\nUser-agent: crawler\nDisallow: /", "/a", True),
         ("User-agent: genrecrawl\nDisallow: /a\nUser-agent: genrecrawl\nDisallow: /b", "/a", False),
         ("User-agent: other\nUser-agent: genrecrawl\nDisallow: /", "/a", False),
+        ("User-agent: *\nDisallow: /\nAllow: /index.html", "/", False),
+        ("User-agent: *\nDisallow: /\nAllow: /index.html", "/index.html", True),
         ("<html>Not found</html>", "/a", True),
     ],
 )

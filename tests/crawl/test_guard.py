@@ -43,11 +43,20 @@ def test_links_and_redirects_into_the_users_network_are_refused(serve, crawl, tm
     assert inside.paths == ["/4"]
 
 
-def test_robots_cannot_redirect_into_the_users_network(serve, crawl):
+def test_robots_may_redirect_within_its_machine_but_not_further_inside(serve, crawl):
     inside = serve({"*": html("secret")})
-    site = serve({"/robots.txt": redirect(inside.url("/x")), "/": html("Index")})
-    crawl(site)
-    assert (inside.log, site.paths) == ([], ["/"])
+    rules = serve({"/rules": "User-agent: *\nDisallow: /no"})
+    near = serve({"/robots.txt": redirect(rules.url("/rules")), "*": html("Index", ["/no"])})
+    elsewhere = f"http://www.inside.example:{inside.server_port}/"
+    far = serve({"/robots.txt": redirect(elsewhere), "/": html("Index")})
+    crawl(near, far, settings=RESOLVER)
+    assert (inside.log, near.paths, far.paths) == ([], ["/"], [])
+
+
+def test_a_host_in_allow_may_be_private_on_any_port(serve, crawl):
+    other = serve({"/": html("other")})
+    crawl(serve({"/": html("Index", [other.url()])}), allow="127.0.0.1")
+    assert other.paths == ["/"]
 
 
 def test_behind_a_proxy_no_name_is_resolved_here(serve, crawl, tmp_path):

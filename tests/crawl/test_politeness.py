@@ -111,7 +111,7 @@ def test_a_host_that_stalls_holds_up_no_other(serve, crawl):
     good = [(f"/bread-recipe-{number}", "bread recipe") for number in range(60)]
     slow = serve({"/": recipe("s", good), "*": lambda _: slow.closing.wait(100) and html("late")})
     fast = serve(fan(40) | {"*": last})
-    crawl(slow, fast, max_pages=70, settings={"DOWNLOAD_TIMEOUT": 200})
+    crawl(slow, fast, max_pages=70, settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 16})
     assert len(fast.paths) == 41
     assert len(crawl.pages()) == 70
 

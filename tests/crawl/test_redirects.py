@@ -1,3 +1,4 @@
+import threading
 from collections import Counter
 
 from tests.support.crawls import recipe
@@ -9,7 +10,17 @@ def refresh(url, wrap="{}"):
 
 
 def test_no_page_is_lost_or_stored_twice(serve, crawl):
-    starts = ["/chain", "/loop1", "/known", "/to-known", "/meta", "/noscript", "/flaky", "/self"]
+    starts = [
+        "/chain",
+        "/loop1",
+        "/known",
+        "/to-known",
+        "/meta",
+        "/noscript",
+        "/flaky",
+        "/self",
+        "/back",
+    ]
     site = serve(
         {
             "/": html("Index", starts),
@@ -25,12 +36,15 @@ def test_no_page_is_lost_or_stored_twice(serve, crawl):
             "/noscript": html("content", head=refresh("/never", "<noscript>{}</noscript>")),
             "/flaky": in_turn(Reply(status=502), redirect("/after-retry")),
             "/after-retry": html("after"),
+            "/back": redirect("/gate"),
+            "/gate": redirect("/back;jsessionid=1"),
+            "/back;jsessionid=1": html("back"),
             "/self": redirect("/self?utm_source=x"),
             "/self?utm_source=x": html("respelt"),
         }
     )
     crawl(site)
-    stored = ["/", "/end", "/known", "/refreshed", "/noscript", "/after-retry", "/self"]
+    stored = ["/", "/end", "/known", "/refreshed", "/noscript", "/after-retry", "/self", "/back"]
     assert sorted(crawl.pages()) == sorted(map(site.url, stored))
     assert {path for path, count in Counter(site.paths).items() if count > 1} == {"/flaky"}
     assert [(row["url"], row["found_on"]) for row in crawl.results()] == [
@@ -79,3 +93,17 @@ def test_cookies_from_redirects_are_kept_for_their_host(serve, crawl):
     others = [seen for seen in proxy.log if not seen.path.startswith("http://a.example")]
     assert len(others) == 4
     assert not any("Cookie" in seen.headers for seen in others)
+
+
+def test_requests_that_set_one_cookie_at_the_same_time_are_all_followed(serve, crawl):
+    together = threading.Barrier(3, timeout=60)
+
+    def gated(request):
+        if "ok=1" in request.headers.get("Cookie", ""):
+            return html(request.path)
+        together.wait()
+        return redirect(request.path, **{"Set-Cookie": "ok=1"})
+
+    site = serve({"/": html("Index", ["/a", "/b", "/c"]), "*": gated})
+    crawl(site)
+    assert len(crawl.pages()) == 4

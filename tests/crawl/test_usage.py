@@ -9,7 +9,7 @@ from genrecrawl.storage.run import Run
 from tests.support import processes
 from tests.support.crawls import recipe
 from tests.support.services import free_port
-from tests.support.sites import Reply, html
+from tests.support.sites import Reply, html, redirect
 
 
 def searxng(hits_for):
@@ -66,7 +66,12 @@ def test_a_search_that_gives_no_seeds_says_why(serve, crawl):
     assert len(ended.stderr.splitlines()) <= 2
 
 
+def test_a_setting_that_is_no_number_is_named(crawl):
+    assert "DOWNLOAD_DELAY=0,5" in crawl(settings={"DOWNLOAD_DELAY": "0,5"}, status=2).stderr
+
+
 def test_seeds_that_all_fail_are_an_error(serve, crawl):
+    assert "in a loop" in crawl(serve({"/": redirect("/")}), status=2).stderr
     assert "No page could be fetched: HTTP 404" in crawl(serve({}), status=2).stderr
 
 

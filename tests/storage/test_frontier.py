@@ -208,3 +208,10 @@ def test_it_acts_like_a_list_that_is_sorted_at_every_step(new_frontier, actions)
                 visited.add(lease.url)
                 del queue[lease.url]
         assert (frontier.queued(), frontier.spent()) == (len(queue), len(visited))
+
+
+def test_a_redirect_that_set_a_cookie_is_followed_again(frontier):
+    frontier.add([at("a/gate", 1), at("a/page")])
+    frontier.redirect(frontier.lease(NOW), at("b/", 0, hop=Hop(1, "http://b/", True)))
+    frontier.redirect(frontier.lease(NOW), at("a/gate", 2, hop=Hop(1, "http://a/gate")))
+    assert drain(frontier) == ["a/gate", "b/"]

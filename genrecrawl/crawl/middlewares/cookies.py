@@ -41,7 +41,10 @@ class CookiesMiddleware(Component[PoliteSpider]):
         before = _contents(jar)
         jar.extract_cookies(response, request)
         if ticket := ticket_of(request):
-            ticket.cookie_set = _contents(jar) != before
+            # Another request may have brought the same cookie since this one was sent.
+            jar.add_cookie_header(again := Request(request.url))
+            lacked = again.headers.get(b"Cookie") != request.headers.get(b"Cookie")
+            ticket.cookie_set = lacked or _contents(jar) != before
         return response
 
 

@@ -18,6 +18,7 @@ from genrecrawl.crawl.items import Refused, ticket_of
 from genrecrawl.crawl.spider import PoliteSpider
 
 PRIVATE = "private address"
+SAME_MACHINE = "genrecrawl_same_machine"  # meta: a named host keeps its robots.txt on another port
 
 
 class ScopeMiddleware(Component[PoliteSpider]):
@@ -39,9 +40,10 @@ class AddressMiddleware(Component[PoliteSpider]):
         url = normalise(request.url)
         if url is None:
             raise Refused("not a web address")
-        if host_of(url) in self.spider.named_hosts or (self._allowed and self._allowed.admits(url)):
-            return
         hostname = hostname_of(url)
+        named = not self.spider.named_hosts.isdisjoint((host_of(url), f"{hostname}:*"))
+        if named or request.meta.get(SAME_MACHINE) or (self._allowed and self._allowed.admits(url)):
+            return
         if is_private_host(hostname):
             raise Refused(PRIVATE)
         if request.meta.get("proxy") or hostname.startswith("["):

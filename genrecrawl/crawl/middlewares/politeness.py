@@ -10,18 +10,15 @@ from genrecrawl.core.pacing import retry_after
 from genrecrawl.core.urls import host_of
 from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.component import Component
-from genrecrawl.crawl.failures import TIME_OUT, describe
+from genrecrawl.crawl.failures import describe
 from genrecrawl.crawl.items import Postponed, Ticket, ticket_of
 from genrecrawl.crawl.spider import PoliteSpider
-
-MOST_RETRY_SECONDS = 60  # spent on a URL that keeps timing out
 
 
 class PolitenessMiddleware(Component[PoliteSpider]):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._passing = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
-        self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
 
     def process_response(self, request: Request, response: Response) -> Response:
         if ticket := ticket_of(request):
@@ -38,8 +35,6 @@ class PolitenessMiddleware(Component[PoliteSpider]):
         outcome, cause = describe(exception)
         if outcome is Outcome.FAILED:
             self._failed(ticket, cause)
-            if cause == TIME_OUT and ticket.lease.failures * self._timeout >= MOST_RETRY_SECONDS:
-                ticket.retry_at = None
         elif ticket.sent:
             self._answered(ticket)
         else:  # the host was not troubled, and so is owed no delay

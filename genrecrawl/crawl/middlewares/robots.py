@@ -12,11 +12,12 @@ from scrapy.utils.datatypes import LocalCache
 
 from genrecrawl.core.pacing import GIVEN_UP_FOR
 from genrecrawl.core.robots import MAX_ROBOTS_BYTES, Robots
-from genrecrawl.core.urls import host_of, resolve
+from genrecrawl.core.urls import host_of, hostname_of, resolve
 from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.failures import NO_TUNNEL, UNKNOWN_HOST, describe
 from genrecrawl.crawl.items import Postponed, Refused, ticket_of
+from genrecrawl.crawl.middlewares.guards import SAME_MACHINE
 from genrecrawl.crawl.middlewares.politeness import asked_wait
 from genrecrawl.crawl.spider import PoliteSpider
 
@@ -124,13 +125,12 @@ class RobotsMiddleware(Component[PoliteSpider]):
 
     async def _download(self, url: str) -> bytes:
         """The file's body; none if it is unavailable, which allows everything."""
+        first = url
         for hop in range(MOST_REDIRECTS + 1):
             try:
-                response = await self._ask(url)
-            except Refused:
-                if hop:
-                    return b""
-                raise
+                response = await self._ask(url, first)
+            except Refused as refusal:  # rules that cannot be read allow nothing
+                raise Refused(f"robots.txt: {refusal}" if hop else str(refusal)) from None
             if response.status >= 500 or response.status == 429:
                 raise _Unreachable(f"HTTP {response.status}", asked_wait(response))
             if 200 <= response.status < 300:
@@ -144,8 +144,13 @@ class RobotsMiddleware(Component[PoliteSpider]):
             url = target
         return b""
 
-    async def _ask(self, url: str) -> Response:
+    async def _ask(self, url: str, first: str) -> Response:
         meta = {**self.spider.routing(url), "download_timeout": self._timeout}
+        meta[SAME_MACHINE] = (
+            url != first
+            and hostname_of(url) == hostname_of(first)
+            and host_of(first) in self.spider.named_hosts
+        )
         try:
             return await self.crawler.engine.download_async(Request(url, meta=meta))
         except Exception as error:  # a download may raise anything
