@@ -28,7 +28,7 @@ WITHOUT = {
     "title, headings, URL and lead": _both_lists(title=1, path=0, heading=0, lead=0),
     "damping by length": replace(DEFAULTS, damping=0),
     "term order and rarity": _both_lists(order=0, phrase=0, rarity=0),
-    "dropping repeated text": replace(DEFAULTS, template_share=2),
+    "setting repeated text aside": replace(DEFAULTS, template_share=2),
     "front pages and sub-pages": replace(DEFAULTS, front_page=0, inherited=0, grouping=False),
     "self-training": replace(DEFAULTS, genre_gain=0, rounds=0),
 }

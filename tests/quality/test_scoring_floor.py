@@ -17,11 +17,11 @@ def webkb(shared):
 def test_f1_over_webkb(webkb):
     own = [case for case in webkb.values() if case.group == "webkb"]
     assert len(own) == 6
-    assert mean_f1(own) >= 0.73
+    assert mean_f1(own) >= 0.74
 
 
 def test_f1_over_manuals(shared):
-    assert mean_f1(cases("manuals")) >= 0.89
+    assert mean_f1(cases("manuals")) >= 0.90
 
 
 @pytest.mark.parametrize("name", ["botany-courses", "database-shops"])
