@@ -51,7 +51,8 @@ def learn_correction(
         return matrix.predict(traits) + tilt * balance
 
     def gradient(values: Floats) -> Floats:
-        return scale * np.append(matrix.column_sums(values), [values.sum(), values @ balance])
+        sums: Floats = np.append(matrix.column_sums(values), [values.sum(), values @ balance])
+        return scale * sums
 
     # Each round minimises a bound on the loss, whose curvature is at most a quarter, so that
     # no labels, however contrary, can make it diverge.

@@ -100,8 +100,9 @@ class Scales:
         weights = self.plain_weights * np.log1p((size + 20) / (frequency + 10)) ** self._rarity
         merit = self.evidence(strengths, self.plain_weights)[self._side[terms], pages] ** 3
         usage = np.bincount(terms, values * merit, len(self._terms)) + 1e-9
-        scaled: Floats = weights * self._by_side(usage * self.plain_weights)
-        return scaled / self._by_side(usage * weights)
+        plain, informed = self._by_side(usage * self.plain_weights), self._by_side(usage * weights)
+        scaled: Floats = weights * plain / informed
+        return scaled
 
     def _by_side(self, values: Floats) -> Floats:
         """For each term, the sum of a value over the terms of its list."""

@@ -60,7 +60,7 @@ def speaking_blocks(batch: Batch, own: Flags, terms: Terms) -> Flags:
     found = np.zeros((2, len(batch)), bool)
     own_hit = own[batch.block_of_hit]
     found[terms.side_of[batch.terms[own_hit]], batch.page_of_hit[own_hit]] = True
-    backed = found[terms.sides].all(axis=0)
+    backed = np.logical_and.reduce(found[terms.sides])
     stock = (inside | backed[page]) & (kinds != TITLE)
     speaking: Flags = own | in_doubt & (stock | bare[page])
     return speaking
