@@ -100,7 +100,7 @@ class LinkReader:
         url_genre, url_content = max(above.genre, spelt.genre), max(above.content, spelt.content)
         matches = said.genre, said.content, url_genre, url_content
         # Shallow pages lead to more, but a link that names the terms may be as deep as it likes.
-        named = max(matches)
+        named = 0.0 if origin.hit else max(matches)
         nesting = min(place.level + (not front), 6) / 6 * (1 - named)
         clues = (1, *matches, nesting, max(front, named), *origin[1:])
         traits = (

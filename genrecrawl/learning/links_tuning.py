@@ -36,8 +36,9 @@ class Tuning:
     crowding: float = 0.15  # (1 + the pages fetched from its host) to the power of minus this
 
     # Search.
+    link_trust: float = 0.1  # a link's worth is mostly early reward, and more links are dead
     requests_a_call: float = 3.0  # at least, while there is anything else to fetch
-    hits_to_links: float = 2.0  # a page of results is asked for if it promises this many links
+    hits_to_links: float = 1.0  # a page of results is asked for if it promises this many links
     learn_query_every: int = 6  # calls; 0 for never
     deepest_page: int = 30
 

@@ -6,17 +6,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from genrecrawl.core.frontier import Candidate, Frontier
 from genrecrawl.core.page import Link, Page
 from genrecrawl.core.policy import Policy, Step
 from genrecrawl.core.scoring import Score
 from genrecrawl.core.topic import Topic
-from genrecrawl.learning.links import HINT_BYTES, LinkReader, Origin, unpack, way_between
+from genrecrawl.learning.links import COLUMNS, HINT_BYTES, LinkReader, Origin, unpack, way_between
 from genrecrawl.learning.links_model import LinkModel
 from genrecrawl.learning.links_places import Places
 from genrecrawl.learning.links_rescoring import Rescoring
 from genrecrawl.learning.links_tuning import DEFAULT_TUNING, Tuning
 
+_HIT = COLUMNS.index("hit")
 _MOST_OFFERS = 100_000
 _MOST_PARENTS = 10_000
 _MOST_TITLES = 40
@@ -52,7 +55,8 @@ class AdaptivePolicy(Policy):
 
     def priorities(self, hints: Sequence[bytes]) -> list[float]:
         rows = unpack(hints)
-        return list((self._worth.predict(rows) * self._places.factors(rows)).tolist())
+        trust = np.where(rows.values[:, _HIT] > 0, 1.0, self.tuning.link_trust)
+        return list((self._worth.predict(rows) * self._places.factors(rows) * trust).tolist())
 
     def follow(self, step: Step, frontier: Frontier) -> None:
         hint = step.lease.hint if len(step.lease.hint) == HINT_BYTES else b""  # a seed has none
