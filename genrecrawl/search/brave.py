@@ -50,8 +50,13 @@ class Brave(SearchService):
         if query.page > self._last_page.get(query.text, LAST_PAGE):
             return []
         answer = self.endpoint.get(
-            {"q": shortened(query.text), "count": PAGE_SIZE, "offset": query.page - 1}
-            | {"text_decorations": "false", **self._locale}
+            {
+                "q": shortened(query.text),
+                "count": PAGE_SIZE,
+                "offset": query.page - 1,
+                "text_decorations": "false",
+                **self._locale,
+            }
         )
         _refuse_bad_key_or_quota(answer)
         data = self.endpoint.data(answer)
