@@ -51,8 +51,9 @@ def learn_correction(
         return matrix.predict(traits) + tilt * balance
 
     def gradient(values: Floats) -> Floats:
-        sums: Floats = np.append(matrix.column_sums(values), [values.sum(), values @ balance])
-        return scale * sums
+        sums = np.append(matrix.column_sums(values), [values.sum(), values @ balance])
+        slopes: Floats = scale * sums
+        return slopes
 
     # Each round minimises a bound on the loss, whose curvature is at most a quarter, so that
     # no labels, however contrary, can make it diverge.

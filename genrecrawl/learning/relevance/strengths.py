@@ -106,4 +106,5 @@ class Scales:
 
     def _by_side(self, values: Floats) -> Floats:
         """For each term, the sum of a value over the terms of its list."""
-        return np.bincount(self._side, values, 2)[self._side]
+        sums: Floats = np.bincount(self._side, values, 2).astype(float)[self._side]
+        return sums
