@@ -74,7 +74,12 @@ def test_links_that_yield_more_get_the_budget():
     crawl.frontier.settle(seed)
     crawl.run()
     assert sum("good" in url for url in crawl.order) > 180
-    assert len(crawl.queries) < 35
+
+
+def test_no_deeper_result_page_is_asked_for_while_much_better_urls_wait():
+    crawl = Crawl(lambda query: endless(query, lambda query: False)[:2], 100)
+    crawl.frontier.add(Candidate(f"http://seeds.test/{n}", 1.0) for n in range(200))
+    assert {query.page for query in crawl.run().queries} == {1}
 
 
 @pytest.mark.parametrize("field", ["title", "snippet"])
