@@ -66,7 +66,9 @@ def main() -> None:
             cost = measure([*SCRAPY, "export", folder / "adaptive", "-o", feed])
             costs["its export"] = len(feed.read_bytes().splitlines()), cost.cpu_seconds
         (folder / "urls.txt").write_text("\n".join(urls))
-        cost = measure([*BASELINE, "-a", f"urls={folder}/urls.txt"], env)
+        cost = measure(
+            [*BASELINE, "-a", f"urls={folder}/urls.txt", "-s", "CONCURRENT_ITEMS=1"], env
+        )
         costs["Scrapy, no parsing"] = len(urls), cost.cpu_seconds
         if "crawl4ai" not in options.skip:
             script = ROOT / "benchmarks" / "rivals" / "crawl4ai_best_first.py"

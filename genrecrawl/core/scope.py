@@ -1,6 +1,7 @@
 """The domains to which the user confines a crawl."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from genrecrawl.core.urls import host_of, hostname_of, normalise
 from genrecrawl.errors import UserError
@@ -17,10 +18,14 @@ class Scope:
     def __init__(self, allow: Iterable[str] = (), deny: Iterable[str] = ()) -> None:
         self._allow = frozenset(_rule(text) for text in allow if text.strip())
         self._deny = frozenset(_rule(text) for text in deny if text.strip())
+        self._admits_origin = lru_cache(maxsize=20_000)(self._judge)
 
     def admits(self, url: str) -> bool:
         if not (self._allow or self._deny):
             return True
+        return self._admits_origin(url[: url.find("/", 8) + 1] or url)
+
+    def _judge(self, url: str) -> bool:
         rules = _rules_that_cover(url)
         if not self._deny.isdisjoint(rules):
             return False

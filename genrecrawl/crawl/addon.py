@@ -48,6 +48,7 @@ _COMPONENTS: dict[str, dict[str, float | str | None]] = {
         f"{_OURS}.middlewares.robots.RobotsMiddleware": 100,
         f"{_OURS}.middlewares.rendering.RenderingMiddleware": 450,
         f"{_OURS}.middlewares.cookies.CookiesMiddleware": 700,
+        f"{_OURS}.middlewares.proxy.ProxyMiddleware": 750,
         f"{_OURS}.middlewares.guards.AddressMiddleware": 760,
         f"{_OURS}.middlewares.politeness.PolitenessMiddleware": 800,
         f"{_OURS}.middlewares.guards.ContentTypeMiddleware": 810,
@@ -58,6 +59,7 @@ _COMPONENTS: dict[str, dict[str, float | str | None]] = {
         f"{_DOWNLOADER}.redirect.MetaRefreshMiddleware": None,
         f"{_DOWNLOADER}.redirect.RedirectMiddleware": None,
         f"{_DOWNLOADER}.cookies.CookiesMiddleware": None,
+        f"{_DOWNLOADER}.httpproxy.HttpProxyMiddleware": None,
     },
     "SPIDER_MIDDLEWARES": {
         f"{_SPIDER}.start.StartSpiderMiddleware": None,
@@ -75,6 +77,10 @@ _COMPONENTS: dict[str, dict[str, float | str | None]] = {
         f"{_OURS}.pipelines.FrontierPipeline": 10.3,
         f"{_OURS}.pipelines.ResultPipeline": 10.4,
     },
+}
+_SLOW_TO_IMPORT = {
+    "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",
+    "REMOTE_CONTROL_ENABLED": "scrapy.extensions.remote_control.RemoteControl",
 }
 
 
@@ -101,6 +107,9 @@ class Addon:
         # Main text and evidence are slow, so they are found only if something will read them.
         has_readers = bool(settings.getdict("FEEDS") or settings.getdict("ITEM_PIPELINES"))
         settings.set("GENRECRAWL_FULL_ITEMS", has_readers, "addon")
+        for switch, extension in _SLOW_TO_IMPORT.items():
+            if not settings.getbool(switch):
+                settings["EXTENSIONS_BASE"].pop(extension, None)
         for name, components in _COMPONENTS.items():
             for component, value in components.items():
                 settings[name].setdefault(component, value, "addon")

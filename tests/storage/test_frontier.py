@@ -156,7 +156,7 @@ def test_a_redirects_target_inherits_its_siblings(frontier):
 @pytest.mark.parametrize(("again", "left"), [(False, []), (True, ["a/1"])])
 def test_a_redirect_back_is_followed_only_when_asked(frontier, again, left):
     frontier.add([at("a/1")])
-    target = at("a/1", REDIRECT_PRIORITY, hop=Hop(1, "http://a/1", True))
+    target = at("a/1", REDIRECT_PRIORITY, hop=Hop(1, "http://a/1"))
     frontier.redirect(frontier.lease(NOW), target, again=again)
     assert drain(frontier) == left
 
