@@ -44,7 +44,7 @@ from genrecrawl.learning.examples.query import JUDGED_RESULTS
 from genrecrawl.learning.examples.survey import Survey
 from genrecrawl.methods import build_policy, build_scorer
 from genrecrawl.search.services import open_service
-from genrecrawl.storage.results import results
+from genrecrawl.storage.results import ranked_entries
 from genrecrawl.storage.run import Run
 from genrecrawl.storage.sqlite_frontier import SqliteFrontier
 
@@ -81,7 +81,7 @@ def crawl(proxy: str, examples: Sequence[str], rest: Sequence[str], method: str)
         flags = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
         measure([*SCRAPY, "crawl", "examples", "-s", "DOWNLOAD_DELAY=0", *flags], through(proxy))
         with Run.open(path) as run:
-            kept = {row["url"] for row in results(run)} - match_gold(examples, run).pages
+            kept = {entry.url for entry in ranked_entries(run)} - match_gold(examples, run).pages
             gold = match_gold(rest, run)
     found = compare(kept, [*gold.pages, *gold.unmatched])
     return Quality(len(gold.pages) / len(rest), found.precision, found.recall, found.f1)
