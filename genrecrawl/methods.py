@@ -65,9 +65,8 @@ def build_search_plan(spec: Spec, policy: Policy, *, seeded: bool = False) -> Se
     return None if seeded else seed_plan(spec)
 
 
-def seed_plan(spec: Spec, count: int | None = None) -> SeedPlan:
-    options = _options(spec, "heuristic", "count")
-    return SeedPlan(spec.topic, **({"count": count} if count else {}) | options)
+def seed_plan(spec: Spec) -> SeedPlan:
+    return SeedPlan(spec.topic, **_options(spec, "heuristic", "count"))
 
 
 def _options(spec: Spec, *names: str) -> dict[str, Any]:

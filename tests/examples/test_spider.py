@@ -5,6 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from genrecrawl.core.topic_file import load_topic
+from genrecrawl.demo import demo_pages
 from genrecrawl.storage.results import results
 from genrecrawl.storage.run import Run
 from tests.examples.web import MadeUpWeb
@@ -101,3 +102,17 @@ def test_without_search_it_goes_by_links_from_the_seeds(web, crawl, tmp_path):
     assert "where to start" in crawl(examples=".", search="none", status=2)
     crawl(examples="0.html,1.html,2.html", seeds="http://index.example/", search="none")
     assert found(tmp_path / "run") == {page.url for page in web.wanted()[:5]}
+
+
+def test_one_short_text_is_enough_on_a_small_site(web, crawl, tmp_path):
+    web.proxy.routes.update(demo_pages())
+    text = (
+        "Simple bread recipe\n\nIngredients: flour, water, salt, yeast. Method: mix the dough, "
+        "knead ten minutes, let it rise, shape the loaf and bake until brown."
+    )
+    (tmp_path / "bread.txt").write_text(text)
+    crawl(examples="bread.txt", seeds="http://www.demo.example/", search="none")
+    assert all(term in text.lower() for term in load_topic(tmp_path / "run" / "topic.toml").terms)
+    names = {url.rpartition("/")[2] for url in found(tmp_path / "run")}
+    assert names >= {"country-loaf", "rye-sourdough", "pot-bread"}
+    assert names.isdisjoint({"lentil-soup", "mushroom-risotto", "bean-stew"})

@@ -53,12 +53,15 @@ class Contrast:
         self._spread = self._spread_of_terms()
 
     def first_guess(self, count: int) -> tuple[list[Term], list[Term]]:
-        """From the examples alone: a page names its subject first, and its genre shows below."""
+        """Of the examples' own terms: a page names its subject first, and its genre below."""
         table = self._table
-        content = distinct(table.ranked(self._prominence * self._strength * table.rarity), 3)
+        # What nearly every other page has is a site's menu.
+        everywhere = table.witnesses(self._others, by_site=False) / (len(self._others) + 2)
+        telling = table.rarity * (1 - everywhere**2)
+        content = distinct(table.ranked(self._prominence * self._strength * telling), 3)
         share = self._support / len(self._examples)
         in_body = (1 - 0.7 * self._prominence / share.clip(min=1e-6)).clip(0)
-        worth = share * in_body * np.sqrt(self._strength * self._agreement * table.rarity)
+        worth = share * in_body * np.sqrt(self._strength * self._agreement * telling)
         return distinct(table.ranked(worth, apart_from=content[:2]), count), content
 
     def stray_words(self, count: int, apart_from: list[Term]) -> list[Term]:
@@ -143,7 +146,8 @@ class Contrast:
         counted = np.ones_like(table.strength)
         for row in rows:
             counted[row, table.columns(self._groups.asked.get(row, []))] = 0
-        return table.mean(rows, table.strength * counted) / table.mean(rows, counted).clip(min=0.1)
+        share: Vector = table.mean(rows, counted).clip(min=0.1)
+        return table.mean(rows, table.strength * counted) / share
 
     def _usual_strength(self) -> Vector:
         """Of each term outside the subject. Many of the first genre queries may hit the subject

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from genrecrawl.core.page import Page
 from genrecrawl.core.urls import site_of
 from genrecrawl.core.visit import Source
-from genrecrawl.learning.examples.contrast import Contrast, Groups
+from genrecrawl.learning.examples.contrast import MOST_GENRE_TERMS, Contrast, Groups
 from genrecrawl.learning.examples.survey import Survey
 from genrecrawl.learning.examples.table import Table, distinct
 from genrecrawl.learning.examples.terms import Term, TermReader
@@ -15,7 +15,7 @@ KIN_QUERIES = 8
 CLOSE_KIN_QUERIES = 4
 RESULTS = 8  # fetched for each query
 FULL_SURVEY = 150  # about as many pages as all the queries bring
-FEWEST_PAGES = 10  # if search brings fewer, links are followed too
+FEWEST_PAGES = 10  # if search brings fewer, the first guess stands
 
 
 class Derivation:
@@ -31,12 +31,18 @@ class Derivation:
         """The genre's terms and the content's, best first, spelt as the pages spell them."""
         groups, contrast = self._groups, self._contrast()
         genre, content = contrast.first_guess(2 * KIN_QUERIES)
+        subject = content[:1]
         await self._find(content + genre[:1])
         groups.kin = await self._find_kin(genre, KIN_QUERIES)
         strays = contrast.stray_words(4, apart_from=genre + content)
         groups.strangers = await self._find(strays[::2]) + await self._find(strays[1::2])
         if len(self._survey.pages) < FEWEST_PAGES:
+            # A few pages of a site or two say nothing of a genre, but they do show its menus.
             await self._follow_links(seeds)
+            genre, content = self._contrast().first_guess(MOST_GENRE_TERMS)
+            return self._spelt([term for term in genre if term not in content]), self._spelt(
+                content
+            )
 
         contrast = self._contrast()
         content = contrast.content(genre, content, [])
@@ -55,6 +61,9 @@ class Derivation:
             content = contrast.content(genre, content, lookalikes)
             genre = contrast.genre(genre, content, lookalikes)
             content = [term for term in content if term not in genre]
+        if not content and len(self._survey.pages) < FULL_SURVEY // 3:
+            # So few pages cannot show that the examples share no subject.
+            genre, content = [term for term in genre if term not in subject], subject
         return self._spelt(genre), self._spelt(content)
 
     def _contrast(self) -> Contrast:
@@ -81,15 +90,14 @@ class Derivation:
         return list(filter(None, found))
 
     async def _follow_links(self, seeds: Sequence[str]) -> None:
-        """With no search, the pages that the seeds and the examples link to stand in for kin."""
+        """Survey some of the pages that the seeds and the examples link to."""
         found = await self._survey.visit(seeds[:KIN_QUERIES], Source.SEED, None)
         parents = [self._survey.pages[at] for at in found]
         parents += [page for page in self._examples if page.url.startswith("http")]
         for parent in parents[:KIN_QUERIES]:
             step = max(1, len(parent.links) // self._results)
             urls = [link.url for link in parent.links[::step][: self._results]]
-            if found := await self._survey.visit(urls, Source.LINK, parent.url):
-                self._groups.kin.append(self._rows(found))
+            await self._survey.visit(urls, Source.LINK, parent.url)
 
     def _rows(self, positions: Sequence[int]) -> list[int]:
         return [len(self._examples) + position for position in positions]

@@ -18,6 +18,7 @@ from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.text.tokens import words
 
 VERSION = 1
+_ENOUGH_FOR_A_CUT = 3
 
 
 class Lesson(NamedTuple):
@@ -49,9 +50,12 @@ def example_scorer(spec: Spec) -> Scorer:
     if spec.method == "classic" and "analyzer" in stored:
         centroid = Centroid(examples, Analyzer.from_dict(stored["analyzer"]))
         return VectorScorer(centroid, spec.topic, spec.threshold)
+    from genrecrawl.learning.relevance.constants import Constants
     from genrecrawl.learning.scorer import AdaptiveScorer
 
-    return AdaptiveScorer(spec.topic, spec.threshold, examples=examples)
+    # One or two examples gave the topic all its terms, so no other page can score as they do.
+    constants = Constants() if len(examples) >= _ENOUGH_FOR_A_CUT else Constants(example_cut=0.0)
+    return AdaptiveScorer(spec.topic, spec.threshold, examples=examples, constants=constants)
 
 
 async def _learn_query(

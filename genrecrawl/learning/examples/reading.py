@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
-from urllib.parse import quote
 
 from genrecrawl.core.limits import MAX_BODY_BYTES, MIB, Unreadable
 from genrecrawl.core.page import Page
@@ -21,6 +20,7 @@ MAX_EXAMPLES = 100
 MAX_FILES = 1000  # looked at in one folder
 MAX_EXAMPLE_LENGTH = 50_000  # characters kept of each
 
+_FILE = "file:///"
 _CORPUS_BYTES = 4 * MIB  # read of a corpus of any size: room for far more than MAX_EXAMPLES
 _EXTRACT_START = re.compile(r"<ext\s+(?:id|n)\s*=[^<>]*>", re.IGNORECASE)
 _FILE_NAME = re.compile(
@@ -41,6 +41,9 @@ class Examples:
             self.reject(name, "it has no text" + (" (a scan needs OCR first)" if is_scan else ""))
             return
         page = _clipped(page)
+        if page.url == _FILE:
+            # A folder in common would pass for a mark of the wanted pages, which no real one has.
+            page = replace(page, url=f"file://{len(self.pages)}/{len(self.pages)}")
         if not any((page.title, page.text) == (other.title, other.text) for other in self.pages):
             self.pages.append(page)
 
@@ -132,7 +135,6 @@ def _files(folder: Path) -> Iterator[Path]:
 def _read_file(path: Path) -> Iterator[tuple[str, Page | str]]:
     with path.open("rb") as file:
         body = file.read(MAX_BODY_BYTES + 1)
-    url = f"file:///{quote(os.fsencode(path.name))}"
     if not body.strip():
         raise Unreadable("it is empty")
     if body.startswith(_OFFICE_STARTS):
@@ -140,7 +142,7 @@ def _read_file(path: Path) -> Iterator[tuple[str, Page | str]]:
     if not body.startswith(b"%PDF-"):
         start = to_utf8(body[:_CORPUS_BYTES], "")[0].decode()
         if _EXTRACT_START.search(start[:2000]):
-            for number, page in enumerate(_extracts(start, url), 1):
+            for number, page in enumerate(_extracts(start), 1):
                 yield f"{path}, extract {number}", page
             return
         if urls := _listed_urls(start):
@@ -149,7 +151,10 @@ def _read_file(path: Path) -> Iterator[tuple[str, Page | str]]:
     if len(body) > MAX_BODY_BYTES:
         raise Unreadable(f"it is over the limit of {MAX_BODY_BYTES // MIB} MiB")
     declared = {".html": "text/html", ".htm": "text/html", ".pdf": "application/pdf"}
-    yield str(path), parse_page(url, body, {"content-type": declared.get(path.suffix.lower(), "")})
+    yield (
+        str(path),
+        parse_page(_FILE, body, {"content-type": declared.get(path.suffix.lower(), "")}),
+    )
 
 
 def _listed_urls(text: str) -> list[str]:
@@ -160,13 +165,13 @@ def _listed_urls(text: str) -> list[str]:
     return list(filter(None, urls)) if all(urls[1:]) else []
 
 
-def _extracts(corpus: str, url: str) -> Iterator[Page]:
+def _extracts(corpus: str) -> Iterator[Page]:
     """CETENFolha's markup: <ext> holds a <t>itle, an <a>uthor and <p>aragraphs of <s>entences."""
-    for number, extract in enumerate(_EXTRACT_START.split(corpus)[1:], 1):
+    for extract in _EXTRACT_START.split(corpus)[1:]:
         extract = re.sub(r"(?is)<a>[^<]*</a>", " ", extract)
         titles = [_plain(title) for title in re.findall(r"(?is)<t>([^<]*)</t>", extract)]
         blocks = list(filter(None, map(_plain, re.split(r"(?i)</?(?:p|t|li)>", extract))))
-        yield Page(f"{url}#{number}", titles[0] if titles else "", blocks, titles)
+        yield Page(_FILE, titles[0] if titles else "", blocks, titles)
 
 
 def _plain(markup: str) -> str:
