@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import os
 import sys
 from typing import Any, ClassVar
 
@@ -43,6 +44,11 @@ class Command(crawl.Command):
         parser.usage = (parser.usage or "").replace("scrapy", program(), 1)
         parser.epilog = _EXAMPLES.format(program())
         parser.formatter_class = argparse.RawDescriptionHelpFormatter
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        super().process_options(args, opts)
+        # A crawl's matrices are small, and idle BLAS threads spin. Spiders import numpy after this.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process

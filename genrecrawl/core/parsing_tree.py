@@ -57,7 +57,7 @@ def build_tree(markup: bytes) -> Element:
     """Parse UTF-8 markup, mending the faults at which libxml2 would lose the rest of the page."""
     if len(markup) > _SMALL_PAGE:
         markup = _within_limits(markup)
-    markup = _close_comments(markup.translate(None, _CONTROLS))
+    markup = markup.translate(None, _CONTROLS)
     root, too_deep = _parse(markup)
     if too_deep:
         markup = _NOSCRIPT_META.sub(rb"\1", markup)
@@ -109,15 +109,6 @@ def _parse(markup: bytes) -> tuple[Element, bool]:
     root.extend(list(root.itersiblings()))  # what follows </html>
     last_error = parser.error_log.last_error
     return root, last_error is not None and "depth" in last_error.message
-
-
-def _close_comments(markup: bytes) -> bytes:
-    """Early browsers ended a comment at ">" if no "-->" followed, and old pages rely on it."""
-    opened = markup.rfind(b"<!--")
-    if opened < 0 or markup.find(b"-->", opened) > 0:
-        return markup
-    closed = markup.rfind(b"-->") + 1
-    return markup[:closed] + markup[closed:].replace(b"<!--", b"<! ")
 
 
 def _within_limits(markup: bytes) -> bytes:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 LEAST_REQUESTS = 20
+LEAST_FRUITLESS_REQUESTS = 100
 RECENT_SHARE = 0.25
 # The crawl has run dry when it lately yields less than this share of what it did before.
 DRY_SHARE = 0.1
@@ -13,7 +14,7 @@ def outlook(relevant_by_request: Sequence[bool], queued: int) -> str:
     requests, found = len(relevant_by_request), sum(relevant_by_request)
     if not queued:
         return "More budget would find no more: no link is left to follow."
-    if requests < LEAST_REQUESTS:
+    if requests < (LEAST_REQUESTS if found else LEAST_FRUITLESS_REQUESTS):
         return f"More budget may find more: the crawl has barely begun, with {queued:,} queued."
     if not found:
         return (

@@ -34,7 +34,7 @@ def paths(page):
         ("<html><body>a</body></html><p>b", ["a", "b"]),
         ("<head><title>t</title><custom>a</custom><center>b</head><body>", ["a", "b"]),
         ("<title>t<body><p>a", ["a"]),
-        ("<p>a<!-- never closed ><p>b", ["a", "b"]),
+        ("<p>a<!-- never closed ><p>b", ["a"]),  # as in a browser
         ("<frameset><noframes><p>a</p></noframes></frameset>", ["a"]),
         ("<p>a\x00b\x1bc" + " " * 50, ["abc"]),
     ],

@@ -18,7 +18,7 @@ def test_a_live_crawl_with_search_fetches_and_exports_the_gold(tmp_path):
 
 
 def test_breadth_first_reaches_the_linked_part_of_the_archive():
-    assert 4600 <= len(reachable("webkb")) <= 4700  # 4,658; docs/quality.md compares it
+    assert 4500 <= len(reachable("webkb")) <= 4650
 
 
 def test_links_alone_find_the_gold_sooner_than_breadth_first():
