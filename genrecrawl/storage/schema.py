@@ -107,6 +107,7 @@ def connect(location: str) -> sqlite3.Connection:
     )
     db.execute("PRAGMA synchronous = NORMAL")  # safe under WAL, with no wait for the disk
     db.execute("PRAGMA cache_size = -32000")
+    db.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; most are written many times between
     return db
 
 
