@@ -42,6 +42,8 @@ def link_target(href: str, base: str | None, encoding: str = "utf-8") -> str | N
 @lru_cache(maxsize=30_000)  # a site's menus repeat on every page
 def _cached_target(href: str, folder: str, encoding: str) -> str | None:
     if _IS_PLAIN_PATH(href):
+        while href.startswith("../") and folder.count("/") > 3:
+            href, folder = href[3:], folder[: folder.rindex("/", 0, -1) + 1]
         return link_target(folder + href, None)
     return link_target(href, folder, encoding)
 

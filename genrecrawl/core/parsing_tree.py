@@ -33,7 +33,8 @@ _MARK_BLOCKS = etree.XSLT(
             {_BREAK}{_HEADING}<apply-templates/>{_END}{_BREAK}
           </template>
         </stylesheet>
-    """)
+    """),
+    regexp=False,
 )
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and the like, which would split a word
 _CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
@@ -84,7 +85,12 @@ def read_blocks(root: Element) -> tuple[list[str], list[str]]:
 
 
 def _split(text: str) -> list[str]:
-    return [" ".join(words) for words in map(str.split, text.split(_BREAK)) if words]
+    """Most blocks are tidy already: no white space but the plain one counts as printable."""
+    blocks = filter(None, map(str.strip, text.replace("\n", " ").split(_BREAK)))
+    return [
+        block if "  " not in block and block.isprintable() else " ".join(block.split())
+        for block in blocks
+    ]
 
 
 @lru_cache(maxsize=4)

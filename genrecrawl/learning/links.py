@@ -55,6 +55,7 @@ _RECORD = np.dtype([("clues", "u1", len(CLUES)), ("traits", "<u2", len(TRAITS))]
 HINT_BYTES = _LAYOUT.size
 # An absent trait has slot 0, and the clues have the next ones.
 CLUE_SLOTS = np.arange(1, len(CLUES) + 1)
+_CLUE_VALUES = np.arange(256) / 255
 
 _LETTERS, _DIGITS = re.compile(r"[^\W\d_]+"), re.compile(r"\d+")
 _FRONT_PAGE = re.compile(r"(?i)(index|default|home|main|welcome)\.\w+|")
@@ -151,7 +152,9 @@ def unpack(hints: Sequence[bytes]) -> Rows:
     slots = np.empty((len(records), len(COLUMNS)), np.intp)
     slots[:, : len(CLUES)] = CLUE_SLOTS
     slots[:, len(CLUES) :] = records["traits"]
-    return Rows(slots, np.concatenate([records["clues"] / 255, records["traits"] > 0], axis=1))
+    values = (slots > 0).astype(float)
+    values[:, : len(CLUES)] = _CLUE_VALUES[records["clues"]]
+    return Rows(slots, values)
 
 
 def way_between(parent: str, url: str) -> str:

@@ -13,7 +13,15 @@ from genrecrawl.core.page import Link, Page
 from genrecrawl.core.policy import Policy, Step
 from genrecrawl.core.scoring import Score
 from genrecrawl.core.topic import Topic
-from genrecrawl.learning.links import COLUMNS, HINT_BYTES, LinkReader, Origin, unpack, way_between
+from genrecrawl.learning.links import (
+    COLUMNS,
+    HINT_BYTES,
+    LinkReader,
+    Origin,
+    Rows,
+    unpack,
+    way_between,
+)
 from genrecrawl.learning.links_model import LinkModel
 from genrecrawl.learning.links_places import Places
 from genrecrawl.learning.links_rescoring import Rescoring
@@ -60,16 +68,16 @@ class AdaptivePolicy(Policy):
 
     def follow(self, step: Step, frontier: Frontier) -> None:
         hint = step.lease.hint if len(step.lease.hint) == HINT_BYTES else b""  # a seed has none
-        place = hint or self.reader.hint(step.lease.url, "", Origin(""))
-        self._places.learn(unpack([place]), alive=step.page is not None)
+        row = unpack([hint or self.reader.hint(step.lease.url, "", Origin(""))])
+        self._places.learn(row, alive=step.page is not None)
         if step.page and step.score:
-            self._arrive(step, step.page, step.score, hint, frontier)
+            worth = self._learn(step.lease, step.page.url, row if hint else None, step.score)
+            self._arrive(step, step.page, step.score, worth, frontier)
         self._rescoring.step(frontier, dead_end=step.page is None)
 
     def _arrive(
-        self, step: Step, page: Page, score: Score, hint: bytes, frontier: Frontier
+        self, step: Step, page: Page, score: Score, worth: float, frontier: Frontier
     ) -> None:
-        worth = self._learn(step.lease, page.url, hint, score)
         if step.relevant and page.title:
             titles = {*self.best_titles, (score.total, page.title[:200])}
             self.best_titles = sorted(titles, reverse=True)[:_MOST_TITLES]
@@ -96,7 +104,7 @@ class AdaptivePolicy(Policy):
         wordings = [self.reader.wording(_label(link)) for link in new_links]
         return 1 - math.exp(-sum(said.genre + said.content for said in wordings) / _FULL_HUB)
 
-    def _learn(self, lease: Candidate, url: str, hint: bytes, score: Score) -> float:
+    def _learn(self, lease: Candidate, url: str, row: Rows | None, score: Score) -> float:
         """Teach the model a page's worth, and share it with the pages that led there."""
         tuning = self.tuning
         genre, content = _fullness(score.genre), _fullness(score.content)
@@ -107,8 +115,8 @@ class AdaptivePolicy(Policy):
         # Relevant pages may be too rare to learn from, so being half right earns something too.
         early = tuning.genre_reward * genre**1.5 + tuning.content_reward * content**1.5
         worth = gain = max(_merit(score) * (1 - inherited / 2), early * (1 - inherited))
-        if hint:
-            self._worth.learn(unpack([hint]), worth, tuning.visit_weight)
+        if row:
+            self._worth.learn(row, worth, tuning.visit_weight)
         for _ in range(tuning.credit_hops):
             if parent is None:
                 break
@@ -117,7 +125,7 @@ class AdaptivePolicy(Policy):
                 parent.worth = gain
                 self._worth.learn(unpack([parent.hint]), gain, tuning.visit_weight)
             parent = self._parents.get(parent.found_on or "")
-        self._parents[url] = _Parent(hint, lease.found_on, genre, worth)
+        self._parents[url] = _Parent(lease.hint if row else b"", lease.found_on, genre, worth)
         if len(self._parents) > _MOST_PARENTS:
             self._parents.popitem(last=False)
         return worth

@@ -55,9 +55,12 @@ class Judge:
         batch = Batch([page])
         if not len(batch.terms) and not model.correction:
             return 0.0, np.zeros(len(self._terms.sides))
-        strengths, matrix = self._scales.strengths(batch, model.template), self._matrix(batch)
+        strengths = self._scales.strengths(batch, model.template)
         model.proven = model.proven or self._is_proven(strengths, page_count)
         sides = self._sides(strengths, model.term_weights, [page.url])
+        if not sides.all() and not model.correction:
+            return 0.0, sides[:, 0]
+        matrix = self._matrix(batch)
         base = self._combine(sides, matrix, model.genre)
         scores = self._raise(base, matrix, model.topic, self._constants.topic_gain)
         if model.correction:
