@@ -1,6 +1,5 @@
 """`scrapy crawl examples`: the crawl from pages of the kind that is wanted."""
 
-import time
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -11,11 +10,10 @@ from genrecrawl.core.page import Page
 from genrecrawl.core.spec import Spec
 from genrecrawl.core.topic import Topic
 from genrecrawl.core.topic_file import topic_to_toml
-from genrecrawl.core.urls import host_of
 from genrecrawl.core.visit import Source
 from genrecrawl.crawl.arguments import Arguments
 from genrecrawl.crawl.choices import chosen_spec, mismatch
-from genrecrawl.crawl.focused_spider import FocusedSpider
+from genrecrawl.crawl.focused_spider import SEED_PATIENCE, FocusedSpider
 from genrecrawl.errors import UserError
 from genrecrawl.learning.examples.methods import learn
 from genrecrawl.learning.examples.reading import Examples, read_examples
@@ -26,7 +24,6 @@ from genrecrawl.terminal import program, tell, warn
 from genrecrawl.text.language import detect_language, language_code
 
 SURVEY_SHARE = 0.5  # at most, of the requests and of the search calls
-EXAMPLE_PATIENCE = 5.0  # seconds: the longest backoff that an example's host is waited for
 LANGUAGE_SAMPLE = 50_000  # characters, shared among the examples
 
 
@@ -60,18 +57,6 @@ class ExamplesSpider(FocusedSpider):
     def refusal(self, lease: Candidate) -> str | None:
         """An example may lie outside the sites that the crawl is to stay within."""
         return None if self._fetching_examples else super().refusal(lease)
-
-    def may_lease(self) -> bool:
-        """A host that fails must not hold up the survey. Its URLs stay queued for the crawl."""
-        if self.guidance is None and not self.tickets:
-            now = time.time()
-            patience = EXAMPLE_PATIENCE if self._fetching_examples else 0
-            if (self.frontier.next_ready(now) or now) > now + patience:
-                failing = set(self.frontier.waiting_hosts(now))
-                queued = self.frontier.best(self.frontier.queued())
-                if all(host_of(candidate.url) in failing for candidate in queued):
-                    return False
-        return super().may_lease()
 
     async def prepare(self) -> Spec:
         arguments = self.arguments
@@ -113,7 +98,7 @@ class ExamplesSpider(FocusedSpider):
         if urls:
             self.name_hosts(urls)
             self._fetching_examples = True
-            pages = await self.fetch(urls, Source.SEED)
+            pages = await self.fetch(urls, Source.SEED, patience=SEED_PATIENCE)
             self._fetching_examples = False
             for url, page in zip(urls, pages, strict=True):
                 if page:

@@ -33,6 +33,8 @@ from genrecrawl.storage.results import page_row
 from genrecrawl.storage.run import Run
 from genrecrawl.terminal import warn
 
+SEED_PATIENCE = 5.0  # seconds: the longest backoff that `prepare` sits out for a URL the user gave
+
 
 class FocusedSpider(PoliteSpider):
     """A subclass says what to look for, through `check` and `prepare`."""
@@ -52,6 +54,7 @@ class FocusedSpider(PoliteSpider):
         self.searcher: Searcher | None = None
         self._searching = False
         self._drained: asyncio.Future[None] | None = None
+        self._fetch_patience = 0.0
         self._is_new = False
 
     def check(self, arguments: Arguments, resumed: Run | None) -> str:
@@ -63,9 +66,18 @@ class FocusedSpider(PoliteSpider):
         raise NotImplementedError
 
     async def fetch(
-        self, urls: Sequence[str], source: Source = Source.SEED, found_on: str | None = None
+        self,
+        urls: Sequence[str],
+        source: Source = Source.SEED,
+        found_on: str | None = None,
+        *,
+        patience: float = 0.0,
     ) -> list[Page | None]:
-        """The page behind each URL, if any. They are scored once `prepare` returns."""
+        """The page behind each URL, if any. They are scored once `prepare` returns.
+
+        A failing host is waited for `patience` seconds; then its URLs stay queued for the crawl.
+        """
+        self._fetch_patience = patience
         with self.storing():
             self.frontier.add(Candidate(url, SEED_PRIORITY, source, found_on) for url in urls)
         self._drained = asyncio.get_running_loop().create_future()
@@ -161,7 +173,8 @@ class FocusedSpider(PoliteSpider):
 
     def may_lease(self) -> bool:
         if self.guidance is None:
-            return self._drained is not None and not self._drained.done()
+            fetching = self._drained is not None and not self._drained.done()
+            return fetching and not self._only_failing_hosts_are_left()
         self._announce(self.guidance.calibrate())
         if self._searching or self.rules.stop():
             return False
@@ -170,6 +183,13 @@ class FocusedSpider(PoliteSpider):
             self.commons.set_busy(True)
             self.spawn(self._search_for(self.guidance, self.searcher, query))
         return not self._searching
+
+    def _only_failing_hosts_are_left(self) -> bool:
+        now, frontier = time.time(), self.frontier
+        if self.tickets or (frontier.next_ready(now) or now) <= now + self._fetch_patience:
+            return False
+        failing = set(frontier.waiting_hosts(now))
+        return all(host_of(queued.url) in failing for queued in frontier.best(frontier.queued()))
 
     async def _search_for(self, guidance: Guidance, searcher: Searcher, query: Query) -> None:
         hits = await self.search(query)

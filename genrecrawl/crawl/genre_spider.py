@@ -12,13 +12,13 @@ from genrecrawl.core.topic_file import load_topic, topic_from_terms, topic_to_to
 from genrecrawl.core.visit import Source
 from genrecrawl.crawl.arguments import Arguments
 from genrecrawl.crawl.choices import chosen_spec, mismatch
-from genrecrawl.crawl.focused_spider import FocusedSpider
+from genrecrawl.crawl.focused_spider import SEED_PATIENCE, FocusedSpider
 from genrecrawl.errors import UserError
 from genrecrawl.methods import build_scorer, seed_plan
 from genrecrawl.seeding.plan import SeedPlan
 from genrecrawl.storage.run import Run
 from genrecrawl.storage.sqlite_frontier import SqliteFrontier
-from genrecrawl.terminal import tell
+from genrecrawl.terminal import tell, warn
 
 REFINEMENTS = ("none", "matrix", "pln", "auto")
 
@@ -59,6 +59,7 @@ class GenreSpider(FocusedSpider):
             self._varied_pages() if self._refinement == "auto" else self._seed_pages(self._spec)
         )
         if not pages:
+            warn("No seed page could be fetched, so the topic is not refined.")
             return self._spec
         topic, changes, note = refine(self._spec.topic, pages, self._refinement)
         path = self.run.path / "topic.toml"
@@ -77,7 +78,7 @@ class GenreSpider(FocusedSpider):
         return spec
 
     async def _seed_pages(self, spec: Spec) -> list[Page]:
-        given = await self.fetch(self.seeds)
+        given = await self.fetch(self.seeds, patience=SEED_PATIENCE)
         return _distinct([*given, *await self._hits(seed_plan(spec), Source.SEED)])
 
     async def _varied_pages(self) -> list[Page]:

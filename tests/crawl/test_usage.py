@@ -141,3 +141,11 @@ class Theirs(scrapy.Spider):
     scrapy(*words, "-O", "ours.json", env=env)
     assert json.loads((tmp_path / "ours.json").read_text())[0]["url"] == site.url()
     assert Run.exists(tmp_path / "job" / "run")
+
+
+def test_a_dead_seed_does_not_hold_up_refining(serve, crawl):
+    site = serve({"/": recipe("a")})
+    dead = serve({"/robots.txt": Reply(status=503, headers={"Retry-After": 200})})
+    ended = crawl(site, dead, refine="pln", max_pages=2, max_relevant=1)
+    assert "Refined the topic" in ended.stderr
+    assert crawl.pages() == [site.url()]
