@@ -42,13 +42,14 @@ def topic_names(web: str) -> list[str]:
 
 
 def ingested(web: str) -> Path:
-    """A web as a run, made once for each version of the archive and of the run's tables."""
+    """A web as a run, made once for each version of the archive and of the code that reads it."""
     from genrecrawl.storage.ingest import ingest
 
     archive = WEBS / web / "web.warc.gz"
     digest = hashlib.sha256(archive.read_bytes())
-    for source in "storage/schema.py", "core/urls.py", "core/responses.py", "core/duplicates.py":
-        digest.update((ROOT / "genrecrawl" / source).read_bytes())
+    package = ROOT / "genrecrawl"
+    for source in package / "storage" / "schema.py", *sorted(package.glob("core/*.py")):
+        digest.update(source.read_bytes())
     path = CACHE / f"{web}-{digest.hexdigest()[:12]}"
     CACHE.mkdir(exist_ok=True)
     with FileLock(CACHE / f"{web}.lock"):

@@ -1,11 +1,13 @@
 """The contracts for choosing what to fetch: links through a policy, queries through a plan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 from genrecrawl.core.frontier import Candidate, Frontier
 from genrecrawl.core.page import Link, Page
+from genrecrawl.core.scope import Scope
 from genrecrawl.core.scoring import Score
+from genrecrawl.core.urls import normalise
 
 
 class Step(NamedTuple):
@@ -48,6 +50,15 @@ class Hit(NamedTuple):
     url: str
     title: str = ""
     snippet: str = ""
+
+
+def usable_hits(answer: Iterable[Sequence[str]], scope: Scope) -> list[Hit]:
+    """Of a service's hits, those in scope: each once, under its normalised URL."""
+    usable: dict[str, Hit] = {}
+    for address, title, snippet in answer:
+        if (url := normalise(address)) and scope.admits(url):
+            usable.setdefault(url, Hit(url, title, snippet))
+    return list(usable.values())
 
 
 class SearchPlan(Protocol):

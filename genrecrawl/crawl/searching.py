@@ -3,9 +3,8 @@
 import asyncio
 import json
 
-from genrecrawl.core.policy import Hit, Query
+from genrecrawl.core.policy import Hit, Query, usable_hits
 from genrecrawl.core.scope import Scope
-from genrecrawl.core.urls import normalise
 from genrecrawl.search.services import SearchError, SearchService
 from genrecrawl.storage.commons import Commons
 from genrecrawl.storage.run import Run
@@ -45,18 +44,13 @@ class Searcher:
         return 0 if self.failure else max(0, self._most_calls - self.calls)
 
     async def search(self, query: Query) -> list[Hit]:
-        """The hits in scope, with normalised URLs."""
         select = "SELECT hits FROM searches WHERE service = ? AND query = ? AND page = ?"
         row = self._run.db.execute(select, (self.name, *query)).fetchone()
         answer = row[0] if row else await self._ask_once(query)
         if answer and not row:
             insert = "REPLACE INTO searches VALUES (?, ?, ?, ?)"
             self._run.db.execute(insert, (self.name, *query, answer))
-        usable: dict[str, Hit] = {}
-        for address, title, snippet in json.loads(answer or "[]"):
-            if (url := normalise(address)) and self._scope.admits(url):
-                usable.setdefault(url, Hit(url, title, snippet))
-        return list(usable.values())
+        return usable_hits(json.loads(answer or "[]"), self._scope)
 
     async def _ask_once(self, query: Query) -> str | None:
         """Of the workers that want a query, one asks and the others wait for its answer."""

@@ -4,11 +4,10 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
-from genrecrawl.core.policy import Hit, Query
+from genrecrawl.core.policy import Query, usable_hits
 from genrecrawl.core.scope import Scope
 from genrecrawl.core.spec import Spec
 from genrecrawl.core.steering import Steering
-from genrecrawl.core.urls import normalise
 from genrecrawl.errors import UserError
 from genrecrawl.evaluation.replay import Arrival, Searches, replay
 from genrecrawl.methods import build_policy, build_scorer, build_search_plan, default_policy
@@ -51,21 +50,11 @@ def _is_own_crawl(run: Run, spec: Spec, policy: str) -> bool:
 
 def _cached_searches(run: Run, spec: Spec, steering: Steering, scope: Scope) -> Searches | None:
     rows = run.db.execute("SELECT query, page, hits FROM searches")
-    answers = {
-        Query(text, page): [Hit(*hit) for hit in json.loads(hits)] for text, page, hits in rows
-    }
+    answers = {Query(text, page): usable_hits(json.loads(hits), scope) for text, page, hits in rows}
     plan = build_search_plan(spec, steering.policy, seeded=True)
     if not (answers and plan):
         return None
-
-    def answer(query: Query) -> list[Hit]:
-        usable: dict[str, Hit] = {}
-        for hit in answers.get(query, ()):
-            if (url := normalise(hit.url)) and scope.admits(url):
-                usable.setdefault(url, hit._replace(url=url))
-        return list(usable.values())
-
-    return Searches(plan, answer, len(answers))
+    return Searches(plan, lambda query: answers.get(query, []), len(answers))
 
 
 def _urls(run: Run, condition: str) -> list[str]:

@@ -216,7 +216,8 @@ def test_a_pdf_bomb_is_refused_and_the_next_pdf_is_read():
 
 def test_a_slow_pdf_keeps_the_pages_read_in_time(monkeypatch):
     monkeypatch.setattr(parsing_pdf, "MAX_PDF_SECONDS", 2)
-    assert parse(pdf("first", *[b"q Q " * 900_000] * 20, "last")).text == "first"
+    blanks = b"BT /F 12 Tf ( ) Tj ET " * 100_000
+    assert parse(pdf("first", *[blanks] * 40, "last")).text == "first"
 
 
 @pytest.mark.parametrize("tag", ["<div>", "<b>", "<h1><a href=x>"])

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genrecrawl.learning.examples.terms import Profile, Term, TermReader
 
-Vector = NDArray[np.float32]
+Vector = NDArray[np.floating[Any]]
 Rows = Sequence[int]
 
 _MAX_TERMS = 15_000
