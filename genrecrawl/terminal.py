@@ -14,6 +14,10 @@ def program() -> str:
     return "genrecrawl" if "genrecrawl" in (started.stem, started.parent.name) else "scrapy"
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
 def tell(message: str) -> None:
     """Write to stderr, over the progress line if there is one."""
     print(ERASE_LINE * sys.stderr.isatty() + printable(message), file=sys.stderr, flush=True)

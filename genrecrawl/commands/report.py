@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from genrecrawl.command_line import OfflineCommand
+from genrecrawl.terminal import counted
 
 
 class Command(OfflineCommand):
@@ -24,7 +25,6 @@ class Command(OfflineCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from genrecrawl.report.document import write_report
-        from genrecrawl.report.templates import counted
         from genrecrawl.storage.run import Run
 
         with Run.open(opts.run) as run:

@@ -20,7 +20,7 @@ from genrecrawl.learning.examples.reading import Examples, read_examples
 from genrecrawl.learning.examples.survey import Survey
 from genrecrawl.storage.files import replacing
 from genrecrawl.storage.run import Run
-from genrecrawl.terminal import program, tell, warn
+from genrecrawl.terminal import counted, program, tell, warn
 from genrecrawl.text.language import detect_language, language_code
 
 SURVEY_SHARE = 0.5  # at most, of the requests and of the search calls
@@ -88,7 +88,7 @@ class ExamplesSpider(FocusedSpider):
         comment = f"Edit these terms at will, then: {program()} crawl genre -a topic=THIS_FILE"
         with replacing(path) as draft:
             draft.write_text(topic_to_toml(spec.topic, comment), encoding="utf-8")
-        count = f"{len(examples)} example{'s' * (len(examples) > 1)}"
+        count = counted(len(examples), "example")
         tell(f"Learnt from {count} (language: {self.language}), and saved as {path}\n{report}")
         return spec
 

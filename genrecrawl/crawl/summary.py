@@ -8,7 +8,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.learning.outlook import outlook
 from genrecrawl.storage.collection import Collection
 from genrecrawl.storage.run import Run
-from genrecrawl.terminal import program
+from genrecrawl.terminal import counted, program
 
 if TYPE_CHECKING:
     from genrecrawl.crawl.focused_spider import FocusedSpider
@@ -22,7 +22,7 @@ _CURES = {
 
 def progress_line(spider: "FocusedSpider") -> str:
     frontier = spider.frontier
-    searches = f", {spider.searcher.calls:,} searches" if spider.searcher else ""
+    searches = f", {_searches(spider)}" if spider.searcher else ""
     return (
         f"{frontier.spent():,}/{_budget(spider):,} requests, {spider.rules.relevant:,} relevant, "
         f"{frontier.queued():,} queued{searches}"
@@ -38,11 +38,11 @@ def conclusion(spider: "FocusedSpider", reason: str) -> str:
     folder = shlex.quote(str(run.path))
     stopped = _why_stopped(spider, reason)
     run.put("stopped", stopped)
-    spent = f"{run.page_count():,} pages from {frontier.spent():,} requests"
+    spent = f"{counted(run.page_count(), 'page')} from {counted(frontier.spent(), 'request')}"
     if run.get("worker"):
         spent += f" by all workers of {spider.arguments.text('crawl')!r}"
     if spider.searcher:
-        spent += f" and {spider.searcher.calls:,} searches"
+        spent += f" and {_searches(spider)}"
     lines = [("Stopped", f"{stopped}."), ("Fetched", f"{spent}.")]
     if causes := _causes(run):
         lines.append(("No page", f"{causes}."))
@@ -55,7 +55,8 @@ def conclusion(spider: "FocusedSpider", reason: str) -> str:
     if reason != "shutdown" and run.spec:  # whoever interrupts does not want to wait for this
         collection = Collection(run)
         found, sure, check = collection.counts()
-        lines.append(("Found", f"{found:,} relevant pages: {sure:,} sure, {check:,} to check."))
+        pages = counted(found, "relevant page")
+        lines.append(("Found", f"{pages}: {sure:,} sure, {check:,} to check."))
         lines.append(("Outlook", outlook(_harvest(run, collection), frontier.queued())))
     lines.append(("Run", str(run.path)))
     if run.get("worker"):
@@ -100,12 +101,16 @@ def _why_stopped(spider: "FocusedSpider", reason: str) -> str:
     if reason != "finished":
         return "it was interrupted" if reason == "shutdown" else f"Scrapy closed it ({reason})"
     if not spider.frontier.remaining():
-        return f"the budget of {_budget(spider):,} requests is spent (max_pages)"
+        return f"the budget of {counted(_budget(spider), 'request')} is spent (max_pages)"
     if spider.rules.met:
         return spider.rules.met
     if spider.frontier.queued():
         return "the links that are left must wait for their hosts, and stay queued"
     return "no link is left to follow"
+
+
+def _searches(spider: "FocusedSpider") -> str:
+    return counted(spider.searcher.calls if spider.searcher else 0, "search", "searches")
 
 
 def _budget(spider: "FocusedSpider") -> int:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from genrecrawl import __version__
 from genrecrawl.errors import printable
+from genrecrawl.terminal import counted
 
 
 class Look:
@@ -39,10 +40,6 @@ def template(name: str) -> Template:
     environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
     environment.globals["version"] = __version__
     return environment.get_template(name)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def clip(text: str, length: int) -> str:
