@@ -14,9 +14,9 @@ from genrecrawl.learning.examples.terms import Term
 MOST_GENRE_TERMS = 16
 MOST_CONTENT_TERMS = 10
 
-_GENRE_SHARE, _CONTENT_SHARE = 0.1, 0.22  # of the best term's worth, that the others need
+_GENRE_SHARE, _CONTENT_SHARE = 0.1, 0.12  # of the best term's worth, that the others need
 _LEAST_CONTENT_WORTH = 1.2  # if no term has this much, the examples share no subject
-_CONTENT_EXCESS = 2.0  # a content term is at least this many times as strong as among kin
+_CONTENT_EXCESS = 3.5  # a content term is at least this many times as strong as among kin
 _PROMINENCE_GAIN = 6.0  # for a content term in the title
 _LONE_VOICE = 0.3  # the weight of what one example, or one site, alone says
 _LOOKALIKES = 12

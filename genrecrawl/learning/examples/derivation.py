@@ -13,9 +13,11 @@ from genrecrawl.text.analyzer import Analyzer
 
 KIN_QUERIES = 8
 CLOSE_KIN_QUERIES = 4
-RESULTS = 8  # fetched for each query
-FULL_SURVEY = 150  # about as many pages as all the queries bring
+RESULTS = 20  # fetched for each query
+FULL_SURVEY = 375  # about as many pages as all the queries bring
 FEWEST_PAGES = 10  # if search brings fewer, the first guess stands
+SMALL_SURVEY = 50  # pages, too few to show that the examples share no subject
+LINKS = 8  # surveyed from each page, where search brings too little
 
 
 class Derivation:
@@ -61,8 +63,7 @@ class Derivation:
             content = contrast.content(genre, content, lookalikes)
             genre = contrast.genre(genre, content, lookalikes)
             content = [term for term in content if term not in genre]
-        if not content and len(self._survey.pages) < FULL_SURVEY // 3:
-            # So few pages cannot show that the examples share no subject.
+        if not content and len(self._survey.pages) < SMALL_SURVEY:
             genre, content = [term for term in genre if term not in subject], subject
         return self._spelt(genre), self._spelt(content)
 
@@ -94,9 +95,10 @@ class Derivation:
         found = await self._survey.visit(seeds[:KIN_QUERIES], Source.SEED, None)
         parents = [self._survey.pages[at] for at in found]
         parents += [page for page in self._examples if page.url.startswith("http")]
+        count = min(LINKS, self._results)
         for parent in parents[:KIN_QUERIES]:
-            step = max(1, len(parent.links) // self._results)
-            urls = [link.url for link in parent.links[::step][: self._results]]
+            step = max(1, len(parent.links) // count)
+            urls = [link.url for link in parent.links[::step][:count]]
             await self._survey.visit(urls, Source.LINK, parent.url)
 
     def _rows(self, positions: Sequence[int]) -> list[int]:
