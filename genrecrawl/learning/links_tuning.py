@@ -31,7 +31,7 @@ class Tuning:
     word_doubt: float = 1.2
 
     # A priority is the expected worth, times these three.
-    chance_power: float = 0.5  # of the chance of being alive; rare live links open new sites
+    chance_power: float = 0.25  # of the chance of being alive; rare live links open new sites
     dead_place: float = 0.9  # for each dead link, in each host or folder where none has lived
     crowding: float = 0.15  # (1 + the pages fetched from its host) to the power of minus this
 
