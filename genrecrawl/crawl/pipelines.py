@@ -1,5 +1,6 @@
 """A visit's way into the run: score, log, steer, and pass relevant pages on as results."""
 
+import asyncio
 import sqlite3
 from typing import Any
 
@@ -13,10 +14,11 @@ from genrecrawl.crawl.items import VisitItem
 class ScoringPipeline(Component[FocusedSpider]):
     """Gives a page its genre, content and URL scores."""
 
-    def process_item(self, item: Any) -> Any:
+    async def process_item(self, item: Any) -> Any:
         if isinstance(item, VisitItem) and item.page and self.spider.guidance:
             steering = self.spider.guidance.steering
             item.score = steering.scorer.score(item.page)
+            await asyncio.sleep(0)  # the rest of its convoy is scored before any is stored
             item.relevant = steering.is_relevant(item.page, item.score)
         return item
 

@@ -20,6 +20,7 @@ from genrecrawl.core.scope import Scope
 from genrecrawl.core.urls import host_of
 from genrecrawl.core.visit import Outcome, Visit
 from genrecrawl.crawl.arguments import Arguments
+from genrecrawl.crawl.convoy import Convoy
 from genrecrawl.crawl.failures import describe
 from genrecrawl.crawl.items import TICKET, Postponed, Ticket, VisitItem
 from genrecrawl.demo import DEMO_HOSTS, DemoWeb
@@ -48,6 +49,7 @@ class PoliteSpider(Spider):
         self.tickets: set[Ticket] = set()
         self.failure: UserError | None = None
         self.wake: Callable[[], None] = lambda: None
+        self._convoy = Convoy()
         self._demo: DemoWeb | None = None
         self._tasks: set[asyncio.Future[None]] = set()
 
@@ -116,14 +118,12 @@ class PoliteSpider(Spider):
         self._demo = self._demo or DemoWeb()
         return {"download_slot": host, "proxy": self._demo.address}
 
-    def parse(self, response: Response, **_: Any) -> Any:
-        if b"%PDF-" in response.body[:1024]:
-            return self._parse_aside(response)
-        return self._complete(self.read(response.meta[TICKET], response))
-
-    async def _parse_aside(self, response: Response) -> VisitItem | None:
-        """A PDF may take seconds, during which other hosts go on."""
-        return self._complete(await asyncio.to_thread(self.read, response.meta[TICKET], response))
+    async def parse(self, response: Response, **_: Any) -> VisitItem | None:
+        ticket = response.meta[TICKET]
+        if b"%PDF-" in response.body[:1024]:  # it may take seconds, during which other hosts go on
+            return self._complete(await asyncio.to_thread(self.read, ticket, response))
+        await self._convoy.join(len(self.tickets))
+        return self._complete(self.read(ticket, response))
 
     def read(self, ticket: Ticket, response: Response) -> VisitItem:
         headers = {
