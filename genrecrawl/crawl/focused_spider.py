@@ -231,6 +231,7 @@ class FocusedSpider(PoliteSpider):
         ):
             return
         if self.guidance and ticket.sent:
+            self.yields.note(ticket.lease.url, item.relevant)
             self.guidance.settle(item)
         else:
             self.frontier.settle(ticket.lease, sent=ticket.sent)

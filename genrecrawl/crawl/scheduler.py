@@ -30,7 +30,7 @@ class FrontierScheduler(BaseScheduler):
         self._spider = crawler.spider
         self._most_leases = crawler.settings.getint("CONCURRENT_REQUESTS") or 10_000
         self._longest_wait = crawler.settings.getfloat("GENRECRAWL_MAX_WAIT")
-        self._floor = Floor(self._spider.frontier, self._spider.pacer)
+        self._floor = Floor(self._spider.frontier, self._spider.pacer, self._spider.yields)
         self._alarm = Request("data:,wake")
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = 0.0

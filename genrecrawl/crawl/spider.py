@@ -14,6 +14,7 @@ from twisted.python.failure import Failure
 
 from genrecrawl.core.frontier import Candidate, Frontier
 from genrecrawl.core.pacing import Pacer
+from genrecrawl.core.patience import Yields
 from genrecrawl.core.responses import read_response, redirect_address
 from genrecrawl.core.robots import Robots
 from genrecrawl.core.scope import Scope
@@ -46,6 +47,7 @@ class PoliteSpider(Spider):
         self.render = "never"
         self.language = "en"
         self.patience = 0.0  # see Policy
+        self.yields = Yields()
         self.tickets: set[Ticket] = set()
         self.failure: UserError | None = None
         self.wake: Callable[[], None] = lambda: None
