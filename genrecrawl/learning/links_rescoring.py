@@ -25,11 +25,16 @@ class Rescoring:
         self._steps += 1
         self._dead_ends = self._dead_ends + 1 if dead_end else 0
         if self._steps >= self._due:
-            self._due = self._steps + min(max(3, self._steps // 25), LONGEST_GAP)
+            self._due = self._steps + self._gap(frontier)
             self._update(frontier, frontier.sweep(SWEEP))
             self._settle_head(frontier, TOP)
         elif self._dead_ends >= DEAD_ENDS:
             self._settle_head(frontier, TOP // 4)
+
+    def _gap(self, frontier: Frontier) -> int:
+        """Workers that share a frontier share this work too, or they would swamp it."""
+        workers = max(1, round((frontier.spent() - frontier.leased()) / (self._steps + 10)))
+        return min(max(3, self._steps // 25) * workers, LONGEST_GAP)
 
     def _settle_head(self, frontier: Frontier, count: int) -> None:
         """When nearly all of the head falls, more of its kind may lie right under it."""
