@@ -156,7 +156,7 @@ def test_it_recovers_rates_with_304s_and_visits_as_the_policy_says(collection, m
     assert not rates[:6].any()
     assert rates[6:18].mean() == pytest.approx(0.05, rel=0.25)
     assert rates[18:].mean() == pytest.approx(0.3, rel=0.25)
-    assert visits[:6].max() < visits[6:].min()
+    assert visits[:6].mean() < visits[6:18].mean() < visits[18:].mean()
     assert web.not_modified > 400
     simulated = json.loads(command("revisit", run, "--budget", 3, "--json").stdout)
     assert (simulated["model"], simulated["pages"]) == ("poisson", 24)

@@ -71,7 +71,7 @@ class Constants:
     rounds: int = 3
 
     cut: float = 0.36
-    example_cut: float = 0.5  # the cut is at least this share of the examples' median score
+    example_cut: float = 0.55  # the cut is at least this share of the examples' median score
     proof: float = 0.28  # some page must have this much evidence of each list, and more
     proof_growth: float = 0.035  # for each tenfold of pages, as chance finds more among more
     lone_proof: float = 0.33  # the most that any term but the first of its list adds to proof
