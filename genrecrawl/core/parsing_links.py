@@ -8,7 +8,7 @@ from lxml import etree
 from genrecrawl.core.limits import MAX_ANCHOR_LENGTH, MAX_LINKS, MAX_TEXT_LENGTH
 from genrecrawl.core.page import Link
 from genrecrawl.core.parsing_tree import Element
-from genrecrawl.core.urls import normalise
+from genrecrawl.core.urls import normalise, origin_of
 
 _TARGET_ATTRIBUTE = {
     "a": "href",
@@ -51,7 +51,7 @@ def _cached_target(href: str, folder: str, encoding: str) -> str | None:
 def read_links(root: Element, url: str, base: str, encoding: str) -> list[Link]:
     """Each followable URL once, in order, with the first anchor text that it has."""
     folder = base.partition("?")[0].rpartition("/")[0] + "/"
-    origin = "/".join(base.split("/", 3)[:3])
+    origin = origin_of(base)
     itself = url if base == url else link_target("", base)
     links: dict[str, Link] = {}
     text_left = MAX_TEXT_LENGTH  # nested anchors would each read the whole page

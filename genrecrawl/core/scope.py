@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import lru_cache
 
-from genrecrawl.core.urls import host_of, hostname_of, normalise
+from genrecrawl.core.urls import host_of, hostname_of, normalise, origin_of
 from genrecrawl.errors import UserError
 
 _DEFAULT_PORTS = {"http": "80", "https": "443"}
@@ -23,7 +23,7 @@ class Scope:
     def admits(self, url: str) -> bool:
         if not (self._allow or self._deny):
             return True
-        return self._admits_origin(url[: url.find("/", 8) + 1] or url)
+        return self._admits_origin(origin_of(url))
 
     def _judge(self, url: str) -> bool:
         rules = _rules_that_cover(url)

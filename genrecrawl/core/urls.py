@@ -88,6 +88,11 @@ def host_of(url: str) -> str:
     return parts[2] if len(parts) > 2 else ""
 
 
+def origin_of(url: str) -> str:
+    """A URL up to its path: `http://example.org:8080`."""
+    return "/".join(url.split("/", 3)[:3])
+
+
 def hostname_of(url: str) -> str:
     """The host of a normalised URL without its port. An IPv6 address keeps its brackets."""
     host = host_of(url)

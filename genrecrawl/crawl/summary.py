@@ -22,7 +22,7 @@ _CURES = {
 
 def progress_line(spider: "FocusedSpider") -> str:
     frontier = spider.frontier
-    searches = f", {_searches(spider)}" if spider.searcher else ""
+    searches = f", {_searches(spider.searcher.calls)}" if spider.searcher else ""
     return (
         f"{frontier.spent():,}/{_budget(spider):,} requests, {spider.rules.relevant:,} relevant, "
         f"{frontier.queued():,} queued{searches}"
@@ -42,7 +42,7 @@ def conclusion(spider: "FocusedSpider", reason: str) -> str:
     if run.get("worker"):
         spent += f" by all workers of {spider.arguments.text('crawl')!r}"
     if spider.searcher:
-        spent += f" and {_searches(spider)}"
+        spent += f" and {_searches(spider.searcher.calls)}"
     lines = [("Stopped", f"{stopped}."), ("Fetched", f"{spent}.")]
     if causes := _causes(run):
         lines.append(("No page", f"{causes}."))
@@ -109,8 +109,8 @@ def _why_stopped(spider: "FocusedSpider", reason: str) -> str:
     return "no link is left to follow"
 
 
-def _searches(spider: "FocusedSpider") -> str:
-    return counted(spider.searcher.calls if spider.searcher else 0, "search", "searches")
+def _searches(calls: int) -> str:
+    return counted(calls, "search", "searches")
 
 
 def _budget(spider: "FocusedSpider") -> int:

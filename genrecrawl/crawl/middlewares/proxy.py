@@ -6,6 +6,8 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.utils.datatypes import LocalCache
 
+from genrecrawl.core.urls import origin_of
+
 _MOST_SITES = 20_000
 
 
@@ -18,7 +20,7 @@ class ProxyMiddleware(HttpProxyMiddleware):
         if "proxy" in request.meta:
             super().process_request(request)
         elif self.proxies:
-            origin = "/".join(request.url.split("/", 3)[:3])
+            origin = origin_of(request.url)
             if origin not in self._chosen:
                 super().process_request(probe := Request(f"{origin}/"))
                 self._chosen[origin] = (
