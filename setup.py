@@ -15,5 +15,5 @@ if "bdist_egg" in sys.argv:
 setup(
     packages=packages,
     entry_points=entry_points,
-    package_data={"genrecrawl": ["py.typed", "data/**/*", "report/assets/**/*"]},
+    package_data={"genrecrawl": ["py.typed", "data/**/*", "app/assets/**/*"]},
 )

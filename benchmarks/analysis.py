@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from benchmarks.common import ingested, print_table, topic_path
-from genrecrawl.inputs.analysis import build_analyzer
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.storage.run import Run
+from genrecrawl.published.analysis.switches import build_analyzer
+from genrecrawl.store.run import Run
 from genrecrawl.text.matching import TermMatcher
+from genrecrawl.want.topics.files import load_topic
 
 WORDS_A_PAGE = 1_500
 PAGES = 150

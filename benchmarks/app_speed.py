@@ -14,19 +14,19 @@ from statistics import median
 from string import ascii_lowercase
 
 from benchmarks.common import print_table
-from genrecrawl.core.page import Page
-from genrecrawl.core.spec import Spec
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Outcome, Visit
-from genrecrawl.extract.parsing import parse_page
+from genrecrawl.app.browsing.details import Details
+from genrecrawl.app.browsing.listing import Listing
+from genrecrawl.app.browsing.phrases import searchable
+from genrecrawl.app.server import create_app
+from genrecrawl.app.workspace import Workspace
 from genrecrawl.methods import build_scorer
-from genrecrawl.report.app.server import create_app
-from genrecrawl.report.app.workspace import Workspace
-from genrecrawl.runs.browsing.details import Details
-from genrecrawl.runs.browsing.listing import Listing
-from genrecrawl.runs.browsing.phrases import searchable
-from genrecrawl.runs.collection import Collection
-from genrecrawl.storage.run import Run
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.results.collection import Collection
+from genrecrawl.store.run import Run
+from genrecrawl.want.spec import Spec
+from genrecrawl.want.topic import Topic
 
 TOPIC = Topic("bread", ("recipe", "ingredients", "oven"), ("bread", "dough", "yeast"))
 HEADERS = {"content-type": "text/html"}

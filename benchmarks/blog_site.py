@@ -23,7 +23,7 @@ from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from genrecrawl.core.topic import Topic
+from genrecrawl.want.topic import Topic
 
 ORIGIN = "http://kitchen.example"
 TOPIC = Topic(

@@ -13,12 +13,12 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.common import SCRAPY, SUBJECT_TOPICS, gold_path, ingested, measure, print_table
-from genrecrawl.clustering.groups import analyzer_for, assign
-from genrecrawl.clustering.matrix import count_terms, term_frequencies, tf_idf
-from genrecrawl.core.page import Page
-from genrecrawl.core.visit import Outcome, Visit
-from genrecrawl.evaluation.gold import load_gold
-from genrecrawl.storage.run import Run
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.published.clustering.groups import analyzer_for, assign
+from genrecrawl.published.clustering.matrix import count_terms, term_frequencies, tf_idf
+from genrecrawl.results.gold import load_gold
+from genrecrawl.store.run import Run
 
 MOST_PAGES = 600  # of each collection
 

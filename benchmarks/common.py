@@ -45,12 +45,12 @@ def topic_names(web: str) -> list[str]:
 
 def ingested(web: str) -> Path:
     """A web as a run, made once for each version of the archive and of the code that reads it."""
-    from genrecrawl.runs.ingest import ingest
+    from genrecrawl.batch.ingest import ingest
 
     archive = WEBS / web / "web.warc.gz"
     digest = hashlib.sha256(archive.read_bytes())
     package = ROOT / "genrecrawl"
-    for source in package / "storage" / "schema.py", *sorted(package.glob("extract/*.py")):
+    for source in package / "store" / "schema.py", *sorted(package.glob("page/**/*.py")):
         digest.update(source.read_bytes())
     path = CACHE / f"{web}-{digest.hexdigest()[:12]}"
     CACHE.mkdir(exist_ok=True)

@@ -26,27 +26,27 @@ from benchmarks.common import (
     served,
     through,
 )
-from genrecrawl.core.frontier import Candidate
-from genrecrawl.core.page import Page
-from genrecrawl.core.policy import Hit, Query
-from genrecrawl.core.scorer import Score
-from genrecrawl.core.spec import METHODS, Spec
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Source
-from genrecrawl.evaluation.gold import find_page
-from genrecrawl.evaluation.metrics import compare
-from genrecrawl.evaluation.replay import replay
-from genrecrawl.inputs.analysis import build_analyzer
-from genrecrawl.inputs.lists import read_gold
+from genrecrawl.example_methods import learn
+from genrecrawl.judge.contract import Score
+from genrecrawl.judge.examples.survey import Survey
+from genrecrawl.lab.metrics import compare
+from genrecrawl.lab.replay import replay
 from genrecrawl.methods import build_policy, build_scorer
-from genrecrawl.runs.results import ranked_entries
-from genrecrawl.scoring.examples.methods import learn
-from genrecrawl.scoring.examples.query import JUDGED_RESULTS
-from genrecrawl.scoring.examples.survey import Survey
-from genrecrawl.search.services.registry import open_service
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Source
+from genrecrawl.published.analysis.switches import build_analyzer
+from genrecrawl.published.examples.query import JUDGED_RESULTS
+from genrecrawl.results.gold import find_page
+from genrecrawl.results.rows import ranked_entries
+from genrecrawl.steering.frontier import Candidate
+from genrecrawl.steering.policy import Hit, Query
+from genrecrawl.steering.search.services.registry import open_service
 from genrecrawl.steering.steering import Steering
-from genrecrawl.storage.run import Run
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.store.run import Run
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.lists import read_gold
+from genrecrawl.want.spec import METHODS, Spec
+from genrecrawl.want.topic import Topic
 
 TOPICS = {"webkb": SUBJECT_TOPICS, "manuals": ("guias-de-planilha",)}
 LANGUAGES = {"webkb": "en", "manuals": "pt"}

@@ -17,8 +17,8 @@ from statistics import fmean
 import trafilatura
 
 from benchmarks.common import SCRAPY, ingested, measure, median_and_range, print_table
-from genrecrawl.extract.charsets import decode
-from genrecrawl.storage.run import Run
+from genrecrawl.page.charsets import decode
+from genrecrawl.store.run import Run
 
 ROUNDS = 3
 

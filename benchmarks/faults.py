@@ -12,7 +12,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from benchmarks.common import ROOT, crawl_command, print_table
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
 from tests.support.sites import Reply, Site, html
 
 DELAY = 0.02

@@ -11,8 +11,8 @@ from collections import Counter, defaultdict
 from statistics import mean
 
 from benchmarks.held_out import fold_of, held_out, labelled_pages
-from genrecrawl.extract.fields.reading import read_fields
-from genrecrawl.models.pages import page_kind, page_language
+from genrecrawl.fields.reading import read_fields
+from genrecrawl.page.kinds.pages import page_kind, page_language
 
 TARGETS = {
     "headline": 0.85,

@@ -20,10 +20,11 @@ import numpy as np
 from filelock import FileLock
 
 from benchmarks.common import CACHE, ROOT, WEBS
-from genrecrawl.core.urls import normalise, site_of
-from genrecrawl.extract.document import Document
-from genrecrawl.models import pages, url_model
-from genrecrawl.models.kind_model import KindModel
+from genrecrawl.page.document import Document
+from genrecrawl.page.kinds import pages
+from genrecrawl.page.kinds.model import KindModel
+from genrecrawl.steering.adaptive import url_kind as url_model
+from genrecrawl.text.urls import normalise, site_of
 from genrecrawl.warc.reader import WarcReader
 
 FOLDS = 5

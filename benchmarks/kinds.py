@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from benchmarks.common import print_table
 from benchmarks.held_out import held_out, labelled_pages
-from genrecrawl.models.kinds import OTHER
-from genrecrawl.models.pages import kind_probabilities, page_language
+from genrecrawl.page.kinds.names import OTHER
+from genrecrawl.page.kinds.pages import kind_probabilities, page_language
 from genrecrawl.text.terms import TermFinder
 from training.kind_model import as_text
 

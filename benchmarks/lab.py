@@ -22,7 +22,7 @@ from benchmarks.common import (
     topic_names,
     topic_path,
 )
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
 
 REPEATS = 3  # the quickest counts
 MOST_PARSES = 4  # one `simulate`, in bare parses

@@ -28,21 +28,21 @@ from benchmarks.common import (
 )
 from benchmarks.held_out import held_out, labelled_pages
 from benchmarks.modern import answers
-from genrecrawl.core.fetch import Fetch, FetchResult
-from genrecrawl.core.frontier import Candidate
-from genrecrawl.core.page import Link, Page
-from genrecrawl.core.policy import Step
-from genrecrawl.core.scorer import Score, Scorer
-from genrecrawl.core.spec import Spec
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Log, Outcome, Source, Visit
-from genrecrawl.evaluation.replay import Arrival, replay
-from genrecrawl.extract.parsing import parse_page
-from genrecrawl.extract.sitemaps import read_sitemap
-from genrecrawl.inputs.topics.files import load_topic
+from genrecrawl.judge.contract import Score, Scorer
+from genrecrawl.lab.replay import Arrival, replay
 from genrecrawl.methods import build_policy, build_scorer
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.record import Link, Page
+from genrecrawl.page.sitemaps import read_sitemap
+from genrecrawl.page.visit import Log, Outcome, Source, Visit
+from genrecrawl.steering.fetch import Fetch, FetchResult
+from genrecrawl.steering.frontier import Candidate
+from genrecrawl.steering.policy import Step
 from genrecrawl.steering.steering import Steering
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.spec import Spec
+from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.files import load_topic
 
 LINK_PAGES, REQUESTS, FEW_WANTED = 18, 200, 100
 

@@ -25,11 +25,11 @@ from benchmarks.common import (
     through,
     topic_path,
 )
-from genrecrawl.core.urls import normalise
-from genrecrawl.evaluation.metrics import compare
-from genrecrawl.inputs.lists import read_gold
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.storage.run import Run
+from genrecrawl.lab.metrics import compare
+from genrecrawl.store.run import Run
+from genrecrawl.text.urls import normalise
+from genrecrawl.want.lists import read_gold
+from genrecrawl.want.topics.files import load_topic
 
 REQUESTS = 1000
 ROUNDS, LABELS_A_ROUND = 5, 10

@@ -11,8 +11,8 @@ from unittest.mock import patch
 
 from benchmarks.common import ROOT
 from benchmarks.held_out import FOLDS, cached_folds, fold_of, labelled_pages
-from genrecrawl.extract import document
-from genrecrawl.extract.block_model import BlockModel
+from genrecrawl.page import document
+from genrecrawl.page.block_model import BlockModel
 from training.block_labels import known_text, words
 
 

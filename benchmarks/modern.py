@@ -28,18 +28,18 @@ from benchmarks.common import (
 from benchmarks.held_out import labelled_pages
 from benchmarks.parsed import parsed
 from benchmarks.scoring_cases import LABELS_A_ROUND, Case, kept
-from genrecrawl.core.topic import Topic
-from genrecrawl.evaluation.metrics import compare
-from genrecrawl.inputs.lists import read_gold
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.models.pages import kind_probabilities, page_language
-from genrecrawl.runs.collection import Collection as Results
-from genrecrawl.runs.labelling import apply_labels, suggestions
-from genrecrawl.scoring.adaptive.constants import Constants
-from genrecrawl.scoring.adaptive.excerpt import Excerpt
-from genrecrawl.scoring.adaptive.model import Model
-from genrecrawl.scoring.adaptive.scorer import AdaptiveScorer
-from genrecrawl.storage.run import Run
+from genrecrawl.judge.adaptive.constants import Constants
+from genrecrawl.judge.adaptive.excerpt import Excerpt
+from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
+from genrecrawl.lab.metrics import compare
+from genrecrawl.page.kinds.pages import kind_probabilities, page_language
+from genrecrawl.results.collection import Collection as Results
+from genrecrawl.results.labelling import apply_labels, suggestions
+from genrecrawl.store.run import Run
+from genrecrawl.want.lists import read_gold
+from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.files import load_topic
 
 LABEL_ROUNDS = 3
 REQUESTS = 400

@@ -12,16 +12,16 @@ from filelock import FileLock
 
 from benchmarks.common import CACHE, ROOT
 from benchmarks.held_out import held_out, labelled_pages
-from genrecrawl.core.page import Page
 from genrecrawl.files import replacing
-from genrecrawl.models.embedding import Encoder
-from genrecrawl.models.hub import download
-from genrecrawl.models.pages import kind_probabilities, page_language, recall_kind
-from genrecrawl.scoring.adaptive.excerpt import Excerpt, read_page
+from genrecrawl.judge.adaptive.excerpt import Excerpt, read_page
+from genrecrawl.judge.subjects.embedding import Encoder
+from genrecrawl.judge.subjects.hub import download
+from genrecrawl.page.kinds.pages import kind_probabilities, page_language, recall_kind
+from genrecrawl.page.record import Page
 
 _READERS = (
-    *("extract/*.py", "text/*.py", "models/*.py", "data/models/kinds.npz"),
-    *("scoring/page_kind.py", "scoring/adaptive/excerpt.py", "scoring/adaptive/hashing.py"),
+    *("page/*.py", "text/*.py", "page/kinds/*.py", "data/models/kinds.npz"),
+    *("judge/page_kind.py", "judge/adaptive/excerpt.py", "judge/adaptive/hashing.py"),
 )
 
 

@@ -10,12 +10,12 @@ from collections import Counter
 from lxml import etree
 
 from benchmarks.common import ingested
-from genrecrawl.core.visit import Outcome
-from genrecrawl.extract.fingerprints import fingerprint
-from genrecrawl.extract.parsing import parse_page
-from genrecrawl.extract.soft404 import is_soft_404
+from genrecrawl.page.fingerprints import fingerprint
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.soft404 import is_soft_404
+from genrecrawl.page.visit import Outcome
 from genrecrawl.steering.traps import TrapGuard
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
 
 # Each is charged only for what the ones before it have not computed.
 FIELDS = ("tree", "title", "text", "anchors", "links", "meta", "json_ld", "main_text")

@@ -9,10 +9,10 @@ from statistics import fmean
 
 from benchmarks import live, refining, replay, scoring, scoring_cases
 from benchmarks.common import chosen_sections, ingested, print_table, topic_names
-from genrecrawl.evaluation.rescore import rescore
-from genrecrawl.evaluation.simulation import figures
-from genrecrawl.scoring.cosine import CosineScorer
-from genrecrawl.storage.run import Run
+from genrecrawl.lab.rescore import rescore
+from genrecrawl.lab.simulation import figures
+from genrecrawl.published.genre.cosine import CosineScorer
+from genrecrawl.store.run import Run
 
 HEADER = ("Measure", "Target", "Adaptive", "Classic", "Top 100 hits")
 Row = list[object]

@@ -16,10 +16,10 @@ from benchmarks.common import (
     topic_names,
 )
 from benchmarks.scoring_cases import Case, cases, excerpts
-from genrecrawl.core.scorer import Judgement
-from genrecrawl.core.topic import Topic
-from genrecrawl.refinement.auto import refine_from
-from genrecrawl.refinement.phrases import PhraseIndex
+from genrecrawl.judge.contract import Judgement
+from genrecrawl.lab.auto_refine import refine_from
+from genrecrawl.lab.phrases import PhraseIndex
+from genrecrawl.want.topic import Topic
 
 CUT_GENRE, CUT_CONTENT = 3, 2
 

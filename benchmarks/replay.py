@@ -21,19 +21,19 @@ from benchmarks.common import (
     topic_path,
 )
 from benchmarks.live import REQUESTS
-from genrecrawl.core.policy import Hit, Query
-from genrecrawl.core.spec import Spec
-from genrecrawl.core.urls import normalise
-from genrecrawl.evaluation.gold import load_gold, load_seeds
-from genrecrawl.evaluation.replay import Searches, replay
-from genrecrawl.inputs.topics.files import load_topic
+from genrecrawl.lab.replay import Searches, replay
 from genrecrawl.methods import POLICIES, build_policy, build_scorer
-from genrecrawl.search.adaptive_plan import AdaptiveSearchPlan
+from genrecrawl.results.gold import load_gold, load_seeds
 from genrecrawl.steering.adaptive.constants import DEFAULTS, Parameters
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
+from genrecrawl.steering.policy import Hit, Query
+from genrecrawl.steering.search.adaptive_plan import AdaptiveSearchPlan
 from genrecrawl.steering.steering import Steering
-from genrecrawl.storage.run import Run
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.store.run import Run
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.text.urls import normalise
+from genrecrawl.want.spec import Spec
+from genrecrawl.want.topics.files import load_topic
 
 EARLY_VISITS = 1000
 SEARCH_CALLS = 150

@@ -12,13 +12,13 @@ from itertools import count, islice
 from pathlib import Path
 
 from benchmarks.common import SCRAPY, ingested, measure, print_table, topic_path
-from genrecrawl.core.page import Page
-from genrecrawl.core.scorer import Score
-from genrecrawl.core.spec import Spec
-from genrecrawl.core.visit import Visit
-from genrecrawl.inputs.topics.files import load_topic
+from genrecrawl.judge.contract import Score
 from genrecrawl.methods import build_scorer
-from genrecrawl.storage.run import Run
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Visit
+from genrecrawl.store.run import Run
+from genrecrawl.want.spec import Spec
+from genrecrawl.want.topics.files import load_topic
 
 SIZES = (5_000, 50_000)
 MAX_BYTES = 10_000_000

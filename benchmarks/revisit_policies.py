@@ -6,11 +6,11 @@ python -m benchmarks.revisit_policies
 from datetime import UTC, datetime
 
 from benchmarks.common import SHARED, print_table
-from genrecrawl.core.urls import host_of
-from genrecrawl.inputs.lists import read_changes
-from genrecrawl.revisit.changelog import ChangeLog, day_of
-from genrecrawl.revisit.policies import ALLOCATIONS, POLICIES
-from genrecrawl.revisit.scenarios import TraceScenario
+from genrecrawl.published.revisit.changelog import ChangeLog, day_of
+from genrecrawl.published.revisit.policies import ALLOCATIONS, POLICIES
+from genrecrawl.published.revisit.scenarios import TraceScenario
+from genrecrawl.text.urls import host_of
+from genrecrawl.want.lists import read_changes
 
 DATES = ("2023-04-01", "2023-07-01", "2024-01-01", "2024-07-01", "2025-01-01", "2025-07-01")
 BUDGETS = (1, 2, 5, 10, 15, 50, 100)

@@ -11,9 +11,9 @@ import time
 import numpy as np
 
 from benchmarks.common import measure, print_table
-from genrecrawl.revisit.policies import POLICIES
-from genrecrawl.revisit.rates import draw_missing_rates
-from genrecrawl.revisit.scenarios import PoissonScenario
+from genrecrawl.published.revisit.policies import POLICIES
+from genrecrawl.published.revisit.rates import draw_missing_rates
+from genrecrawl.published.revisit.scenarios import PoissonScenario
 
 PAGES, SERVERS, DAYS, BUDGET = 14_500_000, 5_462, 275, 500_000
 LARGEST_SERVER, MONITORED_A_SERVER, LEAST_GAP = 100_000, 100, 15

@@ -24,7 +24,7 @@ from benchmarks.common import (
     print_table,
     through,
 )
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
 
 Row = tuple[str, str, str]
 TERMS = {"genre": "recipe,ingredients", "content": "bread,yeast"}

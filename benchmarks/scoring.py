@@ -12,8 +12,8 @@ from typing import Any
 
 from benchmarks.common import print_table
 from benchmarks.scoring_cases import Case, cases, kept
-from genrecrawl.evaluation.metrics import oracle
-from genrecrawl.scoring.adaptive.constants import Constants
+from genrecrawl.judge.adaptive.constants import Constants
+from genrecrawl.lab.metrics import oracle
 
 WEBS = ("webkb", "manuals")
 DEFAULTS = Constants()

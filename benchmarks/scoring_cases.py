@@ -9,20 +9,20 @@ from pathlib import Path
 from typing import Self
 
 from benchmarks.common import gold_path, ingested, topic_names, topic_path
-from genrecrawl.core.scorer import Judgement, ScoredPage
-from genrecrawl.core.topic import Topic
-from genrecrawl.evaluation.gold import load_gold
-from genrecrawl.evaluation.metrics import compare
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.runs.collection import Collection
-from genrecrawl.runs.labelling import apply_labels, suggestions
-from genrecrawl.scoring.adaptive.constants import Constants
-from genrecrawl.scoring.adaptive.excerpt import Excerpt, read_page
-from genrecrawl.scoring.adaptive.features import unscored
-from genrecrawl.scoring.adaptive.scorer import AdaptiveScorer
-from genrecrawl.scoring.adaptive.terms import Terms
-from genrecrawl.scoring.suggest import suggest
-from genrecrawl.storage.run import Run
+from genrecrawl.judge.adaptive.constants import Constants
+from genrecrawl.judge.adaptive.excerpt import Excerpt, read_page
+from genrecrawl.judge.adaptive.features import unscored
+from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
+from genrecrawl.judge.adaptive.terms import Terms
+from genrecrawl.judge.contract import Judgement, ScoredPage
+from genrecrawl.judge.suggest import suggest
+from genrecrawl.lab.metrics import compare
+from genrecrawl.results.collection import Collection
+from genrecrawl.results.gold import load_gold
+from genrecrawl.results.labelling import apply_labels, suggestions
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.files import load_topic
 
 ROUNDS, LABELS_A_ROUND = 5, 10
 

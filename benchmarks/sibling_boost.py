@@ -3,12 +3,12 @@
 from statistics import fmean
 
 from benchmarks.common import WEBS, gold_path, ingested, print_table, topic_names, topic_path
-from genrecrawl.core.spec import Options, Spec
-from genrecrawl.evaluation.gold import load_gold, load_seeds
-from genrecrawl.evaluation.replay import Harvest
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.runs.replay import replay_run
-from genrecrawl.storage.run import Run
+from genrecrawl.lab.replay import Harvest
+from genrecrawl.lab.replay_setup import replay_run
+from genrecrawl.results.gold import load_gold, load_seeds
+from genrecrawl.store.run import Run
+from genrecrawl.want.spec import Options, Spec
+from genrecrawl.want.topics.files import load_topic
 
 
 def harvest(run: Run, name: str, replace: bool) -> Harvest:

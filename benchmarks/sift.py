@@ -28,9 +28,9 @@ from benchmarks.common import (
 )
 from benchmarks.held_out import MODERN, held_out
 from genrecrawl.batch.sieve import Sieve
-from genrecrawl.evaluation.metrics import compare
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.scoring.adaptive.model import Model
+from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.lab.metrics import compare
+from genrecrawl.want.topics.files import load_topic
 from genrecrawl.warc.reader import WarcReader
 from genrecrawl.warc.records import read_records
 

@@ -35,9 +35,9 @@ from benchmarks.common import (
     topic_path,
 )
 from benchmarks.links import link_pages
-from genrecrawl.core.urls import host_of
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
+from genrecrawl.text.urls import host_of
+from genrecrawl.want.topics.files import load_topic
 
 TOPICS = {"manuals": "sql-commands", "modern": "chicken-recipes"}
 CRAWL4AI = "crawl4ai==0.9.5"

@@ -26,15 +26,15 @@ from benchmarks.common import (
 from benchmarks.modern import REQUESTS, answers, case, excerpts, further_names
 from benchmarks.parsed import parsed, remembering_encoder
 from benchmarks.scoring_cases import Case, kept
-from genrecrawl.evaluation.metrics import compare
-from genrecrawl.inputs.sentences.topic import topic_from_sentence
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.models.embedding import Encoder
-from genrecrawl.models.hub import DEFAULT_MODEL, SETTING
-from genrecrawl.runs.collection import Collection as Results
-from genrecrawl.scoring.subjects.expansion import Constants, expand
-from genrecrawl.scoring.subjects.table import Passage, is_candidate
-from genrecrawl.storage.run import Run
+from genrecrawl.judge.subjects.embedding import Encoder
+from genrecrawl.judge.subjects.expansion import Constants, expand
+from genrecrawl.judge.subjects.hub import DEFAULT_MODEL, SETTING
+from genrecrawl.judge.subjects.table import Passage, is_candidate
+from genrecrawl.lab.metrics import compare
+from genrecrawl.results.collection import Collection as Results
+from genrecrawl.store.run import Run
+from genrecrawl.want.sentences.topic import topic_from_sentence
+from genrecrawl.want.topics.files import load_topic
 from tests.support.processes import crawl_arguments
 
 EXAMPLES = 5

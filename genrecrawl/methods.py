@@ -3,14 +3,14 @@
 The adaptive parts are imported late, so that a classic crawl does not wait for them.
 """
 
-from genrecrawl.core.policy import Policy, SearchPlan
-from genrecrawl.core.scorer import Scorer
-from genrecrawl.core.spec import METHODS, Spec
 from genrecrawl.errors import UserError, unknown_name
-from genrecrawl.models.kind_terms import with_genre_terms
-from genrecrawl.scoring.cosine import CosineScorer
-from genrecrawl.search.seed_plan import SeedPlan
-from genrecrawl.steering.classic import BreadthFirst, LinkContext, ParentLink, Sibling
+from genrecrawl.judge.contract import Scorer
+from genrecrawl.published.genre.cosine import CosineScorer
+from genrecrawl.published.genre.policies import BreadthFirst, LinkContext, ParentLink, Sibling
+from genrecrawl.published.genre.seed_plan import SeedPlan
+from genrecrawl.steering.policy import Policy, SearchPlan
+from genrecrawl.want.kind_terms import with_genre_terms
+from genrecrawl.want.spec import METHODS, Spec
 
 POLICIES = ("breadth-first", "sibling", "link-context", "parent-link", "adaptive")
 
@@ -19,7 +19,7 @@ def build_scorer(spec: Spec) -> Scorer:
     if spec.method not in METHODS:
         raise unknown_name("method", spec.method, METHODS)
     if spec.examples:
-        from genrecrawl.scoring.examples.methods import example_scorer
+        from genrecrawl.example_methods import example_scorer
 
         return example_scorer(spec)
     if spec.method == "classic":
@@ -29,7 +29,7 @@ def build_scorer(spec: Spec) -> Scorer:
             )
         weights = spec.options.to_dict("genre_weight", "url_weight")
         return CosineScorer(spec.topic, spec.threshold, **weights)
-    from genrecrawl.scoring.adaptive.scorer import AdaptiveScorer
+    from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
 
     return AdaptiveScorer(spec.topic, spec.threshold)
 
@@ -61,8 +61,8 @@ def build_policy(name: str, spec: Spec, scorer: Scorer) -> Policy:
 def build_search_plan(spec: Spec, policy: Policy, *, seeded: bool = False) -> SearchPlan | None:
     """With the adaptive policy, search goes on throughout the crawl; otherwise it finds seeds."""
     if default_policy(spec) == "adaptive" and not spec.options.heuristic:
-        from genrecrawl.search.adaptive_plan import AdaptiveSearchPlan
         from genrecrawl.steering.adaptive.policy import AdaptivePolicy
+        from genrecrawl.steering.search.adaptive_plan import AdaptiveSearchPlan
 
         assert isinstance(policy, AdaptivePolicy)
         return AdaptiveSearchPlan(with_genre_terms(spec.topic), policy)

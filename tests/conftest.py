@@ -9,11 +9,11 @@ from scrapy.cmdline import execute
 from scrapy.settings import Settings
 
 from benchmarks.common import SHARED, ingested
-from genrecrawl.core.scorer import passes
-from genrecrawl.core.spec import Spec
-from genrecrawl.extract.responses import read_response
+from genrecrawl.judge.contract import passes
 from genrecrawl.methods import build_scorer
-from genrecrawl.storage.run import Run
+from genrecrawl.page.responses import read_response
+from genrecrawl.store.run import Run
+from genrecrawl.want.spec import Spec
 from tests.support import processes
 from tests.support.crawls import Crawls
 from tests.support.sites import Site

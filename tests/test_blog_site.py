@@ -4,8 +4,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from benchmarks.blog_site import ORIGIN, PERMALINKS, BlogSite
-from genrecrawl.extract.parsing import parse_page
-from genrecrawl.extract.sitemaps import read_sitemap
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.sitemaps import read_sitemap
 
 
 @pytest.mark.parametrize("permalinks", PERMALINKS)

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 from genrecrawl.files import replacing
-from genrecrawl.storage.database import sqlite_uri
+from genrecrawl.store.database import sqlite_uri
 from tests.support import processes
 from tests.support.crawls import recipe
 

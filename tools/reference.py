@@ -13,7 +13,7 @@ from genrecrawl.command_line import OfflineCommand, add_topic_arguments
 from genrecrawl.commands._crawl_help import ARGUMENTS, SETTINGS
 from genrecrawl.crawl.addon import DEFAULTS
 from genrecrawl.dataset.rows import FIELDS, without_none
-from genrecrawl.extract.fields.data import Data
+from genrecrawl.fields.data import Data
 
 FOLDER = Path(__file__).parents[1] / "docs" / "reference"
 NOTICE = "<!-- Written by `python -m tools.reference`. -->"

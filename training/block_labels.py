@@ -11,9 +11,9 @@ import numpy as np
 
 from benchmarks import held_out
 from benchmarks.common import WEBS
-from genrecrawl.extract.boilerplate import Mark
-from genrecrawl.extract.document import Document
-from genrecrawl.extract.parsing import parse_page
+from genrecrawl.page.boilerplate import Mark
+from genrecrawl.page.document import Document
+from genrecrawl.page.parsing import parse_page
 from genrecrawl.warc.reader import WarcReader
 
 UNKNOWN = -1.0

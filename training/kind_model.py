@@ -12,12 +12,12 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.common import ROOT, WEBS, gold_path
 from benchmarks.held_out import fold_of, kind_folds, labelled_pages
-from genrecrawl.core.page import Page
-from genrecrawl.core.urls import normalise, site_of
-from genrecrawl.extract.document import Document
-from genrecrawl.models.features import Features, features_of
-from genrecrawl.models.kind_model import MODEL_FILE, VIEWS, Encoder, KindModel, LinearModel
-from genrecrawl.models.kinds import OTHER
+from genrecrawl.page.document import Document
+from genrecrawl.page.kinds.features import Features, features_of
+from genrecrawl.page.kinds.model import MODEL_FILE, VIEWS, Encoder, KindModel, LinearModel
+from genrecrawl.page.kinds.names import OTHER
+from genrecrawl.page.record import Page
+from genrecrawl.text.urls import normalise, site_of
 from genrecrawl.warc.reader import WarcReader
 from training.written_pages import written_pages
 

@@ -14,9 +14,9 @@ import numpy as np
 import optax
 
 from benchmarks.common import ROOT
-from genrecrawl.core.urls import site_of
-from genrecrawl.extract.block_features import Inputs, block_features
-from genrecrawl.extract.block_model import LAYERS, BlockModel, log_odds
+from genrecrawl.page.block_features import Inputs, block_features
+from genrecrawl.page.block_model import LAYERS, BlockModel, log_odds
+from genrecrawl.text.urls import site_of
 from training.block_labels import UNKNOWN, labelled_pages, words
 
 WIDTH = 32

@@ -18,9 +18,9 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.common import ROOT
 from benchmarks.held_out import labelled_pages, url_folds
-from genrecrawl.core.urls import host_of, origin_of
-from genrecrawl.models.kinds import KINDS
-from genrecrawl.models.url_model import COLUMNS, MODEL_FILE, UrlModel, url_ngrams
+from genrecrawl.page.kinds.names import KINDS
+from genrecrawl.steering.adaptive.url_kind import COLUMNS, MODEL_FILE, UrlModel, url_ngrams
+from genrecrawl.text.urls import host_of, origin_of
 
 SHIPPED = ROOT / "genrecrawl" / "data" / "models" / MODEL_FILE
 PENALTY_C = 3.0

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
-from genrecrawl.extract.document import Document
+from genrecrawl.page.document import Document
 
 TEMPLATES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["page"]
 _PLAIN = (

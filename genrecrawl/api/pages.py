@@ -4,19 +4,19 @@ import time
 from pathlib import Path
 from typing import Any, Self
 
-from genrecrawl.core.limits import Unreadable
-from genrecrawl.core.page import Page
-from genrecrawl.core.scorer import Evidence, Verdict
-from genrecrawl.core.urls import from_user
-from genrecrawl.core.visit import Outcome, Visit
 from genrecrawl.dataset.rows import page_fields, page_row
 from genrecrawl.errors import UserError
-from genrecrawl.extract.parsing import parse_page
-from genrecrawl.extract.responses import read_response
-from genrecrawl.inputs.sentences.topic import topic_from_sentence
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.scoring.adaptive.model import Model
-from genrecrawl.scoring.adaptive.model_file import load_model
+from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.judge.adaptive.model_file import load_model
+from genrecrawl.judge.contract import Evidence, Verdict
+from genrecrawl.limits import Unreadable
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.record import Page
+from genrecrawl.page.responses import read_response
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.text.urls import from_user
+from genrecrawl.want.sentences.topic import topic_from_sentence
+from genrecrawl.want.topics.files import load_topic
 
 _HEADERS = {"content-type": "text/html"}
 _NO_URL = "http://page.invalid/"

@@ -7,8 +7,8 @@ from typing import Any
 from genrecrawl.dataset.rows import FIELDS
 from genrecrawl.dataset.writers import arrow_schema
 from genrecrawl.errors import import_extra
-from genrecrawl.runs.results import results
-from genrecrawl.storage.run import Run
+from genrecrawl.results.rows import results
+from genrecrawl.store.run import Run
 
 
 def read_results(run: str | Path, everything: bool = False) -> Iterator[dict[str, Any]]:

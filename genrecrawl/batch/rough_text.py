@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genrecrawl.core.limits import MAX_MARKUP_BYTES
+from genrecrawl.limits import MAX_MARKUP_BYTES
 
 _CODE_START = re.compile(rb"<(script|style)[\s>]")
 _TITLE = re.compile(rb"<title[^<>]{0,200}>([^<]{0,2000})", re.IGNORECASE)

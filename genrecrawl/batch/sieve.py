@@ -9,14 +9,14 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from genrecrawl.batch.rough_text import RoughText, rough_text
-from genrecrawl.core.limits import Unreadable
-from genrecrawl.core.page import Page
-from genrecrawl.core.visit import Outcome, Visit
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import Row, in_field_order, page_row
-from genrecrawl.extract.parsing import HTML, PDF, is_readable_type, media_type_of
-from genrecrawl.scoring.adaptive.model import Model
-from genrecrawl.scoring.adaptive.terms import Terms
+from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.judge.adaptive.terms import Terms
+from genrecrawl.limits import Unreadable
+from genrecrawl.page.parsing import HTML, PDF, is_readable_type, media_type_of
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.text.language import detect_language
 from genrecrawl.warc.http import decode_body
 from genrecrawl.warc.reader import Response

@@ -10,7 +10,7 @@ from statistics import fmean
 from genrecrawl.batch.output import Output, Report
 from genrecrawl.batch.summary import Projection, Summary
 from genrecrawl.batch.task import Progress, SiftArchives, build_sieve, sift_rows
-from genrecrawl.core.limits import MIB
+from genrecrawl.limits import MIB
 from genrecrawl.warc.archive import Archive
 from genrecrawl.warc.reader import Response
 from genrecrawl.warc.sources import local_size

@@ -13,14 +13,14 @@ from datatrove.pipeline.writers.disk_base import DiskWriter
 from datatrove.utils.logging import logger
 
 from genrecrawl.batch.sieve import Sieve
-from genrecrawl.core.limits import Unreadable
-from genrecrawl.core.urls import normalise
-from genrecrawl.extract.charsets import decode
-from genrecrawl.extract.parsing import PDF, media_type_of
-from genrecrawl.inputs.sentences.topic import topic_from_sentence
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.scoring.adaptive.model import Model
-from genrecrawl.scoring.adaptive.model_file import load_model
+from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.judge.adaptive.model_file import load_model
+from genrecrawl.limits import Unreadable
+from genrecrawl.page.charsets import decode
+from genrecrawl.page.parsing import PDF, media_type_of
+from genrecrawl.text.urls import normalise
+from genrecrawl.want.sentences.topic import topic_from_sentence
+from genrecrawl.want.topics.files import load_topic
 from genrecrawl.warc.archive import Archive
 from genrecrawl.warc.http import decode_body
 from genrecrawl.warc.reader import Response

@@ -12,7 +12,7 @@ from datatrove.pipeline.base import PipelineStep
 from genrecrawl.batch.output import Job, Output, Report, stamp_of
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.rows import Row
-from genrecrawl.scoring.adaptive.model import Model
+from genrecrawl.judge.adaptive.model import Model
 from genrecrawl.warc.archive import Archive
 from genrecrawl.warc.reader import Response
 

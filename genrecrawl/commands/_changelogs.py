@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from genrecrawl.errors import UserError
 
 if TYPE_CHECKING:
-    from genrecrawl.revisit.changelog import ChangeLog
+    from genrecrawl.published.revisit.changelog import ChangeLog
 
 
 def add_source(parser: argparse.ArgumentParser) -> None:
@@ -22,10 +22,10 @@ def add_source(parser: argparse.ArgumentParser) -> None:
 
 
 def load_source(opts: argparse.Namespace) -> "ChangeLog":
-    from genrecrawl.inputs.lists import read_changes
-    from genrecrawl.revisit.changelog import ChangeLog
-    from genrecrawl.storage.history import History
-    from genrecrawl.storage.run import Run
+    from genrecrawl.published.revisit.changelog import ChangeLog
+    from genrecrawl.store.history import History
+    from genrecrawl.store.run import Run
+    from genrecrawl.want.lists import read_changes
 
     first, last = day_option("--since", opts.since), day_option("--until", opts.until)
     if not Path(opts.source).is_dir():
@@ -35,7 +35,7 @@ def load_source(opts: argparse.Namespace) -> "ChangeLog":
 
 
 def date_option(flag: str, text: str) -> datetime:
-    from genrecrawl.inputs.dates import day_first_readings, is_ambiguous, parse_date
+    from genrecrawl.want.dates import day_first_readings, is_ambiguous, parse_date
 
     if is_ambiguous(text):
         raise UserError(f"{flag} {text} could have the day or the month first. Write 2024-01-31.")
@@ -46,14 +46,14 @@ def date_option(flag: str, text: str) -> datetime:
 
 
 def day_option(flag: str, text: str | None) -> int | None:
-    from genrecrawl.revisit.changelog import day_of
+    from genrecrawl.published.revisit.changelog import day_of
 
     return None if text is None else day_of(date_option(flag, text))
 
 
 def plot_folder(name: str | None) -> Path | None:
     """The folder for plots, checked before any long work."""
-    from genrecrawl.report.plots.style import check_plot_path
+    from genrecrawl.lab.plots.style import check_plot_path
 
     if name is None:
         return None

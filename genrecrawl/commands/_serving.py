@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from genrecrawl.terminal import tell
 
 if TYPE_CHECKING:
-    from genrecrawl.report.app.workspace import Workspace
+    from genrecrawl.app.workspace import Workspace
 
 
 def add_port_argument(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,7 @@ def add_port_argument(parser: argparse.ArgumentParser) -> None:
 
 
 def serve(workspace: "Workspace", port: int | None, announcement: str) -> None:
-    from genrecrawl.report.app.server import address, open_server
+    from genrecrawl.app.server import address, open_server
 
     server = open_server(workspace, port)
     print(announcement, address(server, workspace))

@@ -9,7 +9,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.terminal import counted, warn
 
 if TYPE_CHECKING:
-    from genrecrawl.text.statistics import TextStatistics
+    from genrecrawl.published.analysis.statistics import TextStatistics
 
 _SHOWN_TERMS = 20
 
@@ -30,8 +30,8 @@ class Command(OfflineCommand):
         add("-o", "--output", metavar="DIR", type=Path, help="write terms.csv and terms.png here")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.inputs.analysis import ANALYSIS_ARGUMENTS
-        from genrecrawl.runs.example_analysis import analyse_examples
+        from genrecrawl.lab.example_analysis import analyse_examples
+        from genrecrawl.published.analysis.switches import ANALYSIS_ARGUMENTS
 
         if opts.output and opts.output.is_file():
             raise UserError(f"{opts.output} is a file. Give -o a folder.")
@@ -53,7 +53,7 @@ class Command(OfflineCommand):
 def _write(found: "TextStatistics", folder: Path) -> None:
     from genrecrawl.dataset.writers import write_table
     from genrecrawl.files import replacing
-    from genrecrawl.report.plots.terms import plot_frequencies
+    from genrecrawl.lab.plots.terms import plot_frequencies
 
     with replacing(folder / "terms.csv") as draft:
         write_table(draft, ("count", "term"), (row[::-1] for row in found.terms))

@@ -29,7 +29,7 @@ class Command(OfflineCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.report.app.workspace import Workspace
+        from genrecrawl.app.workspace import Workspace
 
         for setting in opts.set:
             if "=" not in setting:

@@ -21,10 +21,10 @@ class Command(OfflineCommand):
         parser.add_argument("-o", "--output", metavar="DIR", help="write the plots to this folder")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.report.plots import changes as change_plots
-        from genrecrawl.revisit.figures import study_figures, study_text
-        from genrecrawl.revisit.rates import require_rates
-        from genrecrawl.revisit.study import Concentration, fit_power_law, poisson_test
+        from genrecrawl.lab.plots import changes as change_plots
+        from genrecrawl.published.revisit.figures import study_figures, study_text
+        from genrecrawl.published.revisit.rates import require_rates
+        from genrecrawl.published.revisit.study import Concentration, fit_power_law, poisson_test
 
         if opts.rate is not None and not 0 < opts.rate < math.inf:
             raise UserError("--rate must be a number of changes a day above 0, such as 0.1.")

@@ -7,8 +7,8 @@ from genrecrawl.errors import UserError
 from genrecrawl.terminal import warn
 
 if TYPE_CHECKING:
-    from genrecrawl.clustering.groups import Clustering
-    from genrecrawl.storage.run import Run
+    from genrecrawl.published.clustering.groups import Clustering
+    from genrecrawl.store.run import Run
     from genrecrawl.text.analyzer import Analyzer
 
 
@@ -40,14 +40,14 @@ class Command(OfflineCommand):
         parser.add_argument("--seed", type=int, default=0, help="for the random starts (default 0)")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.clustering.groups import cluster
-        from genrecrawl.report.cluster_files import (
+        from genrecrawl.lab.cluster_files import (
             as_text,
             describe,
             write_description,
             write_files,
         )
-        from genrecrawl.storage.run import Run
+        from genrecrawl.published.clustering.groups import cluster
+        from genrecrawl.store.run import Run
 
         in_run = opts.run / "clusters"
         folder = opts.output or in_run
@@ -77,8 +77,8 @@ class Command(OfflineCommand):
 
 
 def _select(run: "Run", opts: argparse.Namespace) -> tuple[str, list[str]]:
-    from genrecrawl.evaluation.gold import load_gold
-    from genrecrawl.runs.collection import Collection
+    from genrecrawl.results.collection import Collection
+    from genrecrawl.results.gold import load_gold
 
     everything = [page.url for page in run.scored_pages()]
     if not everything:
@@ -102,7 +102,7 @@ def _crawls_analyzer(run: "Run") -> "Analyzer | None":
 
 
 def _plot(clustering: "Clustering", folder: Path) -> None:
-    from genrecrawl.report.plots.clusters import FREQUENCIES, MAP, write_plots
+    from genrecrawl.lab.plots.clusters import FREQUENCIES, MAP, write_plots
 
     try:
         write_plots(clustering, folder)

@@ -7,7 +7,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.terminal import program
 
 if TYPE_CHECKING:
-    from genrecrawl.storage.history import History, Revisit
+    from genrecrawl.store.history import History, Revisit
 
 
 class Command(OfflineCommand):
@@ -28,9 +28,9 @@ class Command(OfflineCommand):
         super().process_options(args, opts)
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.core.urls import from_user
-        from genrecrawl.storage.history import History
-        from genrecrawl.storage.run import Run
+        from genrecrawl.store.history import History
+        from genrecrawl.store.run import Run
+        from genrecrawl.text.urls import from_user
 
         since = None if opts.since is None else date_option("--since", opts.since).timestamp()
         url = None if opts.url is None else from_user(opts.url)
@@ -52,7 +52,7 @@ class Command(OfflineCommand):
 
 def _row(history: "History", change: "Revisit", with_differences: bool) -> dict[str, Any]:
     from genrecrawl.dataset.rows import iso_time
-    from genrecrawl.revisit.comparison import differences
+    from genrecrawl.published.revisit.comparison import differences
 
     at = iso_time(change.at)
     row: dict[str, Any] = {

@@ -10,7 +10,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.terminal import warn
 
 if TYPE_CHECKING:
-    from genrecrawl.evaluation.grid.cases import Result
+    from genrecrawl.lab.grid.cases import Result
 
 CASES_FILE, TABLES_FILE, PLOT_FILE = "cases.csv", "tables.md", "heatmap.png"
 
@@ -36,7 +36,7 @@ class Command(OfflineCommand):
         add("--seeds", metavar="URLS|FILE", help="the pages that count as seeds")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.evaluation.grid.tables import summary, summary_text
+        from genrecrawl.lab.grid.tables import summary, summary_text
 
         grids = _run_grids(opts)
         files = _write(grids, Path(opts.output))
@@ -48,11 +48,11 @@ class Command(OfflineCommand):
 def _run_grids(opts: argparse.Namespace) -> dict[str, list["Result"]]:
     from tqdm import tqdm
 
-    from genrecrawl.evaluation.gold import load_gold
-    from genrecrawl.evaluation.grid.cases import CASES, run_grid
-    from genrecrawl.evaluation.grid.corpus import Corpus
-    from genrecrawl.models.kind_terms import with_genre_terms
-    from genrecrawl.runs.lab import check_output, chosen_seeds, chosen_topic, open_log
+    from genrecrawl.lab.grid.cases import CASES, run_grid
+    from genrecrawl.lab.grid.corpus import Corpus
+    from genrecrawl.lab.inputs import check_output, chosen_seeds, chosen_topic, open_log
+    from genrecrawl.results.gold import load_gold
+    from genrecrawl.want.kind_terms import with_genre_terms
 
     with open_log(opts.run) as run:
         topics = [chosen_topic(run, argument) for argument in opts.topic or ()]
@@ -80,9 +80,9 @@ def _run_grids(opts: argparse.Namespace) -> dict[str, list["Result"]]:
 
 def _write(grids: dict[str, list["Result"]], folder: Path) -> list[str]:
     from genrecrawl.dataset.writers import csv_cell
-    from genrecrawl.evaluation.grid.tables import case_rows, tables
     from genrecrawl.files import replacing
-    from genrecrawl.report.plots.grid import draw_heat_map
+    from genrecrawl.lab.grid.tables import case_rows, tables
+    from genrecrawl.lab.plots.grid import draw_heat_map
 
     written = [folder / CASES_FILE, folder / TABLES_FILE]
     rows = list(case_rows(grids))

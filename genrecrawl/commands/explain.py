@@ -15,9 +15,9 @@ class Command(OfflineCommand):
         parser.add_argument("url", metavar="URL", help="any URL that the run fetched or queued")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.report.explanation import describe
-        from genrecrawl.runs.explain import explain
-        from genrecrawl.storage.run import Run
+        from genrecrawl.results.explain import explain
+        from genrecrawl.results.explanation import describe
+        from genrecrawl.store.run import Run
 
         with Run.open(opts.run) as run:
             facts = explain(run, opts.url)

@@ -10,7 +10,7 @@ from genrecrawl.memory import collect_seldom
 from genrecrawl.terminal import counted, warn
 
 if TYPE_CHECKING:
-    from genrecrawl.runs.export import Exported
+    from genrecrawl.results.export import Exported
 
 _CAUSES = {
     "language": "in another language",
@@ -44,10 +44,10 @@ class Command(OfflineCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from genrecrawl.dataset.filters import RowFilter
-        from genrecrawl.runs.export import export
-        from genrecrawl.runs.lab import check_output, chosen_topic
-        from genrecrawl.runs.process_pool import usable_cores
-        from genrecrawl.storage.run import Run
+        from genrecrawl.lab.inputs import check_output, chosen_topic
+        from genrecrawl.process_pool import usable_cores
+        from genrecrawl.results.export import export
+        from genrecrawl.store.run import Run
 
         for name in "chunks", "workers":
             if getattr(opts, name) is not None and getattr(opts, name) < 1:

@@ -19,9 +19,9 @@ class Command(OfflineCommand):
         add_topic_arguments(parser)
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.runs.judgement import frozen_model
-        from genrecrawl.runs.lab import check_output, chosen_topic, open_log
-        from genrecrawl.scoring.adaptive.model_file import save_model
+        from genrecrawl.judge.adaptive.model_file import save_model
+        from genrecrawl.lab.inputs import check_output, chosen_topic, open_log
+        from genrecrawl.results.judgement import frozen_model
 
         with open_log(opts.run) as run:
             topic = chosen_topic(run, opts.topic, opts.kind, opts.content, opts.language, opts.want)

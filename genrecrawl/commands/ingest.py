@@ -22,7 +22,7 @@ class Command(OfflineCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from tqdm import tqdm
 
-        from genrecrawl.runs.ingest import ingest
+        from genrecrawl.batch.ingest import ingest
         from genrecrawl.warc.sources import find_archives, local_size
 
         archives = find_archives(opts.sources, opts.base)

@@ -27,9 +27,9 @@ class Command(OfflineCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.inputs.lists import read_labels
-        from genrecrawl.runs.labelling import import_labels, suggestions
-        from genrecrawl.storage.run import Run
+        from genrecrawl.results.labelling import import_labels, suggestions
+        from genrecrawl.store.run import Run
+        from genrecrawl.want.lists import read_labels
 
         if opts.answers is None and opts.suggest is None:
             raise UserError("Give --suggest N for pages to judge, or a FILE.csv with answers.")

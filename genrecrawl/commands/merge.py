@@ -17,7 +17,7 @@ class Command(OfflineCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.runs.merge import merge
+        from genrecrawl.results.merge import merge
 
         figures = merge(opts.runs, opts.run)
         text = (

@@ -23,8 +23,8 @@ class Command(OfflineCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.runs.purge import purge
-        from genrecrawl.storage.run import Run
+        from genrecrawl.results.purge import purge
+        from genrecrawl.store.run import Run
 
         with Run.lock(opts.run) as run:
             removed = purge(run, opts.targets)

@@ -10,9 +10,9 @@ from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.terminal import program, warn
 
 if TYPE_CHECKING:
-    from genrecrawl.core.page import Page
-    from genrecrawl.core.topic import Topic
-    from genrecrawl.storage.run import Run
+    from genrecrawl.page.record import Page
+    from genrecrawl.store.run import Run
+    from genrecrawl.want.topic import Topic
 
 _FLAGS = {
     "auto": {"seeds"},
@@ -43,9 +43,9 @@ class Command(OfflineCommand):
 
     def execute(self, opts: argparse.Namespace) -> None:
         from genrecrawl.files import replacing
-        from genrecrawl.inputs.topics.files import topic_to_toml
-        from genrecrawl.refinement.refine import refine
-        from genrecrawl.runs.lab import check_output, chosen_topic, open_log
+        from genrecrawl.lab.inputs import check_output, chosen_topic, open_log
+        from genrecrawl.lab.refine import refine
+        from genrecrawl.want.topics.files import topic_to_toml
 
         strategy = opts.strategy.strip().lower()
         options = _options(strategy, opts)
@@ -89,9 +89,9 @@ def _options(strategy: str, opts: argparse.Namespace) -> dict[str, Any]:
 
 def _pages(run: "Run", topic: "Topic", strategy: str, opts: argparse.Namespace) -> Iterable["Page"]:
     """Nothing is read until the strategy asks, so a wrong option is refused at once."""
-    from genrecrawl.refinement.matrix import DEFAULT_P
-    from genrecrawl.runs.lab import chosen_seeds
-    from genrecrawl.scoring.cosine import CosineScorer
+    from genrecrawl.lab.inputs import chosen_seeds
+    from genrecrawl.published.genre.cosine import CosineScorer
+    from genrecrawl.published.refinement.matrix import DEFAULT_P
 
     if strategy == "auto" and opts.seeds is None:
         yield from run.pages()

@@ -10,8 +10,8 @@ from genrecrawl.command_line import OfflineCommand, add_topic_arguments
 from genrecrawl.errors import UserError, unknown_name
 
 if TYPE_CHECKING:
-    from genrecrawl.core.spec import Spec
-    from genrecrawl.storage.run import Run
+    from genrecrawl.store.run import Run
+    from genrecrawl.want.spec import Spec
 
 
 class Command(OfflineCommand):
@@ -45,13 +45,13 @@ class Command(OfflineCommand):
     def execute(self, opts: argparse.Namespace) -> None:
         from tqdm import tqdm
 
-        from genrecrawl.evaluation.gold import load_gold, load_seeds
-        from genrecrawl.evaluation.replay import Harvest
         from genrecrawl.files import replacing
-        from genrecrawl.report.plots.harvest import plot_harvest
-        from genrecrawl.report.plots.style import check_plot_path
-        from genrecrawl.runs.lab import check_output, open_log
-        from genrecrawl.runs.replay import replay_run
+        from genrecrawl.lab.inputs import check_output, open_log
+        from genrecrawl.lab.plots.harvest import plot_harvest
+        from genrecrawl.lab.plots.style import check_plot_path
+        from genrecrawl.lab.replay import Harvest
+        from genrecrawl.lab.replay_setup import replay_run
+        from genrecrawl.results.gold import load_gold, load_seeds
 
         if opts.max_pages is not None and opts.max_pages < 1:
             raise UserError("--max-pages must be 1 or more. Leave it out for no limit.")
@@ -81,10 +81,10 @@ class Command(OfflineCommand):
 
 def _choices(run: "Run", opts: argparse.Namespace) -> tuple["Spec", str]:
     """The flags first; then the run's own settings, where they go with the flags."""
-    from genrecrawl.core.spec import Spec
+    from genrecrawl.judge.thresholds import parse_threshold
+    from genrecrawl.lab.inputs import chosen_topic
     from genrecrawl.methods import POLICIES, default_policy
-    from genrecrawl.runs.lab import chosen_topic
-    from genrecrawl.scoring.thresholds import parse_threshold
+    from genrecrawl.want.spec import Spec
 
     spec = Spec(chosen_topic(run, opts.topic, opts.kind, opts.content, opts.language, opts.want))
     own = run.spec if run.spec and run.spec.topic == spec.topic else None

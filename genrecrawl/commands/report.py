@@ -24,8 +24,8 @@ class Command(OfflineCommand):
         )
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.report.document import write_report
-        from genrecrawl.storage.run import Run
+        from genrecrawl.app.report.document import write_report
+        from genrecrawl.store.run import Run
 
         with Run.open(opts.run) as run:
             figures = write_report(run, opts.output)

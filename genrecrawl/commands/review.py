@@ -18,8 +18,8 @@ class Command(OfflineCommand):
         add_port_argument(parser)
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.report.app.workspace import Workspace
-        from genrecrawl.storage.run import Run
+        from genrecrawl.app.workspace import Workspace
+        from genrecrawl.store.run import Run
 
         with Run.open(opts.run) as run:
             if run.spec is None:

@@ -7,7 +7,7 @@ from genrecrawl.commands._changelogs import add_source, day_option, load_source,
 from genrecrawl.errors import UserError, unknown_name
 
 if TYPE_CHECKING:
-    from genrecrawl.revisit.scenarios import Scenario
+    from genrecrawl.published.revisit.scenarios import Scenario
 
 POISSON_DAYS = 365
 BUDGET_FACTORS = (0.2, 0.5, 1, 2, 5)
@@ -47,9 +47,9 @@ class Command(OfflineCommand):
         add("-o", "--output", metavar="DIR", help="write the plots to this folder")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.report.plots.changes import plot_budgets, plot_freshness
-        from genrecrawl.revisit.figures import comparison_figures, comparison_text
-        from genrecrawl.revisit.policies import POLICIES
+        from genrecrawl.lab.plots.changes import plot_budgets, plot_freshness
+        from genrecrawl.published.revisit.figures import comparison_figures, comparison_text
+        from genrecrawl.published.revisit.policies import POLICIES
 
         names = [name.lower() for name in opts.policy or POLICIES]
         for name in set(names) - set(POLICIES):
@@ -72,7 +72,7 @@ class Command(OfflineCommand):
 
 
 def _check_numbers(opts: argparse.Namespace) -> None:
-    from genrecrawl.revisit.changelog import DAY, MAX_DAYS
+    from genrecrawl.published.revisit.changelog import DAY, MAX_DAYS
 
     for flag, value, low, high in (
         ("--budget", opts.budget, 1, 10**9),
@@ -87,8 +87,8 @@ def _check_numbers(opts: argparse.Namespace) -> None:
 def _scenario(opts: argparse.Namespace) -> "Scenario":
     import numpy as np
 
-    from genrecrawl.revisit.rates import planning_rates
-    from genrecrawl.revisit.scenarios import PoissonScenario, TraceScenario
+    from genrecrawl.published.revisit.rates import planning_rates
+    from genrecrawl.published.revisit.scenarios import PoissonScenario, TraceScenario
 
     learn_until = day_option("--learn-until", opts.learn_until)
     drawn = opts.days is not None or (learn_until is None and Path(opts.source).is_dir())

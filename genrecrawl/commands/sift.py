@@ -22,7 +22,7 @@ from genrecrawl.terminal import tell, warn
 
 if TYPE_CHECKING:
     from genrecrawl.batch.task import Progress
-    from genrecrawl.scoring.adaptive.model import Model
+    from genrecrawl.judge.adaptive.model import Model
 
 _FORMATS = {"jsonl": ".jsonl.gz", "parquet": ".parquet"}
 _CLUSTER_WORKERS = 100
@@ -58,7 +58,7 @@ class Command(OfflineCommand):
         from genrecrawl.batch.output import Job, Output
         from genrecrawl.batch.sift import sample, sift
         from genrecrawl.dataset.filters import RowFilter
-        from genrecrawl.runs.process_pool import usable_cores
+        from genrecrawl.process_pool import usable_cores
         from genrecrawl.warc.remote import is_remote
         from genrecrawl.warc.sources import find_archives
 
@@ -91,9 +91,9 @@ class Command(OfflineCommand):
 
 
 def _model(opts: argparse.Namespace) -> "Model":
-    from genrecrawl.runs.lab import chosen_topic
-    from genrecrawl.scoring.adaptive.model import Model
-    from genrecrawl.scoring.adaptive.model_file import load_model
+    from genrecrawl.judge.adaptive.model import Model
+    from genrecrawl.judge.adaptive.model_file import load_model
+    from genrecrawl.lab.inputs import chosen_topic
 
     named = opts.topic, opts.kind, opts.content, opts.language, opts.want
     if opts.model is None:

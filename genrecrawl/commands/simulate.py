@@ -10,9 +10,9 @@ from genrecrawl.command_line import OfflineCommand, add_topic_arguments
 from genrecrawl.errors import UserError
 
 if TYPE_CHECKING:
-    from genrecrawl.core.scorer import Judgement
-    from genrecrawl.core.spec import Spec
-    from genrecrawl.storage.run import Run
+    from genrecrawl.judge.contract import Judgement
+    from genrecrawl.store.run import Run
+    from genrecrawl.want.spec import Spec
 
 
 class Command(OfflineCommand):
@@ -37,12 +37,12 @@ class Command(OfflineCommand):
         add("--url-weight", metavar="W", type=float, help="classic: URL against text (0.3)")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.evaluation.gold import load_gold
-        from genrecrawl.evaluation.rescore import rescore
-        from genrecrawl.evaluation.simulation import figures
+        from genrecrawl.judge.closest import closest
+        from genrecrawl.lab.inputs import check_output, chosen_seeds, open_log
+        from genrecrawl.lab.rescore import rescore
+        from genrecrawl.lab.simulation import figures
         from genrecrawl.methods import build_scorer
-        from genrecrawl.runs.lab import check_output, chosen_seeds, open_log
-        from genrecrawl.scoring.closest import closest
+        from genrecrawl.results.gold import load_gold
 
         with open_log(opts.run) as run:
             spec = _spec(run, opts)
@@ -71,9 +71,9 @@ class Command(OfflineCommand):
 
 def _spec(run: "Run", opts: argparse.Namespace) -> "Spec":
     """The run's own settings where topic and method are its own, and the flags above those."""
-    from genrecrawl.core.spec import Spec
-    from genrecrawl.runs.lab import chosen_topic
-    from genrecrawl.scoring.thresholds import parse_threshold
+    from genrecrawl.judge.thresholds import parse_threshold
+    from genrecrawl.lab.inputs import chosen_topic
+    from genrecrawl.want.spec import Spec
 
     spec = Spec(
         chosen_topic(run, opts.topic, opts.kind, opts.content, opts.language, opts.want),
@@ -102,7 +102,7 @@ def _write_scores(judgement: "Judgement", path: str) -> None:
 
 
 def _lines(found: dict[str, Any], closest: list[str]) -> Iterator[str]:
-    from genrecrawl.scoring.cosine import STAND_IN_SEEDS
+    from genrecrawl.published.genre.cosine import STAND_IN_SEEDS
 
     rule = found["threshold_rule"]
     yield (

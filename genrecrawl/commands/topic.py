@@ -37,10 +37,10 @@ class Command(OfflineCommand):
 
     def _new(self, opts: argparse.Namespace) -> None:
         from genrecrawl.files import replacing
-        from genrecrawl.inputs.sentences.topic import topic_from_sentence, understood
-        from genrecrawl.inputs.topics.advice import advise
-        from genrecrawl.inputs.topics.genres import find_genre
-        from genrecrawl.inputs.topics.templates import commented_toml, new_topic
+        from genrecrawl.want.sentences.topic import topic_from_sentence, understood
+        from genrecrawl.want.topics.advice import advise
+        from genrecrawl.want.topics.genres import find_genre
+        from genrecrawl.want.topics.templates import commented_toml, new_topic
 
         if opts.want is not None:
             if opts.name or opts.about:
@@ -67,8 +67,8 @@ class Command(OfflineCommand):
         self.show(opts, topic.to_dict(), "\n".join(lines))
 
     def _list(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.inputs.topics.files import bundled_topics, load_topic
-        from genrecrawl.inputs.topics.genres import bundled_genres
+        from genrecrawl.want.topics.files import bundled_topics, load_topic
+        from genrecrawl.want.topics.genres import bundled_genres
 
         genres = sorted(bundled_genres(), key=lambda genre: genre.language)
         topics = [load_topic(name) for name in bundled_topics()]
@@ -87,8 +87,8 @@ class Command(OfflineCommand):
         self.show(opts, listing, "\n".join(lines))
 
     def _check(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.inputs.topics.advice import advise
-        from genrecrawl.inputs.topics.files import load_topic
+        from genrecrawl.want.topics.advice import advise
+        from genrecrawl.want.topics.files import load_topic
 
         if not opts.name:
             raise UserError(f"Name the topic to check, as in `{program()} topic check my.toml`.")

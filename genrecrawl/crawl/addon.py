@@ -5,8 +5,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 
-from genrecrawl import __version__
-from genrecrawl.core import limits
+from genrecrawl import __version__, limits
 from genrecrawl.crawl.credentials import read_credentials, warn_of_leaks
 from genrecrawl.demo import DEMO_HOSTS
 

@@ -56,7 +56,7 @@ def _crawl(arguments: dict[str, Any], given_settings: dict[str, Any]) -> Path:
 
 
 def _spider_name(arguments: dict[str, Any], settings: Settings) -> str:
-    from genrecrawl.storage.run import Run
+    from genrecrawl.store.run import Run
 
     if arguments.get("examples") is not None:
         return "examples"

@@ -4,8 +4,8 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
+from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.crawl.spiders.base import FrontierSpider
-from genrecrawl.runs.crawling.state import CrawlState
 
 
 class Component:

@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from scrapy.http import Headers
 from scrapy.settings import BaseSettings
 
-from genrecrawl.core.addresses import is_private_host
-from genrecrawl.core.urls import hostname_of, normalise, origin_of
 from genrecrawl.errors import UserError
-from genrecrawl.inputs.text import read_text
 from genrecrawl.terminal import warn
+from genrecrawl.text.addresses import is_private_host
+from genrecrawl.text.urls import hostname_of, normalise, origin_of
+from genrecrawl.want.text import read_text
 
 SETTING = "GENRECRAWL_CREDENTIALS"
 ANONYMOUS = "genrecrawl_anonymous"  # meta: send no credentials with this request

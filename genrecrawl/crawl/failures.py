@@ -6,8 +6,8 @@ from scrapy.core.downloader.handlers.http11 import TunnelError
 from service_identity import CertificateError, VerificationError
 from twisted.internet.error import ConnectError, DNSLookupError
 
-from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.items import Refused
+from genrecrawl.page.visit import Outcome
 from genrecrawl.steering.pacing import TIME_OUT
 
 UNKNOWN_HOST = "unknown host"

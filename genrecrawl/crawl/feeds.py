@@ -10,12 +10,12 @@ from scrapy.exporters import CsvItemExporter
 from scrapy.extensions.feedexport import FileFeedStorage
 from scrapy.settings import BaseSettings
 
+from genrecrawl.crawl.loop.focused import FocusedCrawl
+from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.crawl.spiders.base import FrontierSpider
 from genrecrawl.dataset.writers import csv_cell
 from genrecrawl.errors import UserError
 from genrecrawl.files import is_disk_full
-from genrecrawl.runs.crawling.focused import FocusedCrawl
-from genrecrawl.runs.crawling.state import CrawlState
 from genrecrawl.terminal import program, tell, warn
 
 

@@ -13,9 +13,9 @@ from service_identity import CertificateError, VerificationError
 from twisted.internet import _sslverify
 from twisted.web.client import HTTPConnectionPool
 
-from genrecrawl.core.limits import MAX_HEADER_LINE_BYTES
-from genrecrawl.core.urls import host_of, origin_of
 from genrecrawl.crawl.credentials import ANONYMOUS, read_credentials, with_credentials
+from genrecrawl.limits import MAX_HEADER_LINE_BYTES
+from genrecrawl.text.urls import host_of, origin_of
 
 # Twisted rejects a wrong name by catching this. For a certificate with no host name it would log
 # a traceback and, in 26.10, accept it for any host.

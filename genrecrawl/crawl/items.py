@@ -4,7 +4,7 @@ from scrapy import Request
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Headers
 
-from genrecrawl.core.fetch import Fetch
+from genrecrawl.steering.fetch import Fetch
 
 FETCH = "genrecrawl_fetch"
 

@@ -18,7 +18,7 @@ from genrecrawl.crawl.rendering.browser import configure_browser
 from genrecrawl.crawl.settings import read_settings
 from genrecrawl.crawl.spiders.base import FrontierSpider
 from genrecrawl.errors import UserError
-from genrecrawl.storage.signals import clear_stop_request, is_asked_to_stop
+from genrecrawl.store.signals import clear_stop_request, is_asked_to_stop
 from genrecrawl.terminal import ERASE_LINE, tell
 
 logger = logging.getLogger("genrecrawl")

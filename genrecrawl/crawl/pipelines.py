@@ -5,8 +5,8 @@ from typing import Any
 
 from scrapy.exceptions import DropItem
 
-from genrecrawl.core.fetch import FetchResult
 from genrecrawl.crawl.component import Component
+from genrecrawl.steering.fetch import FetchResult
 
 
 class ScoringPipeline(Component):

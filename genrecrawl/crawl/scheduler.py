@@ -10,14 +10,14 @@ from scrapy.core.scheduler import BaseScheduler
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
-from genrecrawl.core.fetch import Fetch, FetchResult
-from genrecrawl.core.frontier import Candidate
-from genrecrawl.core.urls import normalise
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import fetch_of
+from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.crawl.spiders.base import FrontierSpider
-from genrecrawl.runs.crawling.state import CrawlState
+from genrecrawl.steering.fetch import Fetch, FetchResult
+from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.priority_floor import RECHECK_SECONDS
+from genrecrawl.text.urls import normalise
 
 
 class FrontierScheduler(Component, BaseScheduler):

@@ -5,9 +5,9 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from genrecrawl.core.spec import Options
+from genrecrawl.crawl.loop.arguments import CrawlSettings
 from genrecrawl.errors import UserError
-from genrecrawl.runs.crawling.arguments import CrawlSettings
+from genrecrawl.want.spec import Options
 
 _WHOLE_NUMBERS = (
     *("CONCURRENT_REQUESTS", "CONCURRENT_REQUESTS_PER_DOMAIN", "RETRY_TIMES", "DEPTH_LIMIT"),

@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, get_args, get_origin
 
 from genrecrawl import __version__
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.urls import host_of
 from genrecrawl.dataset.rows import Field, members
 from genrecrawl.errors import printable
-from genrecrawl.extract.markdown import code_block, code_span, escape
+from genrecrawl.page.markdown import code_block, code_span, escape
 from genrecrawl.terminal import counted
+from genrecrawl.text.urls import host_of
+from genrecrawl.want.topic import Topic
 
 MOST_LISTED = 50
 _JSON_LINES = re.compile(r"\.jsonl(\.gz)?$", re.IGNORECASE)

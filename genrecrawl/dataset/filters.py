@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
-from genrecrawl.core.page import Page
-from genrecrawl.core.topic import ANY_LANGUAGE, Topic
-from genrecrawl.inputs.dates import day_range
-from genrecrawl.inputs.topics.files import split_terms
-from genrecrawl.models.kinds import kind_name
-from genrecrawl.models.pages import page_kind, page_language
+from genrecrawl.page.kinds.names import kind_name
+from genrecrawl.page.kinds.pages import page_kind, page_language
+from genrecrawl.page.record import Page
 from genrecrawl.text.language import language_code
+from genrecrawl.want.dates import day_range
+from genrecrawl.want.topic import ANY_LANGUAGE, Topic
+from genrecrawl.want.topics.files import split_terms
 
 
 @dataclass(frozen=True)

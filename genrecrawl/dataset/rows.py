@@ -17,14 +17,14 @@ from typing import (
     get_type_hints,
 )
 
-from genrecrawl.core.page import Page
-from genrecrawl.core.scorer import Evidence, Verdict
-from genrecrawl.core.visit import Visit
-from genrecrawl.extract.document import Document
-from genrecrawl.extract.fields.data import Data
-from genrecrawl.extract.fields.reading import read_fields
-from genrecrawl.extract.rights import opt_outs, page_license
-from genrecrawl.models.pages import page_kind, page_language
+from genrecrawl.fields.data import Data
+from genrecrawl.fields.reading import read_fields
+from genrecrawl.judge.contract import Evidence, Verdict
+from genrecrawl.page.document import Document
+from genrecrawl.page.kinds.pages import page_kind, page_language
+from genrecrawl.page.record import Page
+from genrecrawl.page.rights import opt_outs, page_license
+from genrecrawl.page.visit import Visit
 
 
 class Row(TypedDict, total=False):

@@ -11,7 +11,7 @@ from typing import Any, get_args, get_origin
 
 from genrecrawl.dataset.rows import FIELDS, Field, members
 from genrecrawl.errors import import_extra
-from genrecrawl.extract.markdown import escape, link
+from genrecrawl.page.markdown import escape, link
 
 Rows = Iterable[Mapping[str, Any]]
 

@@ -1,10 +1,10 @@
 """Refusals, retries and redirects. All go through the frontier, so each is checked and counted."""
 
-from genrecrawl.core.fetch import FetchResult
-from genrecrawl.core.frontier import REDIRECT_PRIORITY, Candidate, Frontier, Hop
-from genrecrawl.core.limits import MAX_REDIRECTS
-from genrecrawl.core.scope import Scope
-from genrecrawl.core.visit import Source
+from genrecrawl.limits import MAX_REDIRECTS
+from genrecrawl.page.visit import Source
+from genrecrawl.steering.fetch import FetchResult
+from genrecrawl.steering.frontier import REDIRECT_PRIORITY, Candidate, Frontier, Hop
+from genrecrawl.steering.scope import Scope
 
 
 def scope_refusal(scope: Scope, lease: Candidate) -> str | None:

@@ -6,8 +6,8 @@ from itertools import repeat
 from urllib.parse import unquote
 from zlib import crc32
 
-from genrecrawl.core.page import Page
-from genrecrawl.core.urls import host_of
+from genrecrawl.page.record import Page
+from genrecrawl.text.urls import host_of
 
 CALENDAR_NAMES = """
     january february march april may june july august september october november december

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
-from genrecrawl.core.frontier import Candidate, Frontier
-from genrecrawl.core.urls import host_of
-from genrecrawl.core.visit import Visit
-from genrecrawl.extract.walls import BOT_CHECK, CONSENT_WALL
+from genrecrawl.page.visit import Visit
+from genrecrawl.page.walls import BOT_CHECK, CONSENT_WALL
+from genrecrawl.steering.frontier import Candidate, Frontier
+from genrecrawl.text.urls import host_of
 
 TIME_OUT = "time-out"
 BACKOFF_AFTER = 3  # failures in a row

@@ -8,9 +8,9 @@ import math
 from collections import deque
 from collections.abc import Collection
 
-from genrecrawl.core.frontier import Frontier
-from genrecrawl.core.urls import host_of
+from genrecrawl.steering.frontier import Frontier
 from genrecrawl.steering.pacing import Pacer
+from genrecrawl.text.urls import host_of
 
 BUDGET_SHARE = 0.25  # the good links are those that would take this much of what is left
 MOST_GOOD_LINKS = 250  # a larger budget has room for all

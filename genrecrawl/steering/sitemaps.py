@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
-from genrecrawl.core.fetch import Entry, FetchResult
-from genrecrawl.core.frontier import Candidate, Frontier, Hop
-from genrecrawl.core.page import Page
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.urls import normalise, origin_of
-from genrecrawl.core.visit import Source
-from genrecrawl.extract.sitemaps import declared_feeds
+from genrecrawl.page.record import Page
+from genrecrawl.page.sitemaps import declared_feeds
+from genrecrawl.page.visit import Source
+from genrecrawl.steering.fetch import Entry, FetchResult
+from genrecrawl.steering.frontier import Candidate, Frontier, Hop
+from genrecrawl.text.urls import normalise, origin_of
+from genrecrawl.want.topic import Topic
 
 PRIORITY = 0.99  # right after the seeds
 SPARE_PRIORITY = 0.01  # one result may be chance, so better links go first

@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from genrecrawl.core.fetch import FetchResult
-from genrecrawl.core.frontier import SEED_PRIORITY, Candidate, Frontier
-from genrecrawl.core.page import Link, Page
-from genrecrawl.core.policy import Policy, Step
-from genrecrawl.core.scope import Scope
-from genrecrawl.core.scorer import Score, Scorer, passes
-from genrecrawl.core.visit import Log, Outcome, Source
-from genrecrawl.extract.fingerprints import fingerprint
+from genrecrawl.judge.contract import Score, Scorer, passes
+from genrecrawl.page.fingerprints import fingerprint
+from genrecrawl.page.record import Link, Page
+from genrecrawl.page.visit import Log, Outcome, Source
+from genrecrawl.steering.fetch import FetchResult
+from genrecrawl.steering.frontier import SEED_PRIORITY, Candidate, Frontier
 from genrecrawl.steering.leases import end_if_unanswered, scope_refusal
+from genrecrawl.steering.policy import Policy, Step
+from genrecrawl.steering.scope import Scope
 from genrecrawl.steering.sitemaps import SitemapFinder
 from genrecrawl.steering.traps import TrapGuard
 

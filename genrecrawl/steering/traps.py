@@ -13,9 +13,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from genrecrawl.core.page import Page
-from genrecrawl.core.urls import host_of
+from genrecrawl.page.record import Page
 from genrecrawl.steering.novelty import CALENDAR_NAMES, SeenHashes
+from genrecrawl.text.urls import host_of
 
 _VERSION = 1
 _MAX_ENTRIES = 30_000

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from isal import isal_zlib as zlib
 
-from genrecrawl.core.limits import MIB
+from genrecrawl.limits import MIB
 
 if sys.version_info >= (3, 14):
     from compression import zstd

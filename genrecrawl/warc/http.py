@@ -8,7 +8,7 @@ import io
 import re
 import zlib
 
-from genrecrawl.core.limits import MAX_UNPACKED_BYTES, Unreadable
+from genrecrawl.limits import MAX_UNPACKED_BYTES, Unreadable
 from genrecrawl.warc.compression import zstd
 from genrecrawl.warc.records import BLANK_LINE, parse_headers
 

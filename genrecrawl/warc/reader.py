@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import BinaryIO, NamedTuple
 
-from genrecrawl.core.limits import Unreadable
-from genrecrawl.core.page import Page
-from genrecrawl.core.urls import normalise, with_route
-from genrecrawl.core.visit import Outcome, Visit
-from genrecrawl.extract.responses import read_response
-from genrecrawl.extract.site_rights import is_site_file
+from genrecrawl.limits import Unreadable
+from genrecrawl.page.record import Page
+from genrecrawl.page.responses import read_response
+from genrecrawl.page.site_rights import is_site_file
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.text.urls import normalise, with_route
 from genrecrawl.warc.http import decode_body, split_response
 from genrecrawl.warc.records import Record, read_records
 

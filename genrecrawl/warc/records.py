@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
-from genrecrawl.core.limits import MAX_BODY_BYTES, MIB
+from genrecrawl.limits import MAX_BODY_BYTES, MIB
 from genrecrawl.warc.compression import Decompressor
 
 _CHUNK = 32 * 1024

@@ -7,8 +7,8 @@ from time import sleep
 from typing import Any, BinaryIO
 
 from genrecrawl import __version__
-from genrecrawl.core.limits import DOWNLOAD_SECONDS, MIB
 from genrecrawl.errors import UserError, import_extra
+from genrecrawl.limits import DOWNLOAD_SECONDS, MIB
 
 # Seconds between tries. Common Crawl asks for at most one a second (status.commoncrawl.org).
 WAITS = (1, 2, 4, 8, 10, 10, 10)

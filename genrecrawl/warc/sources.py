@@ -10,8 +10,8 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from genrecrawl.errors import UserError
-from genrecrawl.extract.charsets import decode
-from genrecrawl.inputs.text import MAX_FILE_BYTES, shorten
+from genrecrawl.page.charsets import decode
+from genrecrawl.want.text import MAX_FILE_BYTES, shorten
 from genrecrawl.warc.archive import SUFFIXES, cause_of, open_file
 from genrecrawl.warc.remote import as_os_error, filesystem, is_http, is_remote
 

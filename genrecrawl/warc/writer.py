@@ -13,7 +13,7 @@ from warcio.timeutils import datetime_to_iso_date
 from warcio.warcwriter import WARCWriter
 
 from genrecrawl import __version__
-from genrecrawl.core.visit import Visit
+from genrecrawl.page.visit import Visit
 
 # Bodies are stored decoded, and cookies are not for handing on.
 _DROPPED_HEADERS = frozenset(

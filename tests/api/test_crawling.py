@@ -8,7 +8,7 @@ import pytest
 from filelock import FileLock
 
 from genrecrawl.api import UserError, crawl, read_results
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
 from tests.support.crawls import TERMS, recipe
 from tests.support.processes import environment
 from tests.support.sites import html

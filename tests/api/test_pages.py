@@ -5,7 +5,7 @@ import pytest
 
 from genrecrawl.api import Classifier, UserError, extract
 from genrecrawl.demo import demo_pages
-from genrecrawl.inputs.topics.files import load_topic
+from genrecrawl.want.topics.files import load_topic
 from tests.support.documents import pdf
 from tests.support.processes import environment
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from genrecrawl.batch.rough_text import rough_text
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.filters import RowFilter
-from genrecrawl.extract import responses
-from genrecrawl.inputs.topics.files import parse_topic
-from genrecrawl.scoring.adaptive.model import Model
+from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.page import responses
+from genrecrawl.want.topics.files import parse_topic
 from genrecrawl.warc.reader import WarcReader
 from tests.support.documents import warc_record
 from tests.support.recipes import TOPIC, recipe, record

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from genrecrawl.errors import UserError
-from genrecrawl.inputs.analysis import build_analyzer
+from genrecrawl.published.analysis.switches import build_analyzer
 
 TURTLE = """
 @prefix skos: <http://www.w3.org/2004/02/skos/core#> .

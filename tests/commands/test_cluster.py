@@ -9,9 +9,9 @@ from scipy.io import mmread
 
 from benchmarks.clustering import gold_classes, purities
 from benchmarks.common import SUBJECT_TOPICS
-from genrecrawl.clustering.kmeans import l2_normalise, silhouette
-from genrecrawl.core.topic import Topic
-from genrecrawl.storage.run import Run
+from genrecrawl.published.clustering.kmeans import l2_normalise, silhouette
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
 
 SUBJECTS = {
     "bread": "flour yeast dough oven crust knead loaf starter rye salt",

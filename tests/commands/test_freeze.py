@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from genrecrawl.core.topic import Topic
 from genrecrawl.errors import UserError
-from genrecrawl.extract.parsing import parse_page
-from genrecrawl.scoring.adaptive.model_file import load_model
-from genrecrawl.storage.run import Run
+from genrecrawl.judge.adaptive.model_file import load_model
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
 from tests.support.sites import html
 
 TOPIC = Topic("soup", ("recipe", "ingredients"), ("soup", "broth"))

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Outcome, Visit
-from genrecrawl.inputs.topics.files import load_topic, topic_to_toml
-from genrecrawl.storage.database import DATABASE
-from genrecrawl.storage.run import Run
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.store.database import DATABASE
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.files import load_topic, topic_to_toml
 
 TOPIC = Topic("db", ("course", "exam"), ("sql", "query"))
 FULL, HALF, OTHER, CATS = (f"http://a.test/{n}" for n in range(4))

@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Outcome, Visit
-from genrecrawl.runs.collection import Collection
-from genrecrawl.runs.labelling import apply_labels
-from genrecrawl.storage.run import Run
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.results.collection import Collection
+from genrecrawl.results.labelling import apply_labels
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
 
 TOPIC = Topic("bread", ("recipe", "ingredients"), ("bread", "dough"))
 SURE, DOUBTFUL, OTHER = (f"http://site.test/{name}" for name in ("sure", "doubtful", "other"))

@@ -10,7 +10,7 @@ import pytest
 
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.rows import FIELDS
-from genrecrawl.inputs.topics.files import load_topic
+from genrecrawl.want.topics.files import load_topic
 from genrecrawl.warc import remote
 from tests.support import processes
 from tests.support.archives import CRAWL, common_crawl, download, gzipped, s3_bucket

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from genrecrawl.core.topic import Topic
-from genrecrawl.inputs.topics.advice import advise
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.inputs.topics.genres import bundled_genres
+from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.advice import advise
+from genrecrawl.want.topics.files import load_topic
+from genrecrawl.want.topics.genres import bundled_genres
 
 SUBJECT = "yeast, rye, sourdough, crust"
 

@@ -9,9 +9,9 @@ from scrapy.exceptions import DropItem
 from scrapy.utils.misc import load_object
 
 from genrecrawl.api import GenreSpider
-from genrecrawl.core.fetch import FetchResult
 from genrecrawl.crawl.pipelines import ResultPipeline
-from genrecrawl.extract.responses import read_response
+from genrecrawl.page.responses import read_response
+from genrecrawl.steering.fetch import FetchResult
 from tests.support import processes
 from tests.support.crawls import TERMS, recipe
 from tests.support.sites import Reply, html, in_turn, redirect

@@ -5,9 +5,9 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from genrecrawl.demo import demo_pages
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.runs.results import results
-from genrecrawl.storage.run import Run
+from genrecrawl.results.rows import results
+from genrecrawl.store.run import Run
+from genrecrawl.want.topics.files import load_topic
 from tests.support.example_web import MadeUpWeb
 from tests.support.processes import crawl_arguments
 from tests.support.sites import Reply, html

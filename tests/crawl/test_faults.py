@@ -10,7 +10,7 @@ from collections import Counter
 
 from scrapy.exceptions import DropItem
 
-from genrecrawl.core.fetch import FetchResult
+from genrecrawl.steering.fetch import FetchResult
 from tests.support import processes
 from tests.support.crawls import recipe
 from tests.support.sites import Reply, html, in_turn

@@ -9,13 +9,13 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from genrecrawl.core.topic import Topic
+from genrecrawl.crawl.loop.arguments import Arguments
+from genrecrawl.crawl.monitor.plan import MonitorOptions
 from genrecrawl.errors import UserError
-from genrecrawl.revisit.adaptive import AdaptiveRevisits
-from genrecrawl.runs.crawling.arguments import Arguments
-from genrecrawl.runs.crawling.monitor_plan import MonitorOptions
-from genrecrawl.storage.history import History, summary
-from genrecrawl.storage.run import Run
+from genrecrawl.published.revisit.adaptive import AdaptiveRevisits
+from genrecrawl.store.history import History, summary
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
 from tests.support import processes
 from tests.support.sites import Reply, in_turn, redirect
 

@@ -7,14 +7,14 @@ import subprocess
 
 import pytest
 
-from genrecrawl.core.spec import Spec
-from genrecrawl.core.topic import Topic
-from genrecrawl.extract.sitemaps import declared_feeds
+from genrecrawl.crawl.loop.page_readers import Needs, read_ahead
 from genrecrawl.methods import build_policy, build_scorer
-from genrecrawl.runs.crawling.page_readers import Needs, read_ahead
+from genrecrawl.page.sitemaps import declared_feeds
 from genrecrawl.steering.steering import Steering
-from genrecrawl.storage.run import Run
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.store.run import Run
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.spec import Spec
+from genrecrawl.want.topic import Topic
 from tests.support import processes
 from tests.support.crawls import recipe
 from tests.support.services import wait_until

@@ -2,10 +2,10 @@
 
 import threading
 
-from genrecrawl.core.urls import host_of
-from genrecrawl.runs.explain import explain
-from genrecrawl.storage import signals
-from genrecrawl.storage.run import Run
+from genrecrawl.results.explain import explain
+from genrecrawl.store import signals
+from genrecrawl.store.run import Run
+from genrecrawl.text.urls import host_of
 from tests.support import processes
 from tests.support.crawls import ONE_AT_A_TIME, recipe
 

@@ -15,7 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
 from tests.support import processes
 from tests.support.crawls import TERMS, recipe
 from tests.support.services import free_port, listens, wait_until

@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from genrecrawl.core.fetch import Entry
-from genrecrawl.core.topic import Topic
-from genrecrawl.extract.sitemaps import is_sitemap, read_sitemap
+from genrecrawl.page.sitemaps import is_sitemap, read_sitemap
+from genrecrawl.steering.fetch import Entry
 from genrecrawl.steering.sitemaps import in_date_range
+from genrecrawl.want.topic import Topic
 from tests.support.crawls import recipe
 from tests.support.processes import crawl_arguments
 from tests.support.sites import Reply, html

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from genrecrawl.storage.run import Run
+from genrecrawl.store.run import Run
 from tests.support import processes
 from tests.support.crawls import recipe
 from tests.support.services import free_port

@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from genrecrawl.core.frontier import Candidate
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Outcome, Visit
 from genrecrawl.errors import UserError
-from genrecrawl.storage.redis.connection import Connection
-from genrecrawl.storage.run import Run
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.steering.frontier import Candidate
+from genrecrawl.store.redis.connection import Connection
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
 from tests.support.crawls import recipe
 from tests.support.services import free_port, wait_until
 

@@ -1,9 +1,9 @@
 import pytest
 
-from genrecrawl.core.topic import Topic
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.errors import UserError
-from genrecrawl.inputs.topics.files import parse_topic, topic_to_toml
+from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.files import parse_topic, topic_to_toml
 
 ROW = {"kind": "recipe", "language": "de", "published": "2024-02-29", "opt_out": ["noai"]}
 

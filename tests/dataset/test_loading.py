@@ -6,8 +6,8 @@ import pytest
 
 from genrecrawl.dataset.writers import arrow_schema
 from genrecrawl.demo import demo_pages
-from genrecrawl.runs.export import export
-from genrecrawl.storage.run import Run
+from genrecrawl.results.export import export
+from genrecrawl.store.run import Run
 
 FORMATS = {"jsonl": "json", "jsonl.gz": "json", "csv": "csv", "parquet": "parquet"}
 

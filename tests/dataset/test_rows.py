@@ -1,8 +1,8 @@
 import json
 
-from genrecrawl.core.page import Page
 from genrecrawl.dataset.rows import FIELDS, page_fields
-from genrecrawl.extract.parsing import parse_page
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.record import Page
 
 STEPS = ["Chop the leeks and fry them in the butter.", "Add the stock and simmer until soft."]
 RECIPE = {

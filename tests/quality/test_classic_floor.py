@@ -3,11 +3,11 @@
 import pytest
 
 from benchmarks.common import gold_path, topic_path
-from genrecrawl.evaluation.gold import load_gold
-from genrecrawl.evaluation.metrics import oracle
-from genrecrawl.inputs.topics.files import load_topic
-from genrecrawl.scoring.cosine import CosineScorer
-from genrecrawl.storage.run import Run
+from genrecrawl.lab.metrics import oracle
+from genrecrawl.published.genre.cosine import CosineScorer
+from genrecrawl.results.gold import load_gold
+from genrecrawl.store.run import Run
+from genrecrawl.want.topics.files import load_topic
 
 ORACLE_F1 = {
     "webkb": {

@@ -3,8 +3,8 @@
 from benchmarks.held_out import fold_of, held_out, labels
 from benchmarks.kinds import Answer, accuracy, calibration_error, f1
 from benchmarks.parsed import parsed
-from genrecrawl.models import pages
-from genrecrawl.models.kind_model import shipped_model
+from genrecrawl.page.kinds import pages
+from genrecrawl.page.kinds.model import shipped_model
 
 
 def test_kinds_and_languages_of_unseen_sites(shared):

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import modern
 from benchmarks.scoring_cases import kept
-from genrecrawl.scoring.adaptive.model import Model
+from genrecrawl.judge.adaptive.model import Model
 
 
 def test_f1_from_kind_and_terms_untrained_without_the_kind_and_after_labels(shared):

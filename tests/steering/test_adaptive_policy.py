@@ -5,17 +5,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrecrawl.core.frontier import Candidate
-from genrecrawl.core.page import Link, Page
-from genrecrawl.core.policy import Step
-from genrecrawl.core.scorer import Score
-from genrecrawl.core.topic import Topic
+from genrecrawl.judge.contract import Score
+from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.adaptive import rescoring as links_rescoring
 from genrecrawl.steering.adaptive.hints import HINT_BYTES, Origin
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
 from genrecrawl.steering.adaptive.shapes import link_direction
+from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.outlook import outlook
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.steering.policy import Step
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.topic import Topic
 
 TOPIC = Topic("bread", ("recipe", "ingredients"), ("bread", "rye flour"))
 RECIPES = Topic("bread", content=("bread",), kind=("recipe",))

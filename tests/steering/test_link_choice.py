@@ -5,19 +5,19 @@ from dataclasses import replace
 
 import pytest
 
-from genrecrawl.core.frontier import Candidate
-from genrecrawl.core.page import Link, Page
-from genrecrawl.core.policy import Step
-from genrecrawl.core.scope import Scope
-from genrecrawl.core.scorer import Score
-from genrecrawl.core.topic import Topic
-from genrecrawl.extract.parsing import parse_page
-from genrecrawl.models.url_model import url_kind_probabilities
+from genrecrawl.judge.contract import Score
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.adaptive.hints import Origin, unpack
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
 from genrecrawl.steering.adaptive.shapes import is_next_page, listing_of, url_template
 from genrecrawl.steering.adaptive.skipping import LinkFilter
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.steering.adaptive.url_kind import url_kind_probabilities
+from genrecrawl.steering.frontier import Candidate
+from genrecrawl.steering.policy import Step
+from genrecrawl.steering.scope import Scope
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.topic import Topic
 
 SOUPS = Topic("soups", content=("soup",), kind=("recipe",))
 SITE = "http://a.test"

@@ -2,10 +2,10 @@ import math
 
 import pytest
 
-from genrecrawl.core.frontier import Candidate
+from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.pacing import TIME_OUT, Pacer
 from genrecrawl.steering.priority_floor import PriorityFloor, RecentHarvest
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
 
 PAGE, OTHER = Candidate("http://a/page", 0), Candidate("http://a/other", 0)
 

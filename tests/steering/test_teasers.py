@@ -1,12 +1,12 @@
 """The text under a listing's linked headings."""
 
-from genrecrawl.core.frontier import Candidate
-from genrecrawl.core.policy import Step
-from genrecrawl.core.scorer import Score
-from genrecrawl.core.topic import Topic
-from genrecrawl.extract.parsing import parse_page
+from genrecrawl.judge.contract import Score
+from genrecrawl.page.parsing import parse_page
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
-from genrecrawl.storage.sqlite_frontier import SqliteFrontier
+from genrecrawl.steering.frontier import Candidate
+from genrecrawl.steering.policy import Step
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.topic import Topic
 
 SOUP = "A pot of leeks and lentils that simmers all afternoon."
 BREAD = "A bread with a dark crust that keeps for a whole week."

@@ -8,8 +8,8 @@ from hashlib import md5
 
 import pytest
 
-from genrecrawl.core.page import Link, Page
-from genrecrawl.extract.fingerprints import fingerprint
+from genrecrawl.page.fingerprints import fingerprint
+from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.traps import TrapGuard
 
 SITE = "http://a.example"

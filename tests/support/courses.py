@@ -3,9 +3,9 @@
 import json
 from html import escape
 
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Visit
-from genrecrawl.storage.run import Run
+from genrecrawl.page.visit import Visit
+from genrecrawl.store.run import Run
+from genrecrawl.want.topic import Topic
 from tests.support.sites import html
 
 TOPIC = Topic("courses", ("syllabus", "office hours", "quiz"), ("database", "sql", "índice"))

@@ -1,7 +1,7 @@
 """Crawls of test sites, each in a process of its own."""
 
-from genrecrawl.runs.results import results
-from genrecrawl.storage.run import Run
+from genrecrawl.results.rows import results
+from genrecrawl.store.run import Run
 from tests.support import processes
 from tests.support.sites import html
 

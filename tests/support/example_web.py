@@ -5,14 +5,14 @@ import random
 from collections import Counter
 from itertools import product
 
-from genrecrawl.core.page import Page
-from genrecrawl.core.policy import Hit
-from genrecrawl.core.spec import Spec
-from genrecrawl.core.topic import Topic
-from genrecrawl.inputs.analysis import build_analyzer
-from genrecrawl.scoring.examples.methods import learn
-from genrecrawl.scoring.examples.survey import Survey
+from genrecrawl.example_methods import learn
+from genrecrawl.judge.examples.survey import Survey
+from genrecrawl.page.record import Page
+from genrecrawl.published.analysis.switches import build_analyzer
+from genrecrawl.steering.policy import Hit
 from genrecrawl.text.tokens import words
+from genrecrawl.want.spec import Spec
+from genrecrawl.want.topic import Topic
 
 WORDS = {
     "en": {

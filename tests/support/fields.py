@@ -2,8 +2,8 @@
 
 import json
 
-from genrecrawl.extract.fields.reading import read_fields
-from genrecrawl.extract.parsing import parse_page
+from genrecrawl.fields.reading import read_fields
+from genrecrawl.page.parsing import parse_page
 
 PROSE = (
     "<p>The council met on the hill above the harbour, and talked for most of the evening about "

@@ -1,6 +1,6 @@
 """Sixty recipes on three hosts, in two languages, and a few other pages."""
 
-from genrecrawl.core.topic import Topic
+from genrecrawl.want.topic import Topic
 from tests.support.sites import html
 
 TOPIC = Topic(

@@ -5,8 +5,8 @@ import random
 from itertools import product
 from urllib.parse import parse_qs, urlsplit
 
-from genrecrawl.core.policy import Hit
-from genrecrawl.extract.parsing import parse_page
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.steering.policy import Hit
 from genrecrawl.text.tokens import words
 from tests.support.sites import Reply
 

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from genrecrawl.storage.redis.connection import Connection
-from genrecrawl.storage.redis.shared_state import RedisCrawlState
-from genrecrawl.storage.run import Run
+from genrecrawl.store.redis.connection import Connection
+from genrecrawl.store.redis.shared_state import RedisCrawlState
+from genrecrawl.store.run import Run
 
 
 def free_port():

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genrecrawl.errors import UserError
-from genrecrawl.inputs.analysis import build_analyzer
+from genrecrawl.published.analysis.switches import build_analyzer
 from genrecrawl.text.analyzer import ALL_STEPS, DEFAULT_STEPS, Analyzer
 
 # For each step and language: a text, and its tokens with every default on.

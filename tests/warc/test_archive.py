@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrecrawl.core.limits import MIB
+from genrecrawl.limits import MIB
 from genrecrawl.warc import remote
 from genrecrawl.warc.archive import Archive
 from tests.support.archives import FORMATS, dictionary, download, gzipped, skippable, zstd_frames

@@ -5,7 +5,7 @@ import random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrecrawl.core.limits import MIB
+from genrecrawl.limits import MIB
 from genrecrawl.warc.reader import WarcReader
 from genrecrawl.warc.records import read_records
 from tests.support.documents import http_response, warc_record

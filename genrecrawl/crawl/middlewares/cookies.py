@@ -9,10 +9,10 @@ from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 from scrapy.utils.datatypes import LocalCache
 
-from genrecrawl.core.urls import site_of
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import fetch_of
-from genrecrawl.runs.crawling.state import CrawlState
+from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.text.urls import site_of
 
 _MAX_SITES = 10_000
 _MAX_COOKIES = 180  # a site, as in browsers

@@ -10,15 +10,15 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 from scrapy.utils.defer import maybe_deferred_to_future
 
-from genrecrawl.core.addresses import is_private_address, is_private_host
-from genrecrawl.core.limits import MAX_BODY_BYTES, MAX_SITEMAP_BYTES
-from genrecrawl.core.scope import Scope
-from genrecrawl.core.urls import host_of, hostname_of, normalise
-from genrecrawl.core.visit import Source
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import Refused, fetch_of, header
-from genrecrawl.extract.parsing import is_readable_type
-from genrecrawl.runs.crawling.state import CrawlState
+from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.limits import MAX_BODY_BYTES, MAX_SITEMAP_BYTES
+from genrecrawl.page.parsing import is_readable_type
+from genrecrawl.page.visit import Source
+from genrecrawl.steering.scope import Scope
+from genrecrawl.text.addresses import is_private_address, is_private_host
+from genrecrawl.text.urls import host_of, hostname_of, normalise
 
 PRIVATE = "private address"
 SAME_MACHINE = "genrecrawl_same_machine"  # meta: a named host keeps its robots.txt on another port

@@ -6,13 +6,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from genrecrawl.core.urls import host_of
-from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.failures import describe
 from genrecrawl.crawl.items import Postponed, fetch_of, header
-from genrecrawl.runs.crawling.state import CrawlState
+from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.page.visit import Outcome
 from genrecrawl.steering.pacing import retry_after
+from genrecrawl.text.urls import host_of
 
 
 class PolitenessMiddleware(Component):

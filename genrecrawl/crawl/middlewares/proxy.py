@@ -6,7 +6,7 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 from scrapy.utils.datatypes import LocalCache
 
-from genrecrawl.core.urls import origin_of
+from genrecrawl.text.urls import origin_of
 
 _MAX_SITES = 20_000
 

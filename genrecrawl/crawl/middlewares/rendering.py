@@ -9,16 +9,16 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from genrecrawl.core.limits import Unreadable
-from genrecrawl.core.urls import route_of
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import as_text, fetch_of
+from genrecrawl.crawl.loop.state import CrawlState, logger
 from genrecrawl.crawl.rendering.browser import INSTALL, run_in_loop
 from genrecrawl.crawl.rendering.resources import Resources
 from genrecrawl.errors import UserError
-from genrecrawl.extract.parsing import media_type_of, parse_page
-from genrecrawl.extract.walls import wall_in_headers, wall_in_page
-from genrecrawl.runs.crawling.state import CrawlState, logger
+from genrecrawl.limits import Unreadable
+from genrecrawl.page.parsing import media_type_of, parse_page
+from genrecrawl.page.walls import wall_in_headers, wall_in_page
+from genrecrawl.text.urls import route_of
 
 MAX_TABS = 4
 TRIES = 3  # a browser that crashes is started again

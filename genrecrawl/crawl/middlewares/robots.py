@@ -11,21 +11,21 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
 
-from genrecrawl.core.urls import host_of, hostname_of, resolve
-from genrecrawl.core.visit import Outcome
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.failures import BAD_CERTIFICATE, NO_TUNNEL, UNKNOWN_HOST, describe
 from genrecrawl.crawl.items import Postponed, Refused, as_text, fetch_of, header
+from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.crawl.middlewares.guards import SAME_MACHINE
 from genrecrawl.crawl.middlewares.politeness import retry_after_of
 from genrecrawl.crawl.middlewares.tdmrep import TdmrepFetcher
-from genrecrawl.extract.responses import read_response
-from genrecrawl.extract.robots import MAX_ROBOTS_BYTES, Robots
-from genrecrawl.extract.site_rights import ROBOTS_PATH
-from genrecrawl.extract.walls import BOT_CHECK
-from genrecrawl.runs.crawling.state import CrawlState
+from genrecrawl.page.responses import read_response
+from genrecrawl.page.robots import MAX_ROBOTS_BYTES, Robots
+from genrecrawl.page.site_rights import ROBOTS_PATH
+from genrecrawl.page.visit import Outcome
+from genrecrawl.page.walls import BOT_CHECK
 from genrecrawl.steering.pacing import BLOCKED_FOR, GIVEN_UP_FOR
-from genrecrawl.storage.site_files import SiteFiles
+from genrecrawl.store.site_files import SiteFiles
+from genrecrawl.text.urls import host_of, hostname_of, resolve
 
 LIFETIME = 86400.0
 MAX_REDIRECTS = 5

@@ -6,13 +6,13 @@ from collections.abc import Awaitable, Callable, Iterator
 
 from scrapy.http import Response
 
-from genrecrawl.core.urls import host_of, normalise, origin_of
 from genrecrawl.crawl.items import header
+from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.crawl.middlewares.politeness import retry_after_of
-from genrecrawl.extract.robots import MAX_ROBOTS_BYTES, Robots
-from genrecrawl.extract.site_rights import ROBOTS_PATH, TDMREP_PATH
-from genrecrawl.runs.crawling.state import CrawlState
-from genrecrawl.storage.site_files import SiteFiles
+from genrecrawl.page.robots import MAX_ROBOTS_BYTES, Robots
+from genrecrawl.page.site_rights import ROBOTS_PATH, TDMREP_PATH
+from genrecrawl.store.site_files import SiteFiles
+from genrecrawl.text.urls import host_of, normalise, origin_of
 
 MAX_REDIRECTS = 2
 SHARED_FOR = 86400.0  # seconds

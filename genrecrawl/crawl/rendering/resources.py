@@ -10,14 +10,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.datatypes import LocalCache
 
-from genrecrawl.core.limits import MAX_REDIRECTS, MIB
-from genrecrawl.core.urls import host_of, origin_of, resolve
 from genrecrawl.crawl.credentials import ANONYMOUS
 from genrecrawl.crawl.items import header
+from genrecrawl.crawl.loop.state import CrawlState, logger
 from genrecrawl.crawl.middlewares.politeness import retry_after_of
 from genrecrawl.crawl.middlewares.robots import RobotsMiddleware
-from genrecrawl.runs.crawling.state import CrawlState, logger
+from genrecrawl.limits import MAX_REDIRECTS, MIB
 from genrecrawl.steering.pacing import SENDING_MARGIN
+from genrecrawl.text.urls import host_of, origin_of, resolve
 
 MAX_RESOURCE_BYTES = 8 * MIB
 _MAX_CACHED_SCRIPTS = 24

@@ -12,7 +12,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from genrecrawl.crawl.items import header
 from genrecrawl.crawl.rendering.browser import run_in_loop
 from genrecrawl.crawl.rendering.resources import Resources
-from genrecrawl.extract.charsets import to_utf8
+from genrecrawl.page.charsets import to_utf8
 
 HTML = "text/html; charset=utf-8"
 MAX_RESOURCES = 60

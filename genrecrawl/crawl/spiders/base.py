@@ -9,14 +9,14 @@ from scrapy import Request, Spider
 from scrapy.http import Response
 from twisted.python.failure import Failure
 
-from genrecrawl.core.fetch import Fetch, FetchResult
-from genrecrawl.core.urls import without_route
-from genrecrawl.core.visit import Visit
 from genrecrawl.crawl.batching import ResponseBatcher
 from genrecrawl.crawl.failures import describe
 from genrecrawl.crawl.items import FETCH, Postponed, as_text
+from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.errors import UserError
-from genrecrawl.runs.crawling.state import CrawlState
+from genrecrawl.page.visit import Visit
+from genrecrawl.steering.fetch import Fetch, FetchResult
+from genrecrawl.text.urls import without_route
 
 
 class FrontierSpider(Spider):

@@ -1,7 +1,7 @@
 """`genrecrawl crawl examples`: the crawl from pages of the kind that is wanted."""
 
+from genrecrawl.crawl.loop.from_examples import ExamplesCrawl
 from genrecrawl.crawl.spiders.base import FrontierSpider
-from genrecrawl.runs.crawling.from_examples import ExamplesCrawl
 
 
 class ExamplesSpider(FrontierSpider):

@@ -1,7 +1,7 @@
 """`genrecrawl crawl genre`: the crawl from two lists of terms."""
 
+from genrecrawl.crawl.loop.from_terms import TermsCrawl
 from genrecrawl.crawl.spiders.base import FrontierSpider
-from genrecrawl.runs.crawling.from_terms import TermsCrawl
 
 
 class GenreSpider(FrontierSpider):

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from genrecrawl.core.topic import Topic
 from genrecrawl.steering.adaptive.hints import DENSE, HASHED
+from genrecrawl.want.topic import Topic
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,8 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from genrecrawl.core.page import Link
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.urls import host_of
-from genrecrawl.models import url_model
-from genrecrawl.models.url_language import language_odds, split_language
+from genrecrawl.page.record import Link
+from genrecrawl.steering.adaptive import url_kind as url_model
 from genrecrawl.steering.adaptive.hints import WORDS, Origin, pack, slot
 from genrecrawl.steering.adaptive.shapes import (
     is_next_page,
@@ -23,6 +20,9 @@ from genrecrawl.steering.adaptive.shapes import (
 )
 from genrecrawl.steering.adaptive.skipping import is_platform
 from genrecrawl.steering.adaptive.text import MAX_CHARACTERS, TextFeatures, TextReader
+from genrecrawl.steering.adaptive.url_language import language_odds, split_language
+from genrecrawl.text.urls import host_of
+from genrecrawl.want.topic import Topic
 
 _FRONT_PAGE = re.compile(r"(?i)(index|default|home|main|welcome)\.\w+|")
 _NO_WORDS = (0,) * WORDS

@@ -8,13 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from genrecrawl.core.frontier import Candidate, Frontier
-from genrecrawl.core.page import Link, Page
-from genrecrawl.core.policy import Policy, Step
-from genrecrawl.core.scope import Scope
-from genrecrawl.core.scorer import Score
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.visit import Source
+from genrecrawl.judge.contract import Score
+from genrecrawl.page.record import Link, Page
+from genrecrawl.page.visit import Source
 from genrecrawl.steering.adaptive.constants import Parameters, parameters_for
 from genrecrawl.steering.adaptive.features import LinkReader
 from genrecrawl.steering.adaptive.hints import COLUMNS, Origin, Rows, is_hint, unpack
@@ -23,6 +19,10 @@ from genrecrawl.steering.adaptive.model import LinkModel
 from genrecrawl.steering.adaptive.rescoring import Rescoring
 from genrecrawl.steering.adaptive.shapes import link_direction
 from genrecrawl.steering.adaptive.skipping import LinkFilter
+from genrecrawl.steering.frontier import Candidate, Frontier
+from genrecrawl.steering.policy import Policy, Step
+from genrecrawl.steering.scope import Scope
+from genrecrawl.want.topic import Topic
 
 _HIT = COLUMNS.index("hit")
 _MAX_LINKS_REMEMBERED = 100_000

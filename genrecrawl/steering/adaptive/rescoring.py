@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
-from genrecrawl.core.frontier import Candidate, Frontier
 from genrecrawl.steering.adaptive.hints import is_hint
+from genrecrawl.steering.frontier import Candidate, Frontier
 
 TOP = 48  # URLs from the head of the queue, where a stale priority wastes a request
 SWEEP = 500  # URLs from anywhere, where a stale priority hides a good link

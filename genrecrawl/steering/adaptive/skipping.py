@@ -3,13 +3,13 @@
 import re
 from functools import cached_property, lru_cache
 
-from genrecrawl.core.page import Link, Page
-from genrecrawl.core.topic import Topic
-from genrecrawl.core.urls import host_of, normalise, site_of
-from genrecrawl.extract.document import Document
-from genrecrawl.models.url_language import split_language
+from genrecrawl.page.document import Document
+from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.adaptive.shapes import listing_of
+from genrecrawl.steering.adaptive.url_language import split_language
 from genrecrawl.text.tokens import words
+from genrecrawl.text.urls import host_of, normalise, site_of
+from genrecrawl.want.topic import Topic
 
 # These show a crawler a login form or an empty shell.
 _SOCIAL = re.compile(

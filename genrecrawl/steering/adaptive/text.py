@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from genrecrawl.core.topic import Topic
 from genrecrawl.steering.adaptive.hints import slot
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.tokens import words
+from genrecrawl.want.topic import Topic
 
 MAX_CHARACTERS = 300
 _STEM = 7  # letters that two forms of a word must share

@@ -1,0 +1,135 @@
+"""A run's judged pages at one moment, held in memory so that they can be filtered at once."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import Any
+
+from genrecrawl import __version__
+from genrecrawl.app.browsing.details import Details
+from genrecrawl.app.browsing.groups import read_groups
+from genrecrawl.app.browsing.phrases import searchable
+from genrecrawl.results.collection import Collection, Entry
+from genrecrawl.results.rows import evidence_finder
+from genrecrawl.results.stored_features import page_kinds
+from genrecrawl.steering.outlook import outlook
+from genrecrawl.store.page_index import PageIndex
+from genrecrawl.store.run import Run
+from genrecrawl.text.urls import host_of
+
+SEARCHED_CHARACTERS = 20_000  # of a page's main text
+
+
+@dataclass(slots=True)
+class Item:
+    entry: Entry
+    url: str
+    host: str
+    words: str  # of the title and the URL, searchable
+    rank: int | None = None  # None unless it is a result
+    group: int | None = None
+    kind: str | None = None
+    language: str | None = None
+    published: str | None = None
+    index_id: int = 0  # 0 until it is indexed
+
+
+class Listing:
+    """No page is parsed to make it. What needs parsing comes from the index, as that grows."""
+
+    def __init__(self, run: Run, index: PageIndex | None = None) -> None:
+        self.spec = run.spec
+        self.collection = collection = Collection(run)
+        self.counts = collection.counts()
+        self.items = {
+            url: Item(entry, url, host_of(url), searchable(f"{entry.title} {url}"))
+            for url, entry in collection.entries.items()
+        }
+        self.results = [self.items[entry.url] for entry in collection.results]
+        for rank, item in enumerate(self.results, 1):
+            item.rank = rank
+        self.bands = {
+            "results": self.results,
+            "sure": [item for item in self.results if item.entry.verdict.band == "sure"],
+            "check": [item for item in self.results if item.entry.verdict.band == "check"],
+            "out": [item for item in self.items.values() if not item.rank],
+            "all": list(self.items.values()),
+        }
+        self._facet_counts: dict[tuple[str, str], list[tuple[Any, int]]] = {}
+        self.groups = read_groups(run.path, listed_urls(run, collection))
+        for group in self.groups:
+            for url in group.urls:
+                self.items[url].group = group.number
+        self.outlook = budget_outlook(run, collection)
+        self.evidence = evidence_finder(run)
+        self._fingerprints = run.fingerprints()
+        basis = _basis(run)
+        self.index = index if index and index.basis == basis else PageIndex(run.path, basis)
+        self._read_facets(run)
+
+    def facet_counts(self, band: str, name: str) -> list[tuple[Any, int]]:
+        """The values of an item's attribute in a band, the commonest first."""
+        known = self._facet_counts
+        if (band, name) not in known:
+            values = map(attrgetter(name), self.bands[band])
+            known[band, name] = Counter(filter(None, values)).most_common()
+        return known[band, name]
+
+    def details(self, run: Run, items: Sequence[Item]) -> list[Details]:
+        """Pages that the index lacks are parsed now."""
+        stored = self.index.details(item.url for item in items if item.index_id)
+        return [
+            Details.from_dict(stored[item.url]) if item.url in stored else self.read(run, item)
+            for item in items
+        ]
+
+    def known_details(self, items: Iterable[Item]) -> list[Details]:
+        """Of those that are indexed already."""
+        stored = self.index.details(item.url for item in items if item.index_id)
+        return list(map(Details.from_dict, stored.values()))
+
+    def read(self, run: Run, item: Item) -> Details:
+        """Parse a page into the index."""
+        page = run.page(item.url)
+        details = Details.of(page, self.evidence(page)) if page else Details()
+        text = page.main_text[:SEARCHED_CHARACTERS] if page else ""
+        words = searchable(" ".join([text, details.author or "", *details.terms]))
+        fingerprint = self._fingerprints.get(item.url, b"")
+        if (item.kind, item.language) != details[:2]:
+            self._facet_counts = {}
+        item.kind, item.language, item.published = details[:3]
+        item.index_id = self.index.add(item.url, fingerprint, details._asdict(), words)
+        return details
+
+    def _read_facets(self, run: Run) -> None:
+        if run.spec and run.spec.method == "adaptive":  # its features hold them, for every page
+            for url, known in page_kinds(run).items():
+                if item := self.items.get(url):
+                    item.kind, item.language = known
+        for index_id, url, fingerprint, kind, language, published in self.index.facets():
+            if (item := self.items.get(url)) and fingerprint == self._fingerprints.get(url):
+                item.kind, item.language, item.published = kind, language, published
+                item.index_id = index_id
+
+
+def listed_urls(run: Run, collection: Collection) -> set[str]:
+    """The results. An archive without a topic has none, so all but its rejected pages."""
+    if run.spec:
+        return {entry.url for entry in collection.results}
+    return {url for url, entry in collection.entries.items() if entry.label is not False}
+
+
+def budget_outlook(run: Run, collection: Collection) -> str:
+    """Whether more budget would help; nothing for a run that no crawl made."""
+    if not (run.spec and run.get("spider")) or run.get("worker"):
+        return ""
+    results = {entry.url for entry in collection.results}
+    return outlook([url in results for url in run.requested_urls()], run.queued())
+
+
+def _basis(run: Run) -> str:
+    facts = [__version__, Details._fields, run.spec and [run.spec.method, run.spec.topic.to_dict()]]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

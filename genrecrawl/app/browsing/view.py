@@ -1,0 +1,116 @@
+"""Searching, filtering, sorting and paging a listing."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from operator import attrgetter
+from typing import Any, NamedTuple, Self
+
+from genrecrawl.app.browsing.listing import Item, Listing
+from genrecrawl.app.browsing.phrases import phrases
+from genrecrawl.errors import UserError, unknown_name
+from genrecrawl.want.spec import Spec
+
+PAGE_SIZE = 50
+BANDS = ("results", "sure", "check", "out", "all")
+FACETS = ("kind", "language", "host", "group")
+# The key and whether it descends. A listing is best first, and ties stay so.
+ORDERS: dict[str, tuple[Callable[[Item], Any], bool] | None] = {
+    "rank": None,
+    "score": None,
+    "worst": (lambda item: item.entry.verdict.score, False),
+    "title": (attrgetter("words"), False),
+    "title-last": (attrgetter("words"), True),
+    "host": (attrgetter("host"), False),
+    "newest": (lambda item: item.published or "", True),
+    "oldest": (lambda item: item.published or "unknown", False),
+    "kind": (lambda item: (not item.kind, item.kind or ""), False),
+    "language": (lambda item: (not item.language, item.language or ""), False),
+    "group": (lambda item: (not item.group, item.group or 0), False),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """What a person asks to see. The names are those in the URL."""
+
+    q: str = ""
+    band: str = "results"
+    kind: str = ""
+    language: str = ""
+    host: str = ""
+    group: str = ""
+    since: str = ""
+    until: str = ""
+    sort: str = "rank"
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str], **defaults: str) -> Self:
+        given = {field.name: query[field.name] for field in fields(cls) if query.get(field.name)}
+        for name in given.keys() & {"since", "until"}:
+            try:
+                given[name] = date.fromisoformat(given[name]).isoformat()
+            except ValueError:
+                raise UserError(f"{given[name]!r} is no date. Write it as 2024-03-31.") from None
+        view = cls(**defaults | given)
+        for name, known in ("band", BANDS), ("sort", ORDERS):
+            if getattr(view, name) not in known:
+                raise unknown_name(name, getattr(view, name), known)
+        return view
+
+    @property
+    def filters(self) -> list[str]:
+        """The names of those that are set, beside the search and the band."""
+        return [name for name in (*FACETS, "since", "until") if getattr(self, name)]
+
+    @property
+    def needs_index(self) -> bool:
+        """Whether it goes by facts that only a parsed page tells."""
+        by_facts = self.sort in ("newest", "oldest", "kind", "language")
+        return by_facts or bool(self.q or self.since or self.until or self.kind or self.language)
+
+
+class Paging(NamedTuple):
+    number: int  # from 1
+    last: int
+    start: int
+    stop: int
+    total: int
+
+
+def requested(query: Mapping[str, str], spec: Spec | None) -> View:
+    """Results keep to the topic's dates, as in an export. Without a topic, all pages show."""
+    if spec is None or query.get("band") in ("out", "all"):
+        return View.from_query(query, band="all")
+    return View.from_query(query, since=spec.topic.since, until=spec.topic.until)
+
+
+def in_band(listing: Listing, band: str, labels: Mapping[str, bool]) -> list[Item]:
+    """A page that was just rejected goes at once, though the listing is not yet judged again."""
+    rejected = {url for url, label in labels.items() if not label and url in listing.items}
+    if band in ("out", "all") or not any(listing.items[url].rank for url in rejected):
+        return listing.bands[band]
+    return [item for item in listing.bands[band] if item.url not in rejected]
+
+
+def select(listing: Listing, items: Sequence[Item], view: View) -> Sequence[Item]:
+    """Those of these items that match, in the view's order."""
+    for name in FACETS:
+        if wanted := getattr(view, name):
+            items = [item for item in items if str(getattr(item, name)) == wanted]
+    if view.since or view.until:
+        until = view.until or date.max.isoformat()
+        items = [i for i in items if i.published and view.since <= i.published[:10] <= until]
+    for phrase in phrases(view.q):
+        in_text = listing.index.holding(phrase)
+        items = [item for item in items if item.index_id in in_text or phrase in item.words]
+    if order := ORDERS[view.sort]:
+        return sorted(items, key=order[0], reverse=order[1])
+    return items
+
+
+def paging(total: int, number: int) -> Paging:
+    """A page past the end, as after rejecting its last row, is the last."""
+    last = max(1, -(-total // PAGE_SIZE))
+    number = min(max(number, 1), last)
+    return Paging(number, last, (number - 1) * PAGE_SIZE, min(number * PAGE_SIZE, total), total)

@@ -1,0 +1,27 @@
+"""A run's charts and tallies, which the report and the app's overview both show."""
+
+from genrecrawl.app.report import charts
+from genrecrawl.app.report.tallies import VisitTally
+from genrecrawl.results.collection import Collection
+from genrecrawl.results.rows import scored_terms
+from genrecrawl.store import history
+from genrecrawl.store.run import Run
+
+
+class Figures:
+    def __init__(self, run: Run, collection: Collection) -> None:
+        self.counts = collection.counts()
+        self.visits = VisitTally(run, {entry.url for entry in collection.results})
+        self.term_lists = scored_terms(run.spec) if run.spec else {}
+        self.stopped: str | None = run.get("stopped")
+        self.freshness = history.summary(run)
+        self.harvest = self.histogram = self.plane = None
+        if collection.results:
+            unit = "visits" if run.spec else "records"
+            self.harvest = charts.harvest_chart(self.visits.found, unit)
+        verdicts = [each.verdict for each in collection.entries.values() if not each.duplicate_of]
+        if run.spec and verdicts:
+            topic = run.spec.topic
+            self.histogram = charts.score_chart(verdicts, collection.threshold)
+            if (topic.kind or topic.genre) and topic.content:
+                self.plane = charts.genre_content_chart(verdicts, collection.threshold)

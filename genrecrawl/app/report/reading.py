@@ -1,0 +1,27 @@
+"""A page laid out for reading: its main text, with the topic's terms marked."""
+
+from typing import NamedTuple
+
+from genrecrawl.app.report.marking import Piece, marker
+from genrecrawl.page.record import Page
+from genrecrawl.want.spec import Spec
+
+MAX_CHARACTERS = 60_000
+
+
+class Block(NamedTuple):
+    is_heading: bool
+    pieces: list[Piece]
+
+
+class Reading:
+    def __init__(self, page: Page, spec: Spec | None) -> None:
+        mark, headings = marker(spec and spec.topic), set(page.headings)
+        text = page.content or page.text
+        lines = [line for line in text[:MAX_CHARACTERS].split("\n") if line.strip()]
+        if lines[1:] and lines[0] in headings and lines[0] in page.title:
+            del lines[0]
+        self.title = mark(page.title or "Untitled page")
+        self.blocks = [Block(line in headings, mark(line)) for line in lines]
+        self.is_cut = len(text) > MAX_CHARACTERS
+        self.all_text = page.text[:MAX_CHARACTERS] if page.text != text else ""

@@ -1,1 +1,0 @@
-"""The nouns of a crawl and their contracts."""

@@ -1,0 +1,1 @@
+"""The crawl that keeps a run fresh."""

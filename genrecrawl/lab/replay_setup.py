@@ -1,0 +1,65 @@
+"""Setting up a replay from what a run remembers: its seeds, scope, searches and settings."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from genrecrawl.crawl.loop.arguments import Arguments
+from genrecrawl.crawl.loop.sitemaps import build_finder
+from genrecrawl.errors import UserError
+from genrecrawl.lab.replay import Arrival, Searches, replay
+from genrecrawl.methods import build_policy, build_scorer, build_search_plan, default_policy
+from genrecrawl.page.visit import Outcome, Source
+from genrecrawl.steering.policy import usable_hits
+from genrecrawl.steering.scope import Scope
+from genrecrawl.steering.steering import Steering
+from genrecrawl.store.listings import Listings
+from genrecrawl.store.run import Run
+from genrecrawl.store.searches import SearchCache
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.spec import Spec
+
+STAND_IN_SEEDS = 10
+
+
+def replay_run(run: Run, spec: Spec, policy: str, seeds: Sequence[str] | None) -> Iterator[Arrival]:
+    """With no seeds given, start as the run did."""
+    stored = run.get("arguments", {})
+    arguments = Arguments(stored, stored)
+    scope = Scope(arguments.words("allow"), arguments.words("deny"))
+    scorer = build_scorer(spec)
+    frontier, followed = SqliteFrontier.in_memory(), replace(spec.options, policy=policy)
+    finder = build_finder(run, frontier, replace(spec, options=followed), arguments)
+    steering = Steering(
+        frontier,
+        scorer,
+        build_policy(policy, spec, scorer),
+        scope=scope,
+        max_depth=arguments.count("max_depth", 0),
+        routes=arguments.text("render", "never").lower() != "never",
+        sitemaps=finder if stored else None,  # no crawl made an archive
+    )
+    searches = None
+    if seeds is None:
+        seeds = run.urls(source=Source.SEED)
+        if _is_own_crawl(run, spec, policy):
+            searches = _cached_searches(run, spec, steering, scope)
+    if not (seeds or searches):
+        seeds = run.urls(outcome=Outcome.PAGE, source=Source.SEARCH)[:STAND_IN_SEEDS]
+        if not seeds:
+            raise UserError(f"The run in {run.path} has no seeds. Give some with --seeds.")
+    steering.seed(seeds)
+    return replay(run, steering, searches, Listings(run).get)
+
+
+def _is_own_crawl(run: Run, spec: Spec, policy: str) -> bool:
+    """Only the adaptive crawl that made a run asks the queries whose answers it holds."""
+    return run.spec == spec and policy == default_policy(spec) == "adaptive"
+
+
+def _cached_searches(run: Run, spec: Spec, steering: Steering, scope: Scope) -> Searches | None:
+    cached = SearchCache(run).answers()
+    answers = {query: usable_hits(hits or (), scope) for query, hits in cached.items()}
+    plan = build_search_plan(spec, steering.policy, seeded=True)
+    if not (answers and plan):
+        return None
+    return Searches(plan, lambda query: answers.get(query, []), len(answers))

@@ -1,0 +1,1 @@
+"""The three theses, as `method=classic` runs them."""

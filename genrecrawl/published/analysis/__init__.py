@@ -1,0 +1,1 @@
+"""The analysis chain of the crawl from examples."""

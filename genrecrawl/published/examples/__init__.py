@@ -1,0 +1,1 @@
+"""The crawl from examples: its query and its cosine."""

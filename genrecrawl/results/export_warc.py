@@ -1,0 +1,44 @@
+"""Rows as a web archive: each page's response, then its row."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from genrecrawl.dataset.rows import Row
+from genrecrawl.page.site_rights import ROBOTS_PATH, TDMREP_PATH
+from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.store.run import Run
+from genrecrawl.store.site_files import SiteFiles
+from genrecrawl.text.urls import origin_of
+
+_MEDIA_TYPES = {ROBOTS_PATH: "text/plain", TDMREP_PATH: "application/json"}
+
+
+def write_archive(rows: Iterable[Row], path: Path, run: Run) -> None:
+    from genrecrawl.warc.writer import WarcWriter
+
+    reserving: dict[
+        str, float
+    ] = {}  # the sites of pages with reservations, and when they were seen
+    with path.open("wb") as file:
+        writer = WarcWriter(file, gzip=path.suffix.lower() == ".gz")
+        for row in rows:
+            metadata = {
+                name: value for name, value in row.items() if name not in ("text", "markdown")
+            }
+            for visit in filter(None, map(run.visit, [*row["redirected_from"], row["url"]])):
+                writer.write(visit, metadata if visit.url == row["url"] else None)
+                if row["opt_out"] and visit.url == row["url"]:
+                    reserving[origin_of(visit.url)] = visit.fetched_at
+        for visit in _site_files(run, reserving):
+            writer.write(visit, None)
+
+
+def _site_files(run: Run, sites: dict[str, float]) -> Iterator[Visit]:
+    """Without them, a site's reservations would be lost when the archive is read."""
+    files = SiteFiles(run)
+    for origin, seen in sites.items():
+        for path, media_type in _MEDIA_TYPES.items():
+            if body := files.get(origin + path):
+                yield Visit(
+                    origin + path, Outcome.PAGE, seen, 200, {"content-type": media_type}, body
+                )

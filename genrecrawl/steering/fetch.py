@@ -1,0 +1,44 @@
+"""A leased URL on its way through the downloader, and what came of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from genrecrawl.judge.contract import Score
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Visit
+from genrecrawl.steering.frontier import Candidate
+
+
+class Entry(NamedTuple):
+    """What a sitemap or a feed says of a URL. Times are seconds since the epoch."""
+
+    title: str = ""
+    published: float | None = None
+    modified: float | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Fetch:
+    lease: Candidate
+    sent: bool = False  # only then does it cost a request of the budget
+    cookie_set: bool = False
+    retry_at: float | None = None
+    stored: bool = False
+
+
+@dataclass(eq=False, repr=False)
+class FetchResult:
+    """The one item that each request gives."""
+
+    fetch: Fetch
+    visit: Visit
+    page: Page | None = None
+    target: str | None = None  # a redirect's, as the site spelt it
+    listed_pages: Mapping[str, Entry] = field(default_factory=dict)  # in a sitemap or a feed
+    listed_sitemaps: Mapping[str, Entry] = field(default_factory=dict)
+    score: Score | None = None
+    relevant: bool = False
+
+    def __repr__(self) -> str:
+        return f"<{self.visit.outcome} {self.visit.url}>"

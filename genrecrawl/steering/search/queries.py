@@ -1,0 +1,66 @@
+"""Queries from a topic and from good pages. They are short, as real engines want every word."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from genrecrawl.text.stopwords import stopwords
+from genrecrawl.text.tokens import fold, words
+from genrecrawl.want.topic import Topic
+
+MAX_WORDS = 9
+MAX_CHARACTERS = 200
+_MAX_TERMS = 12
+_MIN_TITLES = 5
+_WORD = re.compile(r"[^\W_]{2,30}")  # so no title can bring a search operator into a query
+
+
+def topic_queries(topic: Topic) -> list[str]:
+    """The subject terms alone, and mixed with the genre's in several ways; the likeliest first."""
+    subjects, kinds = _subjects_and_kinds(topic)
+    subjects = subjects[:_MAX_TERMS]
+    ranked = [(1.1, [subjects[0]])]
+    for place, term in enumerate(subjects):
+        ranked.append((place, [term, *kinds[:1]]))
+        if place < 4:
+            ranked.append((place + 0.5, [term, *_cyclic_slice(kinds, 3 * place, 3)]))
+        if place % 3 == 0:
+            ranked.append((place / 1.5 + 0.2, [*subjects[place : place + 3], *kinds[:2]]))
+    queries = (_join(terms) for _, terms in sorted(ranked))
+    return list(dict.fromkeys(filter(None, queries)))
+
+
+def learnt_query(topic: Topic, titles: Sequence[str], turn: int) -> str | None:
+    """A leading subject term, with words that the topic lacks but its best pages' titles share."""
+    if len(titles) < _MIN_TITLES:
+        return None
+    known = stopwords(topic.language).union(words(" ".join(topic.terms)))
+    counts = Counter(
+        word
+        for title in titles
+        for word in dict.fromkeys(_WORD.findall(title.lower()))
+        if fold(word) not in known
+    )
+    shared = [word for word, count in counts.most_common(12) if count > 1]
+    leading = _subjects_and_kinds(topic)[0][:3]
+    group, place = divmod(turn, len(leading))
+    return _join([leading[place], *_cyclic_slice(shared, 4 * group, 4)]) if shared else None
+
+
+def plain_words(term: str) -> list[str]:
+    """Without the quotes and capital AND, OR and NOT that engines would obey."""
+    parts = term.replace('"', " ").split()
+    return [word.lower() if word in ("AND", "OR", "NOT") else word for word in parts]
+
+
+def _subjects_and_kinds(topic: Topic) -> tuple[Sequence[str], Sequence[str]]:
+    return (topic.content, topic.genre) if topic.content else (topic.genre, ())
+
+
+def _cyclic_slice(terms: Sequence[str], start: int, count: int) -> list[str]:
+    return [terms[place % len(terms)] for place in range(start, start + count)] if terms else []
+
+
+def _join(terms: Iterable[str]) -> str:
+    once = dict.fromkeys(plain_words(" ".join(terms)))
+    return " ".join(list(once)[:MAX_WORDS])[:MAX_CHARACTERS]

@@ -1,0 +1,294 @@
+"""A run's log of visits, with their pages and the user's labels."""
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
+
+from genrecrawl.judge.contract import Score, ScoredPage
+from genrecrawl.limits import MAX_REDIRECTS
+from genrecrawl.page.fingerprints import fingerprint
+from genrecrawl.page.parsing import Unreadable, parse_page
+from genrecrawl.page.record import Page
+from genrecrawl.page.twins import twin_mark
+from genrecrawl.page.visit import Outcome, Source, Visit
+from genrecrawl.store.database import RunDatabase
+from genrecrawl.store.packing import decompress, pack_body, pack_text, stored_charset, unpack_text
+from genrecrawl.text.urls import without_route
+
+_VISIT_COLUMNS = "url, outcome, fetched_at, status, location, detail, source, found_on, depth"
+
+
+class StoredPage(NamedTuple):
+    """What is known of a page without parsing it. The scores are those on arrival."""
+
+    title: str
+    noindex: bool
+    score: float
+    url_score: float
+
+
+class Run(RunDatabase):
+    """A `Log` on disk. Any number of processes may read and label it while one crawls."""
+
+    def add_visit(
+        self,
+        visit: Visit,
+        page: Page | None = None,
+        score: Score | None = None,
+        relevant: bool = False,
+        *,
+        keep_text: bool = False,
+    ) -> None:
+        """Store a visit in place of any earlier one to its URL."""
+        earlier = self.db.execute("SELECT id FROM visits WHERE url = ?", (visit.url,)).fetchone()
+        with self.transaction():
+            if earlier:
+                self.db.execute("DELETE FROM pages WHERE id = ?", earlier)
+                self.db.execute("DELETE FROM bodies WHERE id = ?", earlier)
+            row_id = self.db.execute(
+                f"REPLACE INTO visits (id, {_VISIT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    earlier[0] if earlier else None,
+                    *(visit.url, visit.outcome.value, visit.fetched_at, visit.status),
+                    *(visit.location, visit.detail, visit.source.value, visit.found_on),
+                    visit.depth,
+                ),
+            ).lastrowid
+            if page is None:
+                return
+            self.db.execute(
+                "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (
+                    *(row_id, page.title, page.media_type, page.noindex),
+                    fingerprint(page) + twin_mark(page),
+                    *(relevant, *(score or Score(0.0))),
+                ),
+            )
+            body = pack_body(visit.body, visit.charset)
+            text = pack_text(page) if keep_text else None
+            self.db.execute(
+                "INSERT INTO bodies VALUES (?, ?, ?, ?)",
+                (row_id, json.dumps(dict(visit.headers)), body, text),
+            )
+
+    def visit(self, url: str) -> Visit | None:
+        return next(self._visits("WHERE url = ?", url), None)
+
+    def visits(self, *, bodies: bool = False) -> Iterator[Visit]:
+        """Every visit, in order; headers and bodies only if asked for."""
+        return self._visits("ORDER BY id", bodies=bodies)
+
+    def page(self, url: str) -> Page | None:
+        return page_of(self.visit(url))
+
+    def pages(self, *, links: bool = True) -> Iterator[Page]:
+        if links:
+            yield from filter(
+                None, map(page_of, self._visits("WHERE outcome = 'page' ORDER BY id"))
+            )
+            return
+        for url, title, media_type, noindex, text in self.db.execute(
+            "SELECT url, title, media_type, noindex, text "
+            "FROM pages JOIN visits USING (id) JOIN bodies USING (id) ORDER BY id"
+        ):
+            if text is not None:
+                yield Page(url, title, *unpack_text(text), (), media_type, bool(noindex))
+            elif page := self.page(url):
+                yield page
+
+    def body_size(self, url: str) -> int:
+        visit = self.visit(url)
+        return len(visit.body) if visit else 0
+
+    def page_count(self) -> int:
+        return int(self.db.execute("SELECT count(*) FROM pages").fetchone()[0])
+
+    def page_urls(self) -> list[str]:
+        return self.urls(outcome=Outcome.PAGE)
+
+    def seed_urls(self) -> list[str]:
+        return self.urls(outcome=Outcome.PAGE, source=Source.SEED)
+
+    def urls(self, *, outcome: Outcome | None = None, source: Source | None = None) -> list[str]:
+        """In the order of visit."""
+        rows = self.db.execute(
+            "SELECT url FROM visits "
+            "WHERE outcome = coalesce(?, outcome) AND source = coalesce(?, source) ORDER BY id",
+            (outcome, source),
+        )
+        return [url for (url,) in rows]
+
+    def requested_urls(self) -> Iterator[str]:
+        """The URLs for which a request was sent, in order."""
+        rows = self.db.execute("SELECT url FROM visits WHERE outcome != 'refused' ORDER BY id")
+        return (url for (url,) in rows)
+
+    def urls_near(self, url: str, count: int) -> list[str]:
+        """The visited URLs that sort just after and just before this one."""
+        return [
+            near
+            for side in ("url >= ? ORDER BY url", "url < ? ORDER BY url DESC")
+            for (near,) in self.db.execute(
+                f"SELECT url FROM visits WHERE {side} LIMIT ?", (url, count)
+            )
+        ]
+
+    def outcome_counts(self) -> Counter[str]:
+        query = "SELECT outcome, count(*) FROM visits GROUP BY outcome"
+        return Counter(dict(self.db.execute(query)))
+
+    def common_causes(self, count: int) -> list[tuple[str, int]]:
+        """Why visits gave no page, and how many; the commonest first."""
+        return self.db.execute(
+            "SELECT detail, count(*) AS visits FROM visits WHERE detail != '' "
+            "GROUP BY detail ORDER BY visits DESC, detail LIMIT ?",
+            (count,),
+        ).fetchall()
+
+    def demote_seeds(self, *, keep: Iterable[str]) -> None:
+        """Count all other seeds as search hits, so that they no longer set the threshold."""
+        self.db.execute(
+            "UPDATE visits SET source = 'search' WHERE source = 'seed' "
+            "AND url NOT IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(keep)),),
+        )
+
+    def titles(self) -> dict[str, str]:
+        return dict(self.db.execute("SELECT url, title FROM pages JOIN visits USING (id)"))
+
+    def fingerprints(self) -> dict[str, bytes]:
+        """Each with the page's twin mark after it."""
+        return dict(self.db.execute("SELECT url, fingerprint FROM pages JOIN visits USING (id)"))
+
+    def stored_page(self, url: str) -> StoredPage | None:
+        row = self.db.execute(
+            "SELECT title, noindex, score, url_score "
+            "FROM pages JOIN visits USING (id) WHERE url = ?",
+            (url,),
+        ).fetchone()
+        return StoredPage(row[0], bool(row[1]), *row[2:]) if row else None
+
+    def spent(self) -> int:
+        """Page requests sent. A worker's run, or a merged one, knows only of its visits."""
+        visits = "SELECT count(*) FROM visits WHERE outcome != 'refused'"
+        return int(self.db.execute(f"SELECT max(spent, ({visits})) FROM budget").fetchone()[0])
+
+    def queued(self) -> int:
+        query = "SELECT count(*) FROM frontier WHERE state = 0"
+        return int(self.db.execute(query).fetchone()[0])
+
+    def relevant_count(self) -> int:
+        """Pages that were thought relevant on arrival."""
+        return int(self.db.execute("SELECT count(*) FROM pages WHERE relevant").fetchone()[0])
+
+    def mark_relevant(self, url: str) -> None:
+        query = "UPDATE pages SET relevant = 1 WHERE id = (SELECT id FROM visits WHERE url = ?)"
+        self.db.execute(query, (url,))
+
+    def known_as(self, url: str) -> str:
+        """Without its `#/` route, unless that was visited as a page of its own."""
+        return without_route(url) if "#" in url and self.visit(url) is None else url
+
+    def resolve(self, url: str) -> str | None:
+        url = self.known_as(url)
+        for _ in range(MAX_REDIRECTS + 1):
+            query = "SELECT outcome, location FROM visits WHERE url = ?"
+            outcome, location = self.db.execute(query, (url,)).fetchone() or (None, None)
+            if outcome == Outcome.PAGE:
+                return url
+            if location is None:
+                break
+            url = location
+        return None
+
+    def scored_pages(self) -> Iterable[ScoredPage]:
+        """The pages that may be exported, as scored on arrival. It can be iterated many times."""
+        return _ScoredPages(self.db)
+
+    def features(self, url: str) -> bytes:
+        query = "SELECT features FROM pages JOIN visits USING (id) WHERE url = ?"
+        row = self.db.execute(query, (url,)).fetchone()
+        return bytes(row[0]) if row else b""
+
+    def set_features(self, features: Mapping[str, bytes]) -> bool:
+        """Replace those of some pages, by URL. False if the run cannot be written."""
+        return self._set_column("features", features)
+
+    def set_fingerprints(self, fingerprints: Mapping[str, bytes]) -> bool:
+        return self._set_column("fingerprint", fingerprints)
+
+    def _set_column(self, name: str, values: Mapping[str, bytes]) -> bool:
+        query = f"UPDATE pages SET {name} = ?2 WHERE id = (SELECT id FROM visits WHERE url = ?1)"
+        try:
+            with self.transaction():
+                self.db.executemany(query, values.items())
+        except sqlite3.OperationalError:
+            return False
+        return True
+
+    def labels(self) -> dict[str, bool]:
+        """The user's answers, oldest first."""
+        rows = self.db.execute("SELECT url, relevant FROM labels ORDER BY rowid")
+        return {url: bool(relevant) for url, relevant in rows}
+
+    def set_labels(self, labels: Mapping[str, bool | None]) -> None:
+        """Store answers; None takes one back."""
+        with self.transaction():
+            for url, relevant in labels.items():
+                self.db.execute("DELETE FROM labels WHERE url = ?", (url,))
+                if relevant is not None:
+                    row = (url, relevant, time.time())
+                    self.db.execute("INSERT INTO labels VALUES (?, ?, ?)", row)
+
+    def dropped_hosts(self) -> frozenset[str]:
+        """Their pages are no results unless labelled so, and no more of them are fetched."""
+        return frozenset(self.get("dropped_hosts", ()))
+
+    def set_dropped(self, host: str, dropped: bool) -> None:
+        with self.transaction():
+            hosts = self.dropped_hosts()
+            self.put("dropped_hosts", sorted(hosts | {host} if dropped else hosts - {host}))
+
+    def _visits(self, clause: str, *values: str, bodies: bool = True) -> Iterator[Visit]:
+        rest = "headers, body FROM visits LEFT JOIN bodies USING (id)"
+        query = f"SELECT {_VISIT_COLUMNS}, {rest if bodies else 'NULL, NULL FROM visits'} {clause}"
+        for row in self.db.execute(query, values):
+            url, outcome, at, status, location, detail, source, found_on, depth, headers, body = row
+            yield Visit(
+                url,
+                Outcome(outcome),
+                at,
+                status,
+                json.loads(headers) if headers else {},
+                decompress(body) if body else b"",
+                location,
+                detail,
+                Source(source),
+                found_on,
+                depth,
+                stored_charset(body or b""),
+            )
+
+
+class _ScoredPages:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def __iter__(self) -> Iterator[ScoredPage]:
+        for url, title, source, *score in self._db.execute(
+            "SELECT url, title, source, score, genre_score, content_score, url_score, features "
+            "FROM pages JOIN visits USING (id) WHERE NOT noindex ORDER BY id"
+        ):
+            yield ScoredPage(url, title, Score(*score), Source(source))
+
+
+def page_of(visit: Visit | None) -> Page | None:
+    """Parse a stored visit, if it gave a page."""
+    if visit and visit.outcome is Outcome.PAGE:
+        with suppress(Unreadable):  # a document near a time limit may miss it this time
+            return parse_page(visit.url, visit.body, visit.headers, charset=visit.charset)
+    return None

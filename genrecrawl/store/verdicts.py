@@ -1,0 +1,37 @@
+"""A run's last judgement, cached under a digest of all that it depends on."""
+
+import hashlib
+import json
+import sqlite3
+from contextlib import suppress
+
+from genrecrawl import __version__
+from genrecrawl.judge.contract import Judgement, Verdict
+from genrecrawl.store.run import Run
+
+
+def cache_key(run: Run) -> str:
+    query = "SELECT count(*), total(fetched_at - ?) FROM visits WHERE outcome = 'page'"
+    pages = run.db.execute(query, (run.get("created_at"),)).fetchone()
+    facts = [__version__, run.get("spec"), pages, sorted(run.labels().items())]
+    return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+
+
+def load(run: Run, key: str) -> Judgement | None:
+    cached = run.get("judgement", {})
+    if cached.get("basis") != key:
+        return None
+    rows = run.db.execute("SELECT * FROM verdicts ORDER BY rowid")
+    verdicts = [
+        Verdict(url, score, genre, content, bool(relevant), band, part_of)
+        for url, score, genre, content, relevant, band, part_of in rows
+    ]
+    return Judgement(cached["threshold"], verdicts, cached.get("why_nothing", ""))
+
+
+def save(run: Run, key: str, judgement: Judgement) -> None:
+    with suppress(sqlite3.OperationalError), run.transaction():  # the run may be read-only
+        run.db.execute("DELETE FROM verdicts")
+        run.db.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)", judgement.verdicts)
+        facts = {"threshold": judgement.threshold, "why_nothing": judgement.why_nothing}
+        run.put("judgement", {"basis": key, **facts})
