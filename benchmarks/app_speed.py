@@ -20,13 +20,13 @@ from genrecrawl.app.browsing.phrases import searchable
 from genrecrawl.app.server import create_app
 from genrecrawl.app.workspace import Workspace
 from genrecrawl.methods import build_scorer
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results.collection import Collection
 from genrecrawl.store.run import Run
 from genrecrawl.want.spec import Spec
 from genrecrawl.want.topic import Topic
+from tests.support.pages import read_page
 
 TOPIC = Topic("bread", ("recipe", "ingredients", "oven"), ("bread", "dough", "yeast"))
 HEADERS = {"content-type": "text/html"}
@@ -61,7 +61,7 @@ def build(path: Path, results: int) -> None:
     for number in range(2 * ORIGINALS):
         wanted = number % 2 == 0
         body = markup(f"{'Bread recipe' * wanted} {draw.choice(vocabulary)}", text(wanted))
-        page = parse_page(f"http://original{number}.example/", body, HEADERS)
+        page = read_page(f"http://original{number}.example/", body, HEADERS)
         originals[wanted].append((scorer.score(page), Details.of(page, scorer.evidence(page))))
 
     indexed = []

@@ -50,7 +50,9 @@ def ingested(web: str) -> Path:
     archive = WEBS / web / "web.warc.gz"
     digest = hashlib.sha256(archive.read_bytes())
     package = ROOT / "genrecrawl"
-    for source in package / "store" / "schema.py", *sorted(package.glob("page/**/*.py")):
+    patterns = "reading.py", "page/**/*.py", "fields/**/*.py", "data/models/*.npz"
+    readers = sorted(path for pattern in patterns for path in package.glob(pattern))
+    for source in package / "store" / "schema.py", *readers:
         digest.update(source.read_bytes())
     path = CACHE / f"{web}-{digest.hexdigest()[:12]}"
     CACHE.mkdir(exist_ok=True)

@@ -12,7 +12,8 @@ from statistics import mean
 
 from benchmarks.held_out import fold_of, held_out, labelled_pages
 from genrecrawl.fields.reading import read_fields
-from genrecrawl.page.kinds.pages import page_kind, page_language
+from genrecrawl.page.kinds.pages import kind_probabilities
+from genrecrawl.page.record import Page
 
 TARGETS = {
     "headline": 0.85,
@@ -56,7 +57,7 @@ def main() -> None:
     seconds, pages = Counter(), 0
     with held_out():
         for page, row in labelled_pages():
-            kind, language = page_kind(page), page_language(page)
+            kind, language = Page("", kinds=kind_probabilities(page)).kind, page.language
             markup = page.tree.html
             start = time.process_time()
             fields = read_fields(page, kind, language)

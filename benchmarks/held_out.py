@@ -23,9 +23,12 @@ from benchmarks.common import CACHE, ROOT, WEBS
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import KindModel
+from genrecrawl.page.responses import open_response
+from genrecrawl.page.visit import Drop, Response
 from genrecrawl.steering.adaptive import url_kind as url_model
 from genrecrawl.text.urls import normalise, site_of
-from genrecrawl.warc.reader import WarcReader
+from genrecrawl.warc.http import decode_body
+from genrecrawl.warc.reader import Capture, WarcReader
 
 FOLDS = 5
 MODERN = WEBS / "modern"
@@ -46,9 +49,15 @@ def labelled_pages() -> Iterator[tuple[Document, dict[str, Any]]]:
     """Each readable page, with its row of `labels`."""
     rows = labels()
     with (MODERN / "web.warc.gz").open("rb") as archive:
-        for visit, page in WarcReader(archive).pages():
-            if isinstance(page, Document) and visit.url in rows:
-                yield page, rows[visit.url]
+        for capture in WarcReader(archive).responses():
+            if capture.url in rows and isinstance(document := opened(capture), Document):
+                yield document, rows[capture.url]
+
+
+def opened(capture: Capture) -> Document | Drop:
+    headers = dict(capture.headers)
+    body = decode_body(capture.raw_body, headers)
+    return open_response(Response(capture.url, capture.status, headers, body))
 
 
 def cached_folds(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from benchmarks.common import print_table
 from benchmarks.held_out import held_out, labelled_pages
 from genrecrawl.page.kinds.names import OTHER
-from genrecrawl.page.kinds.pages import kind_probabilities, page_language
+from genrecrawl.page.kinds.pages import kind_probabilities
 from genrecrawl.text.terms import TermFinder
 from training.kind_model import as_text
 
@@ -65,9 +65,9 @@ def main() -> None:
             steps = {
                 "Parse, text and metadata": lambda p=fresh: (p.blocks, p.title, p.meta, p.json_ld),
                 "Kind": lambda p=fresh: kind_probabilities(p),
-                "Main text": lambda p=fresh: p.main_text,
-                "Language": lambda p=fresh: page_language(p),
-                "Ten terms in the main text": lambda p=fresh, f=finder: f.count(p.main_text),
+                "Main text": lambda p=fresh: p.rough_text,
+                "Language": lambda p=fresh: p.language,
+                "Ten terms in the main text": lambda p=fresh, f=finder: f.count(p.rough_text),
             }
             for name, step in steps.items():
                 started = time.process_time()
@@ -81,7 +81,7 @@ def main() -> None:
                 Answer(row["kind"], kind_probabilities(as_text(page)))
             )
             if row["language_sure"]:
-                languages.append(page_language(fresh) == row["language"])
+                languages.append(fresh.language == row["language"])
     print_table(
         ["Pages", "Count", "Accuracy", "Calibration error"],
         (

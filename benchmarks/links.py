@@ -31,7 +31,6 @@ from benchmarks.modern import answers
 from genrecrawl.judge.contract import Score, Scorer
 from genrecrawl.lab.replay import Arrival, replay
 from genrecrawl.methods import build_policy, build_scorer
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Link, Page
 from genrecrawl.page.sitemaps import read_sitemap
 from genrecrawl.page.visit import Log, Outcome, Source, Visit
@@ -43,6 +42,7 @@ from genrecrawl.store.sqlite_frontier import SqliteFrontier
 from genrecrawl.want.spec import Spec
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import load_topic
+from tests.support.pages import read_page
 
 LINK_PAGES, REQUESTS, FEW_WANTED = 18, 200, 100
 
@@ -89,7 +89,7 @@ def crawl_site(site: BlogSite, steering: Steering, *, sitemap: bool = False) -> 
 
     def page(url: str) -> Page | None:
         status, content_type, body = site.respond(url)
-        return parse_page(url, body, {"content-type": content_type}) if status == 200 else None
+        return read_page(url, body, {"content-type": content_type}) if status == 200 else None
 
     files = [f"{ORIGIN}/sitemap.xml"] * sitemap
     for url in files:

@@ -55,7 +55,7 @@ def main() -> None:
         theirs = timed("trafilatura", trafilatura.extract, markup) or ""
         is_wcxb = row["source"].endswith("web-content-extraction-benchmark")
         for group in ("WCXB", f"WCXB: {row['kind']}") if is_wcxb else (row["source"],):
-            scores[group].append([word_f1(text, truth) for text in (ours, theirs, page.main_text)])
+            scores[group].append([word_f1(text, truth) for text in (ours, theirs, page.rough_text)])
 
     print(f"{'':44}{'pages':>6}{'export':>8}{'trafilatura':>13}{'for scoring':>13}")
     for group, rows in sorted(scores.items()):

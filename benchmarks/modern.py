@@ -33,7 +33,7 @@ from genrecrawl.judge.adaptive.excerpt import Excerpt
 from genrecrawl.judge.adaptive.model import Model
 from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
 from genrecrawl.lab.metrics import compare
-from genrecrawl.page.kinds.pages import kind_probabilities, page_language
+from genrecrawl.reading import read_document
 from genrecrawl.results.collection import Collection as Results
 from genrecrawl.results.labelling import apply_labels, suggestions
 from genrecrawl.store.run import Run
@@ -155,7 +155,7 @@ def show_cost() -> None:
     pages = list(islice(labelled_pages(), 0, None, 4))
     for page, _ in pages:
         started = time.process_time()
-        page_language(page), kind_probabilities(page)
+        page = read_document(page)
         read = time.process_time()
         scorer.score(page)
         reading, scoring = reading + read - started, scoring + time.process_time() - read

@@ -16,8 +16,8 @@ from genrecrawl.files import replacing
 from genrecrawl.judge.adaptive.excerpt import Excerpt, read_page
 from genrecrawl.judge.subjects.embedding import Encoder
 from genrecrawl.judge.subjects.hub import download
-from genrecrawl.page.kinds.pages import kind_probabilities, page_language, recall_kind
 from genrecrawl.page.record import Page
+from genrecrawl.reading import read_document
 
 _READERS = (
     *("page/*.py", "text/*.py", "page/kinds/*.py", "data/models/kinds.npz"),
@@ -44,10 +44,9 @@ def _parse() -> Parsed:
     found = Parsed([], [])
     with held_out():
         for document, _ in labelled_pages():
-            page = Page(document.url, document.title, document.main_text.split("\n"))
-            recall_kind(page, kind_probabilities(document), page_language(document))
+            page = read_document(document)
             found.pages.append(page)
-            found.excerpts.append(read_page(document))
+            found.excerpts.append(read_page(page))
     return found
 
 

@@ -11,7 +11,6 @@ from genrecrawl.judge.examples.by_kind import shared_kind, with_subject
 from genrecrawl.judge.examples.derivation import Derivation
 from genrecrawl.judge.examples.reading import clipped
 from genrecrawl.judge.examples.survey import Survey
-from genrecrawl.page.kinds.pages import page_language
 from genrecrawl.page.record import Page
 from genrecrawl.published.examples import query
 from genrecrawl.published.examples.vector import Centroid, VectorScorer
@@ -44,7 +43,8 @@ async def learn(
             found = replace(found, name="-".join(words(" ".join([*found.content[:1], kind]))))
             found = replace(found, languages=_languages(examples, found))
             main_texts = [
-                clipped(page.replace(blocks=page.main_text.split("\n"))) for page in examples
+                clipped(Page(page.url, page.title, page.main_text.split("\n"), page.headings))
+                for page in examples
             ]
             return Lesson(
                 replace(base, topic=found, examples=_stored(main_texts)), understood(found)
@@ -105,7 +105,7 @@ async def _learn_query(
 
 def _languages(examples: Sequence[Page], topic: Topic) -> tuple[str, ...]:
     """Empty if all examples are in the language of the terms."""
-    found = dict.fromkeys(filter(None, [topic.language, *map(page_language, examples)]))
+    found = dict.fromkeys(filter(None, [topic.language, *(page.language for page in examples)]))
     return tuple(found) if len(found) > 1 else ()
 
 

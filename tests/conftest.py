@@ -11,11 +11,11 @@ from scrapy.settings import Settings
 from benchmarks.common import SHARED, ingested
 from genrecrawl.judge.contract import passes
 from genrecrawl.methods import build_scorer
-from genrecrawl.page.responses import read_response
 from genrecrawl.store.run import Run
 from genrecrawl.want.spec import Spec
 from tests.support import processes
 from tests.support.crawls import Crawls
+from tests.support.pages import read_visit
 from tests.support.sites import Site
 
 # No test may reach the hub. Those of the embedding model name its folder.
@@ -109,7 +109,7 @@ def make_run(tmp_path):
         with Run.create(tmp_path / name, spec) as run, run.transaction():
             for url, markup in pages.items():
                 headers = {"content-type": "text/html; charset=utf-8"}
-                visit, page = read_response(url, 200, headers, markup.encode(), time.time())
+                visit, page = read_visit(url, 200, headers, markup.encode(), time.time())
                 if not (scorer and page):
                     run.add_visit(visit, page)
                     continue

@@ -11,7 +11,7 @@ from scipy.special import log_softmax
 from sklearn.svm import LinearSVC
 
 from benchmarks.common import ROOT, WEBS, gold_path
-from benchmarks.held_out import fold_of, kind_folds, labelled_pages
+from benchmarks.held_out import fold_of, kind_folds, labelled_pages, opened
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds.features import Features, features_of
 from genrecrawl.page.kinds.model import MODEL_FILE, VIEWS, Encoder, KindModel, LinearModel
@@ -63,11 +63,11 @@ def _personal_pages() -> Iterator[Document]:
     wanted = set(map(normalise, listed[::PERSONAL_PAGE_STEP]))
     with (WEBS / "webkb" / "web.warc.gz").open("rb") as archive:
         for response in WarcReader(archive).responses():
-            if response.url in wanted and isinstance(page := response.read()[1], Document):
+            if response.url in wanted and isinstance(page := opened(response), Document):
                 yield page
 
 
-def as_text(page: Page) -> Document:
+def as_text(page: Document) -> Document:
     """The page as a WET file has it: all its text, a block a line."""
     return Document.without_markup(Page(page.url, page.title, page.blocks), {})
 

@@ -12,8 +12,8 @@ from genrecrawl.judge.contract import Evidence, Verdict
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
-from genrecrawl.page.responses import read_response
-from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.page.visit import Outcome, Response, Visit
+from genrecrawl.reading import read, read_document
 from genrecrawl.text.urls import from_user
 from genrecrawl.want.sentences.topic import topic_from_sentence
 from genrecrawl.want.topics.files import load_topic
@@ -74,8 +74,11 @@ def _read(html: str | bytes, url: str) -> tuple[Visit, Page]:
     # The byte order mark overrules a charset that the text declared before it was decoded.
     mark = "\ufeff" if html.strip() else ""
     body = (mark + html).encode(errors="replace") if isinstance(html, str) else html
-    visit, page = read_response(address, 200, _HEADERS, body, time.time())
+    response = Response(address, 200, _HEADERS, body, time.time())
+    visit = Visit.of(response, found := read(response))
+    if isinstance(found, Page):
+        return visit, found
     try:  # an error page or a bot check still has a text
-        return visit, page or parse_page(address, body, _HEADERS)
+        return visit, read_document(parse_page(address, body, _HEADERS))
     except Unreadable:
         return visit, Page(address)

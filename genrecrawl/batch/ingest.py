@@ -12,12 +12,13 @@ from genrecrawl.errors import UserError
 from genrecrawl.files import draft_folder
 from genrecrawl.judge.contract import Score
 from genrecrawl.judge.page_kind import pack_kind
+from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.store.database import DATABASE
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import normalise
 from genrecrawl.warc.archive import Archive
-from genrecrawl.warc.reader import Response
+from genrecrawl.warc.reader import Capture
 from genrecrawl.warc.sources import Sources, find_archives
 
 _COUNTED = (Outcome.PAGE, Outcome.REDIRECT, Outcome.HTTP_ERROR, Outcome.UNREADABLE)
@@ -77,7 +78,7 @@ def _check(folder: Path) -> None:
 
 def _responses(
     archives: list[Archive], progress: Callable[[int], object] | None
-) -> Iterator[Response]:
+) -> Iterator[Capture]:
     for archive in archives:
         told = 0
         for response in archive.responses(site_files=True):
@@ -103,11 +104,11 @@ class _Loader:
         self.counts = Ingested()
         self._run = run
         self._spool = spool
-        self._revisits: list[Response] = []
+        self._revisits: list[Capture] = []
         self._originals: dict[str, _Original] = {}  # by each name that a revisit may use
         self._in_run: dict[str, _Original] = {}
 
-    def add(self, response: Response) -> None:
+    def add(self, response: Capture) -> None:
         if response.is_revisit:
             self._revisits.append(response._replace(record=response.record._replace(block=b"")))
             return
@@ -128,7 +129,7 @@ class _Loader:
             elif visit := self._visit_of(original):
                 self._store(revisit._replace(headers=dict(visit.headers), raw_body=visit.body))
 
-    def _original_of(self, revisit: Response) -> _Original | None:
+    def _original_of(self, revisit: Capture) -> _Original | None:
         headers = revisit.record.headers
         url = normalise(headers.get("warc-refers-to-target-uri", "").strip("<> ")) or revisit.url
         dated = f"{url} {headers.get('warc-refers-to-date')}"
@@ -137,8 +138,9 @@ class _Loader:
                 return self._originals[name]
         return self._in_run.get(url)
 
-    def _store(self, response: Response) -> _Original:
-        visit, page = response.read()
+    def _store(self, response: Capture) -> _Original:
+        visit, found = response.read()
+        page = found if isinstance(found, Page) else None
         original, earlier = _Original(visit.url, page is not None), self._run.visit(visit.url)
         self.counts.repeated += earlier is not None
         if earlier is not None and _precedence(visit) < _precedence(earlier):
@@ -147,7 +149,7 @@ class _Loader:
         if earlier is not None:
             self._set_aside(self._in_run[visit.url], earlier)
         score = Score(0.0, features=pack_kind(page)) if page else None  # for every later filter
-        self._run.add_visit(visit, page, score, keep_text=True)
+        self._run.add_visit(visit, page, score)
         self._in_run[visit.url] = original
         return original
 
@@ -164,7 +166,7 @@ class _Loader:
         return visit
 
 
-def _digest(response: Response) -> str:
+def _digest(response: Capture) -> str:
     return response.record.headers.get("warc-payload-digest", "").lower()
 
 

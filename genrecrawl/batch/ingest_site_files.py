@@ -10,10 +10,10 @@ from genrecrawl.store.run import Run
 from genrecrawl.store.site_files import SiteFiles
 from genrecrawl.text.urls import normalise
 from genrecrawl.warc.http import decode_body
-from genrecrawl.warc.reader import Response
+from genrecrawl.warc.reader import Capture
 
 
-def keep_site_files(run: Run, responses: Iterable[Response]) -> Iterator[Response]:
+def keep_site_files(run: Run, responses: Iterable[Capture]) -> Iterator[Capture]:
     """Keep the sites' robots.txt and tdmrep.json, and pass on all else."""
     files, moved = SiteFiles(run), {}
     for response in responses:

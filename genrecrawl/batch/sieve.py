@@ -16,10 +16,10 @@ from genrecrawl.judge.adaptive.terms import Terms
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.parsing import HTML, PDF, is_readable_type, media_type_of
 from genrecrawl.page.record import Page
-from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.page.visit import Drop, Outcome, Visit
 from genrecrawl.text.language import detect_language
 from genrecrawl.warc.http import decode_body
-from genrecrawl.warc.reader import Response
+from genrecrawl.warc.reader import Capture
 
 # In the order of the tests.
 CAUSES = {
@@ -57,7 +57,7 @@ class Sieve:
         has_subject = model.parameters.kinds and model.topic.content
         self._subject = Terms(replace(model.topic, genre=())) if is_plain and has_subject else None
 
-    def sift(self, response: Response) -> Row | str:
+    def sift(self, response: Capture) -> Row | str:
         """A row, or a key of `CAUSES`."""
         if response.is_revisit:
             return "revisit"
@@ -72,8 +72,8 @@ class Sieve:
             response, rough = _decoded(response) if may_skip else (response, None)
         if rough and (cause := self._rejects_unparsed(response.url, rough)):
             return cause
-        visit, page = response.read()
-        if page is None:
+        visit, page = response.read(links=False)
+        if isinstance(page, Drop):
             return "unreadable" if visit.outcome is Outcome.UNREADABLE else "status"
         if page.noindex:
             return "noindex"
@@ -107,7 +107,7 @@ class Sieve:
         return self._wanted.rejects(row) or in_field_order(row)
 
 
-def _decoded(response: Response) -> tuple[Response, RoughText | None]:
+def _decoded(response: Capture) -> tuple[Capture, RoughText | None]:
     """The response without its content encoding, and its rough text if that can be trusted."""
     headers = dict(response.headers)
     body = decode_body(response.raw_body, headers)

@@ -12,7 +12,7 @@ from genrecrawl.batch.summary import Projection, Summary
 from genrecrawl.batch.task import Progress, SiftArchives, build_sieve, sift_rows
 from genrecrawl.limits import MIB
 from genrecrawl.warc.archive import Archive
-from genrecrawl.warc.reader import Response
+from genrecrawl.warc.reader import Capture
 from genrecrawl.warc.sources import local_size
 
 _SAMPLED_ARCHIVES = 10
@@ -75,7 +75,7 @@ def sample(
     return summary
 
 
-def _count_more(archive: Archive, responses: Iterator[Response]) -> int:
+def _count_more(archive: Archive, responses: Iterator[Capture]) -> int:
     count = 0
     while archive.position < _MEASURED_BYTES or archive.position == archive.size:
         if next(responses, None) is None:

@@ -23,7 +23,7 @@ from genrecrawl.want.sentences.topic import topic_from_sentence
 from genrecrawl.want.topics.files import load_topic
 from genrecrawl.warc.archive import Archive
 from genrecrawl.warc.http import decode_body
-from genrecrawl.warc.reader import Response
+from genrecrawl.warc.reader import Capture
 from genrecrawl.warc.records import Record
 from genrecrawl.warc.sources import Sources, find_archives
 
@@ -116,7 +116,7 @@ class TopicFilter(BaseFilter):
         return True
 
 
-def _document(response: Response, address: str, number: int) -> Document:
+def _document(response: Capture, address: str, number: int) -> Document:
     headers, record = dict(response.headers), response.record
     if record.is_oversized:
         raise Unreadable("body too large")
@@ -134,7 +134,7 @@ def _document(response: Response, address: str, number: int) -> Document:
     return Document(decode(body, content_type)[0], name, metadata=metadata)
 
 
-def _response(doc: Document) -> Response:
+def _response(doc: Document) -> Capture:
     headers = dict(doc.metadata.get("http_headers") or {})
     body = doc.text.encode(errors="replace")
     if not body and doc.media:
@@ -143,4 +143,4 @@ def _response(doc: Document) -> Response:
         headers["content-type"] = headers["content-type"].partition(";")[0] + "; charset=utf-8"
     url = normalise(str(doc.metadata.get("url") or "")) or _NO_URL
     record = Record({"warc-date": str(doc.metadata.get("date"))}, b"")
-    return Response(url, 200, headers, body, record)
+    return Capture(url, 200, headers, body, record)

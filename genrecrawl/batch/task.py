@@ -14,7 +14,7 @@ from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.rows import Row
 from genrecrawl.judge.adaptive.model import Model
 from genrecrawl.warc.archive import Archive
-from genrecrawl.warc.reader import Response
+from genrecrawl.warc.reader import Capture
 
 _PROGRESS_SECONDS = 2
 _NAMED_ERRORS = 3
@@ -67,7 +67,7 @@ class SiftArchives(PipelineStep):
 
     def _with_progress(
         self, archive: Archive, report: Report, done: Progress, rank: int
-    ) -> Iterator[Response]:
+    ) -> Iterator[Capture]:
         told = time.monotonic()
         for response in archive.responses():
             yield response
@@ -84,7 +84,7 @@ def build_sieve(job: Job) -> Sieve:
 
 
 def sift_rows(
-    sieve: Sieve, archive: Archive, responses: Iterable[Response], report: Report
+    sieve: Sieve, archive: Archive, responses: Iterable[Capture], report: Report
 ) -> Iterator[Row]:
     """The rows of some of an archive's responses. The report is filled in on the way."""
     started = time.process_time()

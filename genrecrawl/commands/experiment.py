@@ -67,7 +67,7 @@ def _run_grids(opts: argparse.Namespace) -> dict[str, list["Result"]]:
         seeds = chosen_seeds(run, opts.seeds)
         for name in CASES_FILE, TABLES_FILE, PLOT_FILE:
             check_output(Path(opts.output, name), run, (*opts.gold, opts.seeds))
-        pages = run.pages(links=False)
+        pages = run.pages(full=False)
         corpus = Corpus(tqdm(pages, "Reading", run.page_count(), unit=" pages", leave=False))
 
     grids: dict[str, list[Result]] = {}

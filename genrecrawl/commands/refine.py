@@ -100,7 +100,7 @@ def _pages(run: "Run", topic: "Topic", strategy: str, opts: argparse.Namespace) 
     wanted = opts.p or DEFAULT_P
     if not urls:
         scorer = CosineScorer(topic)
-        pages = run.pages(links=False)
+        pages = run.pages(full=False)
         scores = {page.url: total for page in pages if (total := scorer.score(page).total)}
         urls = heapq.nlargest(wanted, scores, key=scores.__getitem__)
     if strategy == "matrix" and len(urls) < wanted:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from genrecrawl.page.kinds.names import kind_name
-from genrecrawl.page.kinds.pages import page_kind, page_language
 from genrecrawl.page.record import Page
 from genrecrawl.text.language import language_code
 from genrecrawl.want.dates import day_range
@@ -47,9 +46,9 @@ class RowFilter:
 
     def rejects_page(self, page: Page) -> str | None:
         """The causes that can be told before the cost of making a row."""
-        if self.languages and page_language(page) not in self.languages:
+        if self.languages and page.language not in self.languages:
             return "language"
-        return "kind" if self.kinds and page_kind(page) not in self.kinds else None
+        return "kind" if self.kinds and page.kind not in self.kinds else None
 
     def rejects(self, row: Mapping[str, Any]) -> str | None:
         """Why a row is left out: "language", "kind", "no date", "date" or "opt-out"."""

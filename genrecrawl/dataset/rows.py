@@ -18,12 +18,9 @@ from typing import (
 )
 
 from genrecrawl.fields.data import Data
-from genrecrawl.fields.reading import read_fields
 from genrecrawl.judge.contract import Evidence, Verdict
-from genrecrawl.page.document import Document
-from genrecrawl.page.kinds.pages import page_kind, page_language
 from genrecrawl.page.record import Page
-from genrecrawl.page.rights import opt_outs, page_license
+from genrecrawl.page.rights import opt_outs
 from genrecrawl.page.visit import Visit
 
 
@@ -51,6 +48,7 @@ class Row(TypedDict, total=False):
     found_on: Annotated[str | None, "The linking page, or the search query"]
     depth: Annotated[int, "The number of links from a seed or a search hit"]
     media_type: Annotated[str, "Such as text/html"]
+    truncated: Annotated[bool, "Whether the page's body was cut short"]
     fetched_at: Annotated[str, "ISO 8601, in UTC"]
     kind: Annotated[str | None, "The kind of page, such as article, recipe or product"]
     language: Annotated[str | None, "The text's language, as an ISO 639-1 code"]
@@ -92,24 +90,22 @@ FIELDS = {name: _field(hint) for name, hint in get_type_hints(Row, include_extra
 
 
 def page_fields(page: Page, *, with_text: bool = True) -> Row:
-    """The text and the fields that need no topic and no run. The text is the slow one."""
-    document = page if isinstance(page, Document) else Document.without_markup(page, {})
-    kind, language = page_kind(page), page_language(page)
-    fields = read_fields(document, kind, language)
+    """The text and the fields that need no topic and no run."""
     return {
         "url": page.url,
         "title": page.title,
         "media_type": page.media_type,
-        "kind": kind,
-        "language": language,
-        "headline": fields.headline,
-        "author": fields.author,
-        "published": fields.published,
-        "license": page_license(document),
-        "opt_out": opt_outs(document),
-        "data": fields.data,
-        "text": page.content if with_text else None,
-        "markdown": document.markdown if with_text else None,
+        "truncated": page.truncated,
+        "kind": page.kind,
+        "language": page.language,
+        "headline": page.fields.get("headline"),
+        "author": page.fields.get("author"),
+        "published": page.fields.get("published"),
+        "license": page.license,
+        "opt_out": opt_outs(page),
+        "data": page.fields.get("data"),
+        "text": page.main_text if with_text else None,
+        "markdown": page.markdown if with_text else None,
     }
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
+from genrecrawl.reading import NeedsReading
 
 Band = Literal["sure", "check"]
 
@@ -58,6 +59,12 @@ class Scorer(Protocol):
     @property
     def threshold(self) -> float | None:
         """The cut for pages as they arrive; None while it waits for `calibrate`."""
+
+    def first_look(self) -> NeedsReading | None:
+        """Which pages must be read in full to be scored; None for all.
+
+        It is small, learns nothing and can be pickled, as it also runs in other processes.
+        """
 
     def score(self, page: Page) -> Score:
         """Score a page as it arrives. A scorer that learns also learns from it."""

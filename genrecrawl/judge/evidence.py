@@ -40,7 +40,7 @@ class _Finder:
             genre_terms={term: found[term] for term in self._topic.genre if term in found},
             content_terms={term: found[term] for term in self._topic.content if term in found},
             url_terms=list(self._found(url_text(page.url))),
-            snippet=self._snippet(page.content),
+            snippet=self._snippet(page.main_text),
         )
 
     def _found(self, text: str) -> dict[str, int]:

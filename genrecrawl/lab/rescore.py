@@ -23,6 +23,6 @@ def rescore(
             scorer.score(page),
             Source.SEED if page.url in seed_urls else Source.ARCHIVE,
         )
-        for page in log.pages(links=reads_links)
+        for page in log.pages(full=reads_links)
     ]
     return scorer.judge(scored, labels or {})

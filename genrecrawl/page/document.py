@@ -1,4 +1,4 @@
-"""One page, parsed once. Each field is computed when it is first read, and then kept."""
+"""A parsed page while it is being read. Each part is worked out when first asked for."""
 
 import html
 import re
@@ -25,19 +25,21 @@ from genrecrawl.page.scripts import ASKS_TO_WAIT, needs_scripts
 from genrecrawl.page.selection import choose_blocks, skipped_boxes
 from genrecrawl.page.tree import build_tree
 from genrecrawl.page.writer import Writer
-from genrecrawl.text.urls import resolve, without_route
+from genrecrawl.text.language import detect_language
+from genrecrawl.text.urls import normalise, resolve, without_route
 
 _LONGEST_SIGNPOST = 1000  # characters of a page that exists only to send the reader on
 # Characters of a page that scripts have yet to fill: perhaps, and likely.
 _LONGEST_SHELL, _LONGEST_BLANK = 1000, 300
 _MOST_PASSAGES = 500
 _MOST_DECLARATIONS = 2000
-# Nodes cannot leave their process, and JSON may nest too deep for pickle.
-_NOT_PICKLED = frozenset({"tree", "layout", "_unseen", "_scripts", "json_ld", "_unresolved_links"})
+_MOST_TRANSLATIONS = 100
 
 
-class Document(Page):
+class Document:
     """UTF-8 `markup` that was written in `charset` and requested as `address`."""
+
+    media_type = "text/html"
 
     def __init__(
         self,
@@ -47,15 +49,11 @@ class Document(Page):
         address: str | None = None,
         charset: str = "utf-8",
     ) -> None:
-        object.__setattr__(self, "url", url)
+        self.url = url
         self.headers = headers  # names in lower case
         self._markup = markup
         self._address = without_route(address or url)
         self.charset = charset
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy keeps the fields that were read, and parses the page again for any other."""
-        return {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
 
     @classmethod
     def without_markup(cls, page: Page, headers: Mapping[str, str]) -> "Document":
@@ -65,10 +63,9 @@ class Document(Page):
         vars(document).update(
             title=page.title,
             blocks=page.blocks,
-            main_text=page.text,
+            rough_text=page.text,
             _written=join([paragraph(block, escape(block)) for block in page.blocks]),
             links=links,
-            hrefs=[link.url for link in links],
             media_type=page.media_type,
         )
         return document
@@ -92,8 +89,7 @@ class Document(Page):
         _, _, host, path = (self.url.lower() + "///").split("/", 3)
         steps = [step for step in path.split("/")[:4] if step.count("-") < 2]  # not a title's words
         words = re.findall(r"[a-z]+", " ".join(steps))[:4] if path.strip("/") else [""]
-        declared = [self.meta.get("og:type"), *(item.get("@type") for item in self.json_ld[:20])]
-        types = [f"@{name.lower().strip()}" for name in declared if isinstance(name, str)]
+        types = [f"@{name}" for name in self.declared]
         subdomain = host.split(".")[:1] if host.count(".") > 1 else []
         return [word.encode() for word in [*(f"/{word}" for word in subdomain + words), *types]]
 
@@ -111,15 +107,43 @@ class Document(Page):
         return headings_of(self.layout)
 
     @cached_property
-    def main_text(self) -> str:
+    def text(self) -> str:
+        return "\n".join(self.blocks)
+
+    @cached_property
+    def language(self) -> str | None:
+        root = self.tree.root
+        declared = (root and root.attrs.get("lang")) or self.headers.get("content-language")
+        return detect_language(f"{self.title}\n{self.rough_text}", declared)
+
+    @cached_property
+    def declared(self) -> list[str]:
+        types = [self.meta.get("og:type"), *(item.get("@type") for item in self.json_ld[:20])]
+        return [name.lower().strip() for name in types if isinstance(name, str)]
+
+    @cached_property
+    def translations(self) -> dict[str, str]:
+        """The language of each translation that the page declares, by its URL."""
+        found: dict[str, str] = {}
+        for tag in [tag for tag in self.link_tags if "hreflang" in tag][:_MOST_TRANSLATIONS]:
+            url = normalise(tag.get("href", ""), self.base_url)
+            code = tag["hreflang"].lower().partition("-")[0]
+            if url and len(code) == 2:
+                found[url] = (
+                    f"{found.get(url, '')} {'no' if code in ('nb', 'nn') else code}".strip()
+                )
+        return found
+
+    @cached_property
+    def rough_text(self) -> str:
         text = "\n".join([self.blocks[block] for block in main_blocks(self.layout)])
         has_data = (
             len(text) < _LONGEST_BLANK and self._scripts and (self.json_ld or self._state_markup)
         )
-        return self.content if has_data and self.embedded else text
+        return self.main_text if has_data and self.embedded else text
 
     @cached_property
-    def content(self) -> str:
+    def main_text(self) -> str:
         return self._written.text
 
     @cached_property
@@ -130,11 +154,6 @@ class Document(Page):
     def anchors(self) -> Sequence[str]:
         """The links' texts, without the cost of resolving their URLs."""
         return [link.anchor for link in self._unresolved_links]
-
-    @cached_property
-    def hrefs(self) -> Sequence[str]:
-        hrefs = dict.fromkeys(href.partition("#")[0].strip() for href in self.layout.hrefs)
-        return list(filter(None, hrefs))
 
     @cached_property
     def link_text(self) -> str:
@@ -150,7 +169,7 @@ class Document(Page):
 
     @cached_property
     def routes(self) -> Sequence[Link]:
-        if "nofollow" in self.robots_rules:
+        if "nofollow" in self.robots_rules or not any("#" in href for href in self.layout.hrefs):
             return ()
         return find_routes(self.tree, self.url, self.base_url, self._encoding)
 

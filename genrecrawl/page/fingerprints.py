@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_digest
 
-from genrecrawl.page.record import Page, kept_on_page
+from genrecrawl.page.document import Document
 
 _VERSION = 1
 _WORD_BITS, _NUMBER_BITS = 1024, 256
@@ -42,8 +42,7 @@ class _Sketch(NamedTuple):
     numbers: int
 
 
-@kept_on_page
-def fingerprint(page: Page) -> bytes:
+def fingerprint(page: Document) -> bytes:
     """About 200 bytes to store with a page. Exact copies have equal fingerprints."""
     text = page.text.encode(errors="replace")
     # Without text there is nothing to call a copy, as with frames or a page of pictures.

@@ -68,12 +68,10 @@ def parse_page(
     headers: Mapping[str, str],
     *,
     address: str | None = None,
-    charset: str = "",
 ) -> Document:
     """Read the body that came from the normalised `url`, or raise `Unreadable`.
 
     Links are resolved against `address`, the URL as it was requested, if that is given.
-    A stored page comes with the `charset` in which it was first read.
     """
     headers = {name.lower(): value for name, value in headers.items()}
     content_type = headers.get("content-type", "")
@@ -84,14 +82,9 @@ def parse_page(
         document.meta = meta
         return document
     body = body[:MAX_MARKUP_BYTES]
-    if charset:
-        utf8 = body.decode(charset, "replace").encode()
-    else:
-        utf8, charset = to_utf8(body, content_type)
+    utf8, charset = to_utf8(body, content_type)
     if media_type == TEXT:
-        document = Document.without_markup(_parse_text(url, utf8.decode()), headers)
-        document.charset = charset
-        return document
+        return Document.without_markup(_parse_text(url, utf8.decode()), headers)
     if utf8.startswith(b"<!--") and b"-->" not in utf8:
         raise Unreadable("empty body")
     return Document(url, utf8, headers, address, charset)

@@ -1,11 +1,10 @@
-"""What scorers and policies may ask of a page. `extract.document` reads it from a response."""
+"""A page as one plain record. `genrecrawl.reading` makes it, and all that follows reads it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
-from functools import cached_property, wraps
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
-T = TypeVar("T")
+from genrecrawl.page.kinds.names import OTHER
 
 
 class Link(NamedTuple):
@@ -16,8 +15,9 @@ class Link(NamedTuple):
     teaser: str = ""  # the text under a linked heading, as listings have it
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True, weakref_slot=True)
 class Page:
+    # What the first look gives.
     url: str
     title: str = ""
     blocks: Sequence[str] = ()  # all visible text in order: a paragraph, cell or list item each
@@ -25,63 +25,39 @@ class Page:
     links: Sequence[Link] = ()  # those that may be followed, each URL once, in order
     media_type: str = "text/html"
     noindex: bool = False
-    refresh: str | None = None  # where a meta refresh sends the reader
     needs_scripts: bool = False  # its text or links seem to be built by JavaScript
+    truncated: bool = False  # its body was cut short
+    language: str | None = None  # an ISO 639-1 code
+    routes: Sequence[Link] = ()  # to `#/` routes, which are pages to a crawl that renders
+    translations: Mapping[str, str] = field(default_factory=dict)  # by URL: language codes
+    fingerprint: bytes = b""  # to find its copies and twins
+    glanced: bool = False  # it has had the first look only
 
-    @cached_property
+    # Rough at a glance, and right after a full reading.
+    main_text: str = ""  # without menus and notices: what is judged and exported
+    kinds: Mapping[str, float] = field(default_factory=dict)  # probabilities
+
+    # Only after a full reading.
+    markdown: str = ""
+    declared: Sequence[str] = ()  # the types that its markup gives it, in lower case
+    fields: Mapping[str, Any] = field(default_factory=dict)  # what `read_fields` found
+    license: str | None = None
+    reserves: Mapping[str, bool] = field(default_factory=dict)  # against mining, by name
+
+    def __post_init__(self) -> None:
+        if not self.main_text and not self.fingerprint:  # made from a text, not from a response
+            object.__setattr__(self, "main_text", self.text)
+
+    @property
     def text(self) -> str:
         """The body's text, menus included, without the title."""
         return "\n".join(self.blocks)
 
-    @cached_property
-    def main_text(self) -> str:
-        """The blocks outside menus, a line each. Quick and rough: for scoring."""
-        return self.text
-
-    @cached_property
-    def content(self) -> str:
-        """The main text for a reader: without notices, and with its code, tables and formulas."""
-        return self.main_text
-
-    @cached_property
-    def anchors(self) -> Sequence[str]:
-        """The links' texts."""
-        return [link.anchor for link in self.links]
-
-    @cached_property
-    def hrefs(self) -> Sequence[str]:
-        """The links' addresses, perhaps relative or bad, but far cheaper than `links`."""
-        return [link.url for link in self.links]
-
-    @cached_property
-    def link_text(self) -> str:
-        """The text that is in links, a piece a line."""
-        return "\n".join(self.anchors)
-
-    @cached_property
-    def linked_length(self) -> int:
-        """How many of the blocks' characters are in links."""
-        return sum(map(len, self.anchors))
-
-    @cached_property
-    def routes(self) -> Sequence[Link]:
-        """The links to `#/` routes, which are pages to a crawl that renders."""
-        return ()
+    @property
+    def kind(self) -> str | None:
+        """The likeliest kind, or None for a page that is none of them."""
+        likeliest = max(self.kinds, key=self.kinds.__getitem__, default=OTHER)
+        return None if likeliest == OTHER else likeliest
 
     def replace(self, **changes: Any) -> "Page":
-        """A plain copy, with some fields changed."""
-        kept = (field.name for field in fields(Page) if field.name not in changes)
-        return Page(**{name: getattr(self, name) for name in kept}, **changes)
-
-
-def kept_on_page(compute: Callable[[Page], T]) -> Callable[[Page], T]:
-    """As `cached_property`, for a function of a page that another package defines."""
-
-    @wraps(compute)
-    def kept(page: Page) -> T:
-        if compute.__name__ not in vars(page):
-            vars(page)[compute.__name__] = compute(page)
-        value: T = vars(page)[compute.__name__]
-        return value
-
-    return kept
+        return replace(self, **changes)

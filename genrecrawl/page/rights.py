@@ -8,6 +8,7 @@ from selectolax.lexbor import LexborNode
 
 from genrecrawl.page.directives import header_links
 from genrecrawl.page.document import Document
+from genrecrawl.page.record import Page
 from genrecrawl.page.site_rights import SiteRights, signals_in, tdm_value
 from genrecrawl.text.urls import resolve
 
@@ -30,22 +31,29 @@ def page_license(page: Document) -> str | None:
     return None
 
 
-def opt_outs(page: Document, site: SiteRights | None = None) -> list[str]:
-    """The reservations that the page makes, and with `site` those that its site makes for it."""
-    site = site or _NO_SITE
-    found = ["noai"] if "noai" in page.robots_rules else []
+def page_reserves(page: Document) -> dict[str, bool]:
+    """What the page itself reserves (True) or releases (False), by name."""
+    signals = signals_in(page.headers.get("content-signal", ""))
+    found = {f"content-signal:{use}=no": True for use, allowed in signals.items() if not allowed}
     # In TDMRep a meta tag supersedes the header, which supersedes the site's file.
-    declared = (
-        tdm_value(page.meta.get("tdm-reservation")),
-        tdm_value(page.headers.get("tdm-reservation", "").partition("\n")[0].partition(",")[0]),
-        site.tdm_reservation(page.url),
-    )
-    if next((reserved for reserved in declared if reserved is not None), False):
+    header = page.headers.get("tdm-reservation", "").partition("\n")[0].partition(",")[0]
+    for reserved in map(tdm_value, (header, page.meta.get("tdm-reservation"))):
+        if reserved is not None:
+            found["tdm-reservation"] = reserved
+    return found | ({"noai": True} if "noai" in page.robots_rules else {})
+
+
+def opt_outs(page: Page, site: SiteRights | None = None) -> list[str]:
+    """The reservations that the page makes, and with `site` those that its site makes for it."""
+    site, own = site or _NO_SITE, page.reserves
+    found = ["noai"] if own.get("noai") else []
+    if own.get("tdm-reservation", site.tdm_reservation(page.url)):
         found.append("tdm-reservation")
-    signals = site.content_signals(page.url), signals_in(page.headers.get("content-signal", ""))
-    refused = {use for said in signals for use, allowed in said.items() if not allowed}
-    found += [f"content-signal:{use}=no" for use in sorted(refused, reverse=True)]
-    return found + [f"robots.txt:{crawler}" for crawler in site.barred_crawlers(page.url)]
+    signals = site.content_signals(page.url)
+    refused = {f"content-signal:{use}=no" for use, allowed in signals.items() if not allowed}
+    refused.update(name for name in own if name.startswith("content-signal"))
+    barred = [f"robots.txt:{crawler}" for crawler in site.barred_crawlers(page.url)]
+    return [*found, *sorted(refused, reverse=True), *barred]
 
 
 def _declared_licenses(page: Document) -> Iterator[str]:

@@ -7,7 +7,7 @@ about missing pages has the same words inside longer ones, or goes on at length.
 import re
 import unicodedata
 
-from genrecrawl.page.record import Page
+from genrecrawl.page.document import Document
 
 _THING = (
     r"(?:web ?)?(?:page|file|document|article|content|resource|object|url|post|item|product"
@@ -61,7 +61,7 @@ _MAX_WITH_LABEL = 1000
 _MAX_WITH_STATEMENT = 400
 
 
-def is_soft_404(page: Page) -> bool:
+def is_soft_404(page: Document) -> bool:
     labels = [*TITLE_PARTS.split(page.title), *page.headings[:2]]
     length = prose_length(page)
     shown = "\n".join([*labels, page.text if length <= _MAX_WITH_LABEL else ""])
@@ -84,7 +84,7 @@ def is_soft_404(page: Page) -> bool:
     return length <= _MAX_WITH_STATEMENT and any(map(_STATEMENT.match, map(fold_label, own[:4])))
 
 
-def prose_length(page: Page) -> int:
+def prose_length(page: Document) -> int:
     """Characters of text outside links."""
     return sum(map(len, page.blocks)) - page.linked_length
 

@@ -14,7 +14,6 @@ from zlib import crc32
 from genrecrawl.page.directives import header_links
 from genrecrawl.page.document import Document
 from genrecrawl.page.fingerprints import shingles
-from genrecrawl.page.record import Page, kept_on_page
 from genrecrawl.text.urls import normalise, with_route
 
 _SAMPLE = 32  # a text's least hashes, which are a random sample of its phrases
@@ -33,12 +32,11 @@ class _Mark(NamedTuple):
     sample: tuple[int, ...]
 
 
-@kept_on_page
-def twin_mark(page: Page) -> bytes:
+def twin_mark(page: Document) -> bytes:
     """What `group_twins` needs of a page: about 140 bytes to store with it."""
     title = sum({1 << crc32(word.encode()) % 64 for word in re.findall(r"\w+", page.title.lower())})
-    sample = shingles(page.main_text.encode(errors="replace"))[:_SAMPLE]
-    canonical = _canonical(page) if isinstance(page, Document) else None
+    sample = shingles(page.rough_text.encode(errors="replace"))[:_SAMPLE]
+    canonical = _canonical(page)
     canonical = with_route(canonical, page.url)  # an app's routes share the head of its shell
     named = canonical if canonical and _key(canonical) != _key(page.url) else ""
     return _HEADER.pack(title, len(sample)) + sample.astype("<u4").tobytes() + named.encode()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol
+from typing import NamedTuple, Protocol, Self
 
 from genrecrawl.page.record import Page
 
@@ -28,6 +28,25 @@ class Source(StrEnum):
     ARCHIVE = "archive"
 
 
+class Response(NamedTuple):
+    url: str  # normalised
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    body: bytes  # without transfer or content encoding
+    fetched_at: float = 0.0
+    address: str | None = None  # the URL as it was requested, session id and all
+    truncated: bool = False
+
+
+class Drop(NamedTuple):
+    """Why a response is no page."""
+
+    outcome: Outcome
+    detail: str = ""
+    location: str | None = None  # a redirect's target, normalised
+    address: str | None = None  # the same, as the site spelt it
+
+
 @dataclass(slots=True)
 class Visit:
     url: str
@@ -41,7 +60,13 @@ class Visit:
     source: Source = Source.ARCHIVE
     found_on: str | None = None  # the linking page's URL, or the search query
     depth: int = 0
-    charset: str = ""  # in which the body was read, if that is known
+
+    @classmethod
+    def of(cls, response: Response, found: Page | Drop) -> Self:
+        url, status, headers, body, at, *_ = response
+        if isinstance(found, Drop):
+            return cls(url, found.outcome, at, status, headers, b"", found.location, found.detail)
+        return cls(url, Outcome.PAGE, at, status, headers, body)
 
 
 class Log(Protocol):
@@ -53,8 +78,8 @@ class Log(Protocol):
     def page(self, url: str) -> Page | None:
         """The page stored under exactly this URL."""
 
-    def pages(self, *, links: bool = True) -> Iterator[Page]:
-        """Every page, in the order of visit, parsed on the way; faster without its links."""
+    def pages(self, *, full: bool = True) -> Iterator[Page]:
+        """Every page, in the order of visit. Unless `full`, a glance without links will do."""
 
     def resolve(self, url: str) -> str | None:
         """The URL of the page to which this normalised URL leads, through any redirects."""

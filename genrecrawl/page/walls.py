@@ -7,7 +7,7 @@ both. So a sign counts only on a page that says little else.
 import re
 from collections.abc import Mapping, Sequence
 
-from genrecrawl.page.record import Page
+from genrecrawl.page.document import Document
 from genrecrawl.page.soft404 import TITLE_PARTS, fold_label, prose_length
 
 BOT_CHECK = "bot check"
@@ -86,7 +86,7 @@ def wall_in_headers(headers: Mapping[str, str]) -> str | None:
     return BOT_CHECK if any(name in headers for name in _HEADERS) else None
 
 
-def wall_in_page(page: Page, body: bytes, status: int = 200) -> str | None:
+def wall_in_page(page: Document, body: bytes, status: int = 200) -> str | None:
     """`BOT_CHECK`, `CONSENT_WALL` or None."""
     length = prose_length(page)
     if length > _MAX_CONSENT_LENGTH or (page.media_type != "text/html" and status == 200):
@@ -99,7 +99,9 @@ def wall_in_page(page: Page, body: bytes, status: int = 200) -> str | None:
     return None
 
 
-def _is_bot_check(page: Page, body: bytes, labels: Sequence[str], length: int, error: bool) -> bool:
+def _is_bot_check(
+    page: Document, body: bytes, labels: Sequence[str], length: int, error: bool
+) -> bool:
     parts = [fold_label(part) for label in labels for part in TITLE_PARTS.split(label)]
     titled = any(map(_CHECK_TITLE.fullmatch, parts))
     bare = length <= _MAX_BARE_LENGTH and len(page.anchors) <= 3
@@ -119,7 +121,7 @@ def _is_bot_check(page: Page, body: bytes, labels: Sequence[str], length: int, e
     return bare and error and _CAPTCHA.search(body) is not None
 
 
-def _is_consent_wall(page: Page, body: bytes, labels: list[str]) -> bool:
+def _is_consent_wall(page: Document, body: bytes, labels: list[str]) -> bool:
     """Not a cookie policy, nor a notice over a short page or over an empty script shell."""
     lines = [fold_label(block, 2000) for block in page.blocks]
     text = "\n".join(lines)

@@ -10,15 +10,13 @@ from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import Row, in_field_order, page_row
 from genrecrawl.judge.adaptive.terms import Terms
 from genrecrawl.judge.contract import Evidence
-from genrecrawl.judge.page_kind import restore_features
 from genrecrawl.methods import build_scorer
-from genrecrawl.page.document import Document
 from genrecrawl.page.record import Page
 from genrecrawl.page.rights import opt_outs
 from genrecrawl.page.visit import Outcome
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.parallel import map_pages
-from genrecrawl.store.run import Run, page_of
+from genrecrawl.store.run import Run
 from genrecrawl.store.site_files import SiteFiles
 from genrecrawl.text.urls import origin_of
 from genrecrawl.want.spec import Spec
@@ -79,9 +77,10 @@ class _RowReader:
     def __call__(self, item: tuple[Entry, list[str]]) -> Row | str:
         (entry, aliases), options = item, self._options
         visit = self._run.visit(entry.url)
-        if visit is None or (page := page_of(visit)) is None:  # a monitor has just found it gone
+        if (
+            visit is None or (page := self._run.page(entry.url)) is None
+        ):  # a monitor has just found it gone
             return "gone"
-        restore_features(page, self._run.features(entry.url))
         if cause := options.wanted.rejects_page(page):
             return cause
         evidence = self._evidence(page)
@@ -92,7 +91,7 @@ class _RowReader:
             redirected_from=aliases,
             duplicate_of=entry.duplicate_of,
         )
-        if isinstance(page, Document) and (site := self._site_rights(origin_of(entry.url))):
+        if site := self._site_rights(origin_of(entry.url)):
             row["opt_out"] = opt_outs(page, site)
         return options.wanted.rejects(row) or row
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from genrecrawl.judge.contract import Score, Scorer, passes
-from genrecrawl.page.fingerprints import fingerprint
+from genrecrawl.page.fingerprints import FINGERPRINT_BYTES
 from genrecrawl.page.record import Link, Page
 from genrecrawl.page.visit import Log, Outcome, Source
 from genrecrawl.steering.fetch import FetchResult
@@ -94,7 +94,7 @@ class Steering:
 
     def arrive(self, lease: Candidate, page: Page, score: Score) -> None:
         relevant = self.is_relevant(page, score)
-        self.traps.observe(page, fingerprint(page))
+        self.traps.observe(page, page.fingerprint[:FINGERPRINT_BYTES])
         self.policy.follow(
             Step(lease, page, score, relevant, self._links(lease, page)), self.frontier
         )
@@ -158,7 +158,7 @@ class Steering:
 
     def _links(self, lease: Candidate, page: Page) -> list[Link]:
         if not self.may_go_below(lease.depth):
-            self._on_dropped_links("too deep", len(page.hrefs))
+            self._on_dropped_links("too deep", len(page.links))
             return []
         found = links = [*page.links, *page.routes] if self._follows_routes else page.links
         if self.scope is not None:

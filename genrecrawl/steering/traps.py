@@ -85,7 +85,7 @@ class TrapGuard:
     def observe(self, page: Page, fingerprint: bytes) -> None:
         url, host = page.url, host_of(page.url)
         parent = self._parents.pop(url, "")
-        anchors = page.link_text.encode(errors="replace")
+        anchors = "\n".join([link.anchor for link in page.links]).encode(errors="replace")
         same_anchors = self._seen.contains(host + parent, anchors)
         self._seen.check_and_add(host + url, anchors)
         is_plain = url.count("/") < 6 and not _NUMBER_OR_QUERY.search(url.partition(host)[2])

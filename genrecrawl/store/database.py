@@ -15,6 +15,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.files import is_disk_full
 from genrecrawl.steering.scope import Purged
 from genrecrawl.store import schema
+from genrecrawl.store.migration import migrated
 from genrecrawl.want.spec import Spec
 
 DATABASE = "run.sqlite"
@@ -47,6 +48,7 @@ class RunDatabase:
         run = cls(folder, _connect(folder), None)
         try:
             schema.check_format(run.db, folder)
+            run.db = migrated(run.db)
         except UserError:
             run.close()
             raise

@@ -21,7 +21,9 @@ def erase(run: Run, is_purged: Callable[[str], bool]) -> None:
         "CREATE TEMP TABLE erased AS "
         "SELECT id FROM visits WHERE is_purged(url) OR is_purged(location)"
     )
-    for table, column in (_BY_VISIT | {"listings": "visit", "visits": "id"}).items():
+    for table, column in (
+        _BY_VISIT | {"readings": "id", "listings": "visit", "visits": "id"}
+    ).items():
         if has_table(db, table):
             db.execute(f"DELETE FROM {table} WHERE {column} {_ERASED_VISITS}")
     db.execute("DROP TABLE temp.erased")

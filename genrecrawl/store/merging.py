@@ -26,7 +26,7 @@ def copy_visits(runs: Sequence[Run], merged: Run) -> int:
     )
     new_id = 0
     for new_id, (number, old_id) in enumerate(chosen, 1):
-        for table in "visits", "pages", "bodies":
+        for table in "visits", "pages", "bodies", "readings":
             row = (
                 runs[number].db.execute(f"SELECT * FROM {table} WHERE id = ?", (old_id,)).fetchone()
             )

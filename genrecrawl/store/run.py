@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 from genrecrawl.judge.contract import Score, ScoredPage
 from genrecrawl.limits import MAX_REDIRECTS
-from genrecrawl.page.fingerprints import fingerprint
 from genrecrawl.page.parsing import Unreadable, parse_page
 from genrecrawl.page.record import Page
-from genrecrawl.page.twins import twin_mark
 from genrecrawl.page.visit import Outcome, Source, Visit
+from genrecrawl.reading import read_document
 from genrecrawl.store.database import RunDatabase
-from genrecrawl.store.packing import decompress, pack_body, pack_text, stored_charset, unpack_text
+from genrecrawl.store.packing import compress, decompress, pack_page, unpack_page
 from genrecrawl.text.urls import without_route
 
 _VISIT_COLUMNS = "url, outcome, fetched_at, status, location, detail, source, found_on, depth"
@@ -40,15 +39,13 @@ class Run(RunDatabase):
         page: Page | None = None,
         score: Score | None = None,
         relevant: bool = False,
-        *,
-        keep_text: bool = False,
     ) -> None:
         """Store a visit in place of any earlier one to its URL."""
         earlier = self.db.execute("SELECT id FROM visits WHERE url = ?", (visit.url,)).fetchone()
         with self.transaction():
             if earlier:
-                self.db.execute("DELETE FROM pages WHERE id = ?", earlier)
-                self.db.execute("DELETE FROM bodies WHERE id = ?", earlier)
+                for table in "pages", "bodies", "readings":
+                    self.db.execute(f"DELETE FROM {table} WHERE id = ?", earlier)
             row_id = self.db.execute(
                 f"REPLACE INTO visits (id, {_VISIT_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
@@ -64,16 +61,13 @@ class Run(RunDatabase):
                 "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (
                     *(row_id, page.title, page.media_type, page.noindex),
-                    fingerprint(page) + twin_mark(page),
+                    page.fingerprint,
                     *(relevant, *(score or Score(0.0))),
                 ),
             )
-            body = pack_body(visit.body, visit.charset)
-            text = pack_text(page) if keep_text else None
-            self.db.execute(
-                "INSERT INTO bodies VALUES (?, ?, ?, ?)",
-                (row_id, json.dumps(dict(visit.headers)), body, text),
-            )
+            body = row_id, json.dumps(dict(visit.headers)), compress(visit.body)
+            self.db.execute("INSERT INTO bodies VALUES (?, ?, ?)", body)
+            self.db.execute("INSERT INTO readings VALUES (?, ?)", (row_id, pack_page(page)))
 
     def visit(self, url: str) -> Visit | None:
         return next(self._visits("WHERE url = ?", url), None)
@@ -82,23 +76,37 @@ class Run(RunDatabase):
         """Every visit, in order; headers and bodies only if asked for."""
         return self._visits("ORDER BY id", bodies=bodies)
 
-    def page(self, url: str) -> Page | None:
-        return page_of(self.visit(url))
+    def page(self, url: str, *, full: bool = True) -> Page | None:
+        """What the first look skipped is read now, and kept. Unless `full`, a glance will do."""
+        row = self.db.execute(
+            "SELECT page, fingerprint FROM visits JOIN pages USING (id) "
+            "LEFT JOIN readings USING (id) WHERE url = ?",
+            (url,),
+        ).fetchone()
+        page = unpack_page(*row) if row and row[0] else None
+        if row is None or (page and not (full and page.glanced)):
+            return page
+        return self._read(url, truncated=bool(page and page.truncated))
 
-    def pages(self, *, links: bool = True) -> Iterator[Page]:
-        if links:
-            yield from filter(
-                None, map(page_of, self._visits("WHERE outcome = 'page' ORDER BY id"))
-            )
-            return
-        for url, title, media_type, noindex, text in self.db.execute(
-            "SELECT url, title, media_type, noindex, text "
-            "FROM pages JOIN visits USING (id) JOIN bodies USING (id) ORDER BY id"
-        ):
-            if text is not None:
-                yield Page(url, title, *unpack_text(text), (), media_type, bool(noindex))
-            elif page := self.page(url):
-                yield page
+    def pages(self, *, full: bool = True) -> Iterator[Page]:
+        return filter(None, (self.page(url, full=full) for url in self.page_urls()))
+
+    def _read(self, url: str, *, truncated: bool) -> Page | None:
+        if (visit := self.visit(url)) is None:
+            return None
+        try:
+            document = parse_page(url, visit.body, visit.headers)
+        except Unreadable:  # a document near a time limit may miss it this time
+            return None
+        page = read_document(document).replace(truncated=truncated)
+        # Not if the run is read-only, or a monitor has stored a newer version meanwhile.
+        with suppress(sqlite3.OperationalError), self.transaction():
+            query = "SELECT id FROM visits WHERE url = ? AND fetched_at = ? AND outcome = 'page'"
+            for (row_id,) in self.db.execute(query, (url, visit.fetched_at)).fetchall():
+                self.db.execute("REPLACE INTO readings VALUES (?, ?)", (row_id, pack_page(page)))
+                query = "UPDATE pages SET fingerprint = ? WHERE id = ?"
+                self.db.execute(query, (page.fingerprint, row_id))
+        return page
 
     def body_size(self, url: str) -> int:
         visit = self.visit(url)
@@ -161,8 +169,12 @@ class Run(RunDatabase):
         return dict(self.db.execute("SELECT url, title FROM pages JOIN visits USING (id)"))
 
     def fingerprints(self) -> dict[str, bytes]:
-        """Each with the page's twin mark after it."""
-        return dict(self.db.execute("SELECT url, fingerprint FROM pages JOIN visits USING (id)"))
+        rows = self.db.execute("SELECT url, fingerprint FROM pages JOIN visits USING (id)")
+        found = {
+            url: stored or (self.page(url) or Page(url)).fingerprint
+            for url, stored in rows.fetchall()
+        }
+        return {url: fingerprint for url, fingerprint in found.items() if fingerprint}
 
     def stored_page(self, url: str) -> StoredPage | None:
         row = self.db.execute(
@@ -216,16 +228,10 @@ class Run(RunDatabase):
 
     def set_features(self, features: Mapping[str, bytes]) -> bool:
         """Replace those of some pages, by URL. False if the run cannot be written."""
-        return self._set_column("features", features)
-
-    def set_fingerprints(self, fingerprints: Mapping[str, bytes]) -> bool:
-        return self._set_column("fingerprint", fingerprints)
-
-    def _set_column(self, name: str, values: Mapping[str, bytes]) -> bool:
-        query = f"UPDATE pages SET {name} = ?2 WHERE id = (SELECT id FROM visits WHERE url = ?1)"
+        query = "UPDATE pages SET features = ?2 WHERE id = (SELECT id FROM visits WHERE url = ?1)"
         try:
             with self.transaction():
-                self.db.executemany(query, values.items())
+                self.db.executemany(query, features.items())
         except sqlite3.OperationalError:
             return False
         return True
@@ -270,7 +276,6 @@ class Run(RunDatabase):
                 Source(source),
                 found_on,
                 depth,
-                stored_charset(body or b""),
             )
 
 
@@ -284,11 +289,3 @@ class _ScoredPages:
             "FROM pages JOIN visits USING (id) WHERE NOT noindex ORDER BY id"
         ):
             yield ScoredPage(url, title, Score(*score), Source(source))
-
-
-def page_of(visit: Visit | None) -> Page | None:
-    """Parse a stored visit, if it gave a page."""
-    if visit and visit.outcome is Outcome.PAGE:
-        with suppress(Unreadable):  # a document near a time limit may miss it this time
-            return parse_page(visit.url, visit.body, visit.headers, charset=visit.charset)
-    return None

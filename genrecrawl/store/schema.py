@@ -7,7 +7,7 @@ from pathlib import Path
 
 from genrecrawl.errors import UserError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"GNRE")
 BUSY_SECONDS = 60
 
@@ -41,14 +41,14 @@ CREATE TABLE pages (
     url_score REAL NOT NULL,
     features BLOB NOT NULL
 );
--- Headers as JSON, bodies under Zstandard. An ingested page also has its parsed text, as it is
--- there to be scored again and again.
+-- Headers as JSON, bodies under Zstandard.
 CREATE TABLE bodies (
     id INTEGER PRIMARY KEY REFERENCES visits,
     headers TEXT NOT NULL,
-    body BLOB NOT NULL,
-    text BLOB
+    body BLOB NOT NULL
 );
+-- What was read from each body, as JSON under Zstandard. A missing one is read when first needed.
+CREATE TABLE readings (id INTEGER PRIMARY KEY REFERENCES visits, page BLOB NOT NULL);
 CREATE TABLE labels (url TEXT PRIMARY KEY, relevant INTEGER NOT NULL, labelled_at REAL NOT NULL);
 CREATE TABLE searches (
     service TEXT NOT NULL,

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from genrecrawl.terminal import counted
-from genrecrawl.warc.reader import Response, WarcReader
+from genrecrawl.warc.reader import Capture, WarcReader
 from genrecrawl.warc.records import looks_like_warc
 from genrecrawl.warc.remote import is_remote, open_remote
 
@@ -46,7 +46,7 @@ class Archive:
         damage = self.damaged and f"has {counted(self.damaged, 'damaged record')}"
         return self.failure or damage or ""
 
-    def responses(self, *, site_files: bool = False) -> Iterator[Response]:
+    def responses(self, *, site_files: bool = False) -> Iterator[Capture]:
         """All that can be read. A fault of the file raises nothing: see `problem` afterwards."""
         try:
             file, self.size = open_file(self.address)
@@ -60,7 +60,7 @@ class Archive:
         except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError):
             self.failure = "is a damaged WACZ file"
 
-    def _responses(self, file: BinaryIO, site_files: bool) -> Iterator[Response]:
+    def _responses(self, file: BinaryIO, site_files: bool) -> Iterator[Capture]:
         records = 0
         for stream in self._warc_files(file):
             reader = WarcReader(stream)

@@ -7,15 +7,15 @@ from typing import BinaryIO, NamedTuple
 
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.record import Page
-from genrecrawl.page.responses import read_response
 from genrecrawl.page.site_rights import is_site_file
-from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.page.visit import Drop, Outcome, Response, Visit
+from genrecrawl.reading import NeedsReading, read
 from genrecrawl.text.urls import normalise, with_route
 from genrecrawl.warc.http import decode_body, split_response
 from genrecrawl.warc.records import Record, read_records
 
 
-class Response(NamedTuple):
+class Capture(NamedTuple):
     """As it was archived. Nothing is decoded or parsed until `read`, so a filter is cheap."""
 
     url: str  # normalised
@@ -33,8 +33,10 @@ class Response(NamedTuple):
             return time.time()
         return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
 
-    def read(self) -> tuple[Visit, Page | None]:
-        """What a crawl would make of this response; a page only for `Outcome.PAGE`."""
+    def read(
+        self, needs_reading: NeedsReading | None = None, *, links: bool = True
+    ) -> tuple[Visit, Page | Drop]:
+        """What a crawl would make of this response."""
         url, status, headers, at = self.url, self.status, dict(self.headers), self.fetched_at
         try:
             if self.record.is_oversized:
@@ -42,10 +44,13 @@ class Response(NamedTuple):
             body = decode_body(self.raw_body, headers)
         except Unreadable as cause:
             if 200 <= status < 300:
-                return Visit(url, Outcome.UNREADABLE, at, status, detail=str(cause)), None
+                drop = Drop(Outcome.UNREADABLE, str(cause))
+                return Visit.of(Response(url, status, {}, b"", at), drop), drop
             body = b""  # the status says enough
-        visit, page = read_response(url, status, headers, body, at)
-        return visit, page if visit.outcome is Outcome.PAGE else None
+        is_cut = "warc-truncated" in self.record.headers
+        response = Response(url, status, headers, body, at, truncated=is_cut)
+        found = read(response, needs_reading, links=links)
+        return Visit.of(response, found), found
 
 
 class WarcReader:
@@ -60,10 +65,10 @@ class WarcReader:
         for response in self.responses():
             if not response.is_revisit:
                 visit, page = response.read()
-                if page is not None:
+                if isinstance(page, Page):
                     yield visit, page
 
-    def responses(self, *, site_files: bool = False) -> Iterator[Response]:
+    def responses(self, *, site_files: bool = False) -> Iterator[Capture]:
         """Those for web addresses; robots.txt and tdmrep.json only with `site_files`."""
         for record in read_records(self._stream):
             self.records += record is not None
@@ -81,17 +86,17 @@ class WarcReader:
                         self.damaged += 1
 
 
-def _response(url: str, record: Record) -> Response | None:
+def _response(url: str, record: Record) -> Capture | None:
     parts = split_response(record.block)
-    return Response(url, *parts, record) if parts else None
+    return Capture(url, *parts, record) if parts else None
 
 
-def _resource(url: str, record: Record) -> Response:
+def _resource(url: str, record: Record) -> Capture:
     headers = {"content-type": record.headers.get("content-type", "")}
-    return Response(url, 200, headers, record.block, record)
+    return Capture(url, 200, headers, record.block, record)
 
 
-def _conversion(url: str, record: Record) -> Response:
+def _conversion(url: str, record: Record) -> Capture:
     """A WET file's plain text, which is UTF-8 whatever its page was."""
     response = _resource(url, record)
     if response.headers["content-type"] == "text/plain":
@@ -99,11 +104,11 @@ def _conversion(url: str, record: Record) -> Response:
     return response
 
 
-def _revisit(url: str, record: Record) -> Response:
+def _revisit(url: str, record: Record) -> Capture:
     response = _response(url, record)
     if response and 300 <= response.status <= 303:  # a redirect needs no body
         return response
-    return Response(url, 200, {}, b"", record, is_revisit=True)
+    return Capture(url, 200, {}, b"", record, is_revisit=True)
 
 
 # By the record's type. Requests, metadata and the like hold no page.

@@ -4,9 +4,9 @@ import pytest
 
 from genrecrawl.errors import UserError
 from genrecrawl.judge.adaptive.model_file import load_model
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
+from tests.support.pages import read_page
 from tests.support.sites import html
 
 TOPIC = Topic("soup", ("recipe", "ingredients"), ("soup", "broth"))
@@ -16,7 +16,7 @@ PAGES = {"http://a.example/soup": SOUP, "http://b.example/news": NEWS}
 
 
 def is_kept(model, url, markup):
-    return model.judge(parse_page(url, markup.encode(), {})).relevant
+    return model.judge(read_page(url, markup.encode(), {})).relevant
 
 
 def test_a_model_judges_new_pages_and_keeps_the_labels(command, make_run, tmp_path):

@@ -10,10 +10,10 @@ from scrapy.utils.misc import load_object
 
 from genrecrawl.api import GenreSpider
 from genrecrawl.crawl.pipelines import ResultPipeline
-from genrecrawl.page.responses import read_response
 from genrecrawl.steering.fetch import FetchResult
 from tests.support import processes
 from tests.support.crawls import TERMS, recipe
+from tests.support.pages import read_visit
 from tests.support.sites import Reply, html, in_turn, redirect
 
 FIRST_RELEASE_PATHS = """
@@ -89,7 +89,7 @@ def test_a_subclass_crawls_and_its_stats_say_what_was_dropped_and_why(serve, scr
 
 
 def test_a_page_is_freed_at_once_though_scrapy_keeps_its_item():
-    visit, page = read_response("http://a.test/", 200, {}, recipe().encode(), 0)
+    visit, page = read_visit("http://a.test/", 200, {}, recipe().encode(), 0)
     item, freed = FetchResult(None, visit, page), weakref.ref(page)
     assert page.markdown
     del page

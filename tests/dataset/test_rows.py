@@ -1,8 +1,8 @@
 import json
 
 from genrecrawl.dataset.rows import FIELDS, page_fields
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
+from tests.support.pages import read_page
 
 STEPS = ["Chop the leeks and fry them in the butter.", "Add the stock and simmer until soft."]
 RECIPE = {
@@ -22,7 +22,7 @@ def test_a_page_gives_its_fields_without_a_topic():
         <script type=application/ld+json>{json.dumps(RECIPE)}</script>
         <h1>Leek soup</h1><h2>Ingredients</h2><ul><li>2 leeks<li>1 tbsp butter<li>4 cups stock</ul>
         <h2>Instructions</h2><ol><li>{"<li>".join(STEPS)}</ol>"""
-    row = page_fields(parse_page("http://pots.example/recipes/leek-soup", markup.encode(), {}))
+    row = page_fields(read_page("http://pots.example/recipes/leek-soup", markup.encode(), {}))
     assert set(row) <= set(FIELDS)
     assert (row["kind"], row["language"], row["headline"]) == ("recipe", "en", "Leek soup")
     assert (row["author"], row["published"]) == ("Test Kitchen; Soup Desk", "2024-03-05")

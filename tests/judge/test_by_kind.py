@@ -13,9 +13,9 @@ from genrecrawl.judge.adaptive.model import Model
 from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
 from genrecrawl.judge.closest import closest
 from genrecrawl.judge.contract import ScoredPage, passes
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
+from tests.support.pages import read_page
 
 CONTENT = ("bread", "dough", "yeast", "loaf", "knead", "crust")
 BREAD = Topic("bread", (), CONTENT, kind=("recipe",))
@@ -30,9 +30,8 @@ def page(kind, subject, number, *, language="en", text="", chance=0.95, words=20
     filler = " ".join(random.Random(f"{kind}{subject}{number}").choices(FILLER, k=words))
     url = f"http://{kind}{number}.test/{language}/{subject[:2]}{number}"
     made = Page(url, f"{subject} {number}", [SUBJECTS.get(subject, ""), filler, text])
-    vars(made).update(kind_probabilities={kind: chance, "other": 1 - chance})
-    vars(made).update(page_language=language)
-    return made
+    made = made.replace(kinds={kind: chance, "other": 1 - chance})
+    return made.replace(language=language)
 
 
 def some(count, kind, subject, first=0, **options):
@@ -107,13 +106,13 @@ def test_menus_and_the_sites_name_give_no_subject_on_a_hosts_first_page():
     menu = "".join(f'<li><a href="/{term}">{term} {term}</a>' for term in CONTENT)
     steps = "".join(f"<p>Step {n} is this. {SUBJECTS['soup']}</p>" for n in range(9))
     markup = f"<title>Leek soup | Bread Dough</title><nav><ul>{menu}</ul></nav><main>{steps}</main>"
-    soup = parse_page("http://breaddough.test/leek", markup.encode(), {"content-type": "text/html"})
-    vars(soup).update(kind_probabilities={"recipe": 1.0})
+    soup = read_page("http://breaddough.test/leek", markup.encode(), {"content-type": "text/html"})
+    soup = soup.replace(kinds={"recipe": 1.0})
     model = Model.from_topic(BREAD)
     assert not model.judge(soup).relevant
     evidence = model.evidence(soup)
     assert evidence.content_terms == {}
-    assert evidence.snippet.strip("… ") in " ".join(soup.content.split())
+    assert evidence.snippet.strip("… ") in " ".join(soup.main_text.split())
 
 
 def test_a_topic_without_a_kind_gets_that_of_its_best_pages():

@@ -96,7 +96,7 @@ def short(value):
     ids=short,
 )
 def test_nothing_is_lost_or_altered(markup, text, rich):
-    assert article(markup, rich=rich).content == f"Syllabus\n{INTRO}\n{text}\n{OUTRO}"
+    assert article(markup, rich=rich).main_text == f"Syllabus\n{INTRO}\n{text}\n{OUTRO}"
 
 
 NOTICE = "We and our partners store cookies on your device to measure visits and choose adverts."
@@ -121,11 +121,13 @@ NOTICE = "We and our partners store cookies on your device to measure visits and
     ids=short,
 )
 def test_notices_menus_and_adverts_are_left_out(markup, place, rich):
-    assert article(**{place: markup}, rich=rich).content == f"Syllabus\n{INTRO}\n{OUTRO}"
+    assert article(**{place: markup}, rich=rich).main_text == f"Syllabus\n{INTRO}\n{OUTRO}"
 
 
 def test_a_page_about_cookies_keeps_its_text():
-    assert NOTICE in parse(f"<title>Cookie policy</title><div id=cookies><p>{NOTICE}</div>").content
+    assert (
+        NOTICE in parse(f"<title>Cookie policy</title><div id=cookies><p>{NOTICE}</div>").main_text
+    )
 
 
 @both_sorts
@@ -140,14 +142,14 @@ def test_a_thread_keeps_all_its_posts(name, rich):
         f"<nav>{MENU}</nav><h1>Help</h1><div>{markup}</div><footer>{FRAME * rich}</footer>",
         "http://a.example/forum/1",
     )
-    assert [line for line in page.content.splitlines() if line in posts] == posts
+    assert [line for line in page.main_text.splitlines() if line in posts] == posts
 
 
 @both_sorts
 def test_an_article_leaves_out_its_comments(rich):
     comments = "<div class=comment><p>What a fine article this is, thank you.</div>" * 3
     page = article(f"<p>{INTRO}" * 12, after=f"<div id=comments>{comments}</div>", rich=rich)
-    assert page.content.endswith(OUTRO)
+    assert page.main_text.endswith(OUTRO)
 
 
 def test_an_old_page_laid_out_by_a_table():
@@ -158,7 +160,7 @@ def test_an_old_page_laid_out_by_a_table():
 
 
 def test_an_index_keeps_its_links():
-    assert parse(f"<h1>Index</h1><ul>{MENU}</ul>").content == "Index\nHome\nNews\nShop\nAbout"
+    assert parse(f"<h1>Index</h1><ul>{MENU}</ul>").main_text == "Index\nHome\nNews\nShop\nAbout"
 
 
 STATE = {"props": {"post": {"title": "Syllabus", "body": f"<p>{INTRO}</p><p>{OUTRO}</p>"}}}
@@ -188,7 +190,7 @@ RICH_TEXT = [{"title": "Syllabus"}] + [
 )
 def test_text_that_is_only_in_data(markup):
     page = parse(f"<nav>{MENU}</nav><div id=app>Loading…</div>{markup}")
-    assert page.content == page.main_text == f"Syllabus\n{INTRO}\n{OUTRO}"
+    assert page.main_text == page.rough_text == f"Syllabus\n{INTRO}\n{OUTRO}"
 
 
 def test_data_does_not_replace_text_that_is_shown():
@@ -228,13 +230,13 @@ PIECES += ["<code>", "</code>", "<a href=/x>", "</a>", "<a href=javascript:x>"]
 def test_page_text_stays_text_in_markdown(pieces, frame):
     page = parse("<html>" + frame.format("".join(pieces)))
     shown = LexborHTMLParser(RENDER(page.markdown))
-    assert re.sub(r"[\s|]", "", shown.text()) == re.sub(r"[\s|]", "", page.content)
+    assert re.sub(r"[\s|]", "", shown.text()) == re.sub(r"[\s|]", "", page.main_text)
     assert shown.css_first("img, hr, b, blockquote, ol, h1, s") is None
 
 
 def test_a_pdf_has_content_and_markdown():
     page = parse_page("http://a.example/", pdf("# 1", "a*b"), {})
-    assert (page.content, page.markdown) == ("# 1\na*b", "\\# 1\n\na\\*b")
+    assert (page.main_text, page.markdown) == ("# 1\na*b", "\\# 1\n\na\\*b")
 
 
 @pytest.mark.parametrize(
@@ -242,11 +244,11 @@ def test_a_pdf_has_content_and_markdown():
     ["<div>", "<b>", "<ul><li>", "<blockquote>", "<table><td>", "<a href=x><sup>", "<math><mrow>"],
 )
 def test_deep_nesting_keeps_the_text(tag):
-    assert "inside" in parse(f"<p>{INTRO}</p>{tag * 2000}inside").content
+    assert "inside" in parse(f"<p>{INTRO}</p>{tag * 2000}inside").main_text
 
 
 def test_very_many_blocks_are_all_kept():
-    assert len(parse("<p>a" * 30_000).content.splitlines()) == 30_000
+    assert len(parse("<p>a" * 30_000).main_text.splitlines()) == 30_000
 
 
 def test_deep_quotations_do_not_swell_the_markdown():
@@ -255,4 +257,4 @@ def test_deep_quotations_do_not_swell_the_markdown():
 
 def test_an_old_page_keeps_the_links_that_end_it():
     notes = "".join(f"<li><a href={n}>Notes of lecture {n}</a>" for n in range(9))
-    assert parse(f"<h1>CS 1</h1><p>Autumn 1996<ul>{notes}</ul>").content.endswith("lecture 8")
+    assert parse(f"<h1>CS 1</h1><p>Autumn 1996<ul>{notes}</ul>").main_text.endswith("lecture 8")

@@ -2,8 +2,10 @@ import random
 
 import pytest
 
+from genrecrawl.page.document import Document
 from genrecrawl.page.fingerprints import fingerprint, group_duplicates
-from genrecrawl.page.record import Link, Page
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.record import Page
 from genrecrawl.store.run import Run
 
 
@@ -13,7 +15,9 @@ def prose(seed, words):
 
 
 def groups(*pages):
-    return group_duplicates((page.url, fingerprint(page)) for page in pages)
+    return group_duplicates(
+        (page.url, fingerprint(Document.without_markup(page, {}))) for page in pages
+    )
 
 
 @pytest.mark.parametrize(
@@ -34,11 +38,11 @@ def test_copies_point_to_the_first(words, one, other):
 
 
 def test_pages_that_share_a_long_menu_or_footer_stay_apart():
-    menu = [Link(f"/{n}", prose(n, 2)) for n in range(300)]
-    anchors = [link.anchor for link in menu]
-    assert not groups(
-        *(Page(f"{n}", "Site", [*anchors, prose(-n, 8)], links=menu) for n in (401, 402))
-    )
+    menu = "".join(f"<li><a href=/{n}>{prose(n, 2)}</a>" for n in range(300))
+    pages = [
+        parse_page(f"http://a.test/{n}", f"{menu}<p>{prose(-n, 8)}".encode(), {}) for n in (1, 2)
+    ]
+    assert not group_duplicates((page.url, fingerprint(page)) for page in pages)
     assert not groups(*(Page(f"{n}", "Site", [prose(0, 600), prose(n, 40)]) for n in range(1, 50)))
 
 

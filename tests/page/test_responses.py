@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrecrawl.page.responses import read_response, redirect_address
+from genrecrawl.page.responses import open_response
 from genrecrawl.page.sitemaps import read_sitemap
-from genrecrawl.page.visit import Outcome
+from genrecrawl.page.visit import Outcome, Response
 from tests.support.documents import pdf
+from tests.support.pages import read_visit
 
 SITE = "http://a.example"
 MENU = "".join(f'<li><a href="/{name}">Menu{name}</a>' for name in ("Home", "About", "People"))
@@ -17,7 +18,7 @@ PROSE = "".join(f"<p>{paragraph}</p>" for paragraph in PARAGRAPHS)
 
 def read(body="", status=200, **headers):
     body = body.encode() if isinstance(body, str) else body
-    return read_response(f"{SITE}/d/p", status, {"Content-Type": "text/html", **headers}, body, 0)
+    return read_visit(f"{SITE}/d/p", status, {"Content-Type": "text/html", **headers}, body, 0)
 
 
 def refresh(content):
@@ -64,8 +65,11 @@ def test_a_slow_refresh_is_a_link(markup):
 
 
 def test_a_redirect_keeps_its_session_id_for_the_next_hop():
-    visit, page = read(status=302, Location="/x?PHPSESSID=1")
-    assert (visit.location, redirect_address(visit, page)) == (f"{SITE}/x", f"{SITE}/x?PHPSESSID=1")
+    visit, _ = read(status=302, Location="/x?PHPSESSID=1")
+    assert (
+        visit.location,
+        open_response(Response(visit.url, visit.status, visit.headers, b"")).address,
+    ) == (f"{SITE}/x", f"{SITE}/x?PHPSESSID=1")
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrecrawl.page.parsing import parse_page
-from genrecrawl.page.rights import opt_outs, page_license
+from genrecrawl.page.rights import opt_outs
 from genrecrawl.page.site_rights import SiteRights
+from tests.support.pages import read_page
 
 BY = "https://creativecommons.org/licenses/by/4.0/"
 TDM, NO_TRAINING = "tdm-reservation", "content-signal:ai-train=no"
@@ -16,7 +16,7 @@ TDM, NO_TRAINING = "tdm-reservation", "content-signal:ai-train=no"
 def page(markup="", path="/a/b", **headers):
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
     body = f"<html><head>{markup}<p>Some text.</p></html>".encode()
-    return parse_page(f"http://site.example{path}", body, {"content-type": "text/html", **headers})
+    return read_page(f"http://site.example{path}", body, {"content-type": "text/html", **headers})
 
 
 def meta(name, content):
@@ -52,11 +52,11 @@ def tdmrep(*rules):
     ],
 )
 def test_only_a_licence_for_the_page_counts(markup, expected):
-    assert page_license(page(markup)) == expected
+    assert page(markup).license == expected
 
 
 def test_a_licence_may_come_in_the_link_header():
-    assert page_license(page(link=f'</s.css>; rel=preload, <{BY}>; rel="license"')) == BY
+    assert page(link=f'</s.css>; rel=preload, <{BY}>; rel="license"').license == BY
 
 
 @pytest.mark.parametrize(

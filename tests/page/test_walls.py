@@ -1,9 +1,9 @@
 import pytest
 
 from genrecrawl.batch.ingest import ingest
-from genrecrawl.page.responses import read_response
 from genrecrawl.page.walls import BOT_CHECK, CONSENT_WALL
 from genrecrawl.store.run import Run
+from tests.support.pages import read_visit
 
 PROSE = "<p>The course covers normal forms, joins and indexes, with a laboratory each week.</p>"
 MENU = "".join(f'<a href="/{number}">Section {number}</a>' for number in range(30))
@@ -16,7 +16,7 @@ def page(title, body):
 
 def cause(markup, status=200, **headers):
     headers["content-type"] = "text/html; charset=utf-8"
-    return read_response("http://a.example/x", status, headers, markup.encode(), 0)[0].detail
+    return read_visit("http://a.example/x", status, headers, markup.encode(), 0)[0].detail
 
 
 @pytest.mark.parametrize("status", [200, 202, 403, 503])

@@ -13,7 +13,7 @@ def test_kinds_and_languages_of_unseen_sites(shared):
         row = rows[page.url]
         answers.append(Answer(row["kind"], pages.kind_probabilities(page)))
         if row["language_sure"]:
-            languages.append(pages.page_language(page) == row["language"])
+            languages.append(page.language == row["language"])
     with held_out():
         assert pages.model_for(page.url) is not shipped_model()
     assert pages.model_for(page.url) is shipped_model()

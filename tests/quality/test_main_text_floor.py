@@ -10,7 +10,7 @@ from training.block_labels import known_text
 
 def test_the_exported_text_keeps_its_word_f1(shared):
     scores = [
-        (row["kind"], word_f1(page.content, truth))
+        (row["kind"], word_f1(page.main_text, truth))
         for number, (page, row) in enumerate(labelled_pages())
         if (truth := known_text(row)) and (number % 4 == 0 or row["kind"] == "forum")
     ]

@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from genrecrawl.page.fingerprints import FINGERPRINT_BYTES
 from genrecrawl.page.visit import Outcome
 from genrecrawl.results.collection import Collection
 from genrecrawl.store.run import Run
@@ -48,11 +47,10 @@ def test_twins_go_under_their_canonical_url(twins):
     assert copies(path) == expected
 
 
-def test_a_run_of_the_first_release_is_read_once_for_its_twins(twins, monkeypatch):
+def test_a_migrated_run_is_read_once_for_its_twins(twins, monkeypatch):
     path, expected = twins
     with Run.open(path) as run:
-        old = {url: both[:FINGERPRINT_BYTES] for url, both in run.fingerprints().items()}
-        run.set_fingerprints(old)
+        run.db.executescript("DELETE FROM readings; UPDATE pages SET fingerprint = x''")
     assert copies(path) == expected
     monkeypatch.delattr(Run, "page")
     assert copies(path) == expected

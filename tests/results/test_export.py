@@ -13,7 +13,6 @@ from genrecrawl.dataset.rows import FIELDS
 from genrecrawl.dataset.writers import MAX_CELL_UNITS, csv_cell
 from genrecrawl.judge.contract import Judgement, Verdict
 from genrecrawl.page import document
-from genrecrawl.page.document import Document
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results import collection
 from genrecrawl.results.collection import Collection
@@ -207,11 +206,12 @@ def test_a_crawled_header_reaches_the_warc_intact(serve, crawl, command, tmp_pat
 
 
 @pytest.mark.parametrize("extension", ["jsonl", "warc"])
-def test_each_page_is_parsed_once(make_run, command, tmp_path, monkeypatch, extension):
+def test_no_page_is_parsed_again(make_run, command, tmp_path, monkeypatch, extension):
     run, parsed, build_tree = make_run(PAGES, TOPIC), [], document.build_tree
     monkeypatch.setattr(document, "build_tree", lambda m: parsed.append(m) or build_tree(m))
     command("export", run, "--all", "-o", tmp_path / f"out.{extension}")
-    assert sorted(parsed) == sorted(page.encode() for page in PAGES.values())
+    assert (tmp_path / f"out.{extension}").stat().st_size
+    assert parsed == []
 
 
 @pytest.mark.parametrize("extension", ["jsonl", "csv", "parquet", "warc.gz"])
@@ -237,10 +237,10 @@ def test_parquet_without_its_extra_names_it(run, command, tmp_path, monkeypatch)
 
 
 def test_a_failed_export_leaves_the_old_file(run, command, tmp_path, monkeypatch):
-    def full_disk(page):
+    def full_disk(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(Document, "content", property(full_disk))
+    monkeypatch.setattr(Run, "page", full_disk)
     (tmp_path / "out.csv").write_text("old")
     assert command("export", run, "-o", tmp_path / "out.csv").returncode == 2
     assert (tmp_path / "out.csv").read_text() == "old"

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from genrecrawl.judge.contract import Score
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.adaptive.hints import Origin, unpack
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
@@ -18,6 +17,7 @@ from genrecrawl.steering.policy import Step
 from genrecrawl.steering.scope import Scope
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
 from genrecrawl.want.topic import Topic
+from tests.support.pages import read_page
 
 SOUPS = Topic("soups", content=("soup",), kind=("recipe",))
 SITE = "http://a.test"
@@ -75,7 +75,7 @@ def test_the_frame_is_told_from_the_content():
         b"<a href=/title>t</a></header><a href=/both>b</a></article></main>"
         b"<div id=footer><ul><li><a href=/z>z</a></ul></div>"
     )
-    links = parse_page(f"{SITE}/", markup, {"content-type": "text/html"}).links
+    links = read_page(f"{SITE}/", markup, {"content-type": "text/html"}).links
     assert [link.url for link in links if link.in_frame] == [f"{SITE}/a", f"{SITE}/z"]
     assert len(links) == 4
 
@@ -136,7 +136,7 @@ def test_what_is_skipped(url, cause):
 
 def test_a_declared_translation_is_skipped_unless_its_language_is_wanted():
     markup = b"<link rel=alternate hreflang=de-AT href=/suppe><p>Soup"
-    page = parse_page(f"{SITE}/soup", markup, {"content-type": "text/html"})
+    page = read_page(f"{SITE}/soup", markup, {"content-type": "text/html"})
     causes = [
         LinkFilter(page, replace(SOUPS, languages=languages)).cause(Link(f"{SITE}/suppe"))
         for languages in [(), ("en", "de"), ("any",)]

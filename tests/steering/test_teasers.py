@@ -1,12 +1,12 @@
 """The text under a listing's linked headings."""
 
 from genrecrawl.judge.contract import Score
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
 from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.policy import Step
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
 from genrecrawl.want.topic import Topic
+from tests.support.pages import read_page
 
 SOUP = "A pot of leeks and lentils that simmers all afternoon."
 BREAD = "A bread with a dark crust that keeps for a whole week."
@@ -15,7 +15,7 @@ LISTING = f"""<h1><a href="/">Kitchen</a></h1><p>{SOUP}</p>
 <article><h2><a href="/a-monday-treat/">A Monday treat</a></h2></article>
 <article><a href="/a-friday-treat/"><img src="x.png"></a>
 <h2><a href="/a-friday-treat/#more">A Friday treat</a></h2><p>3 May</p><p>{BREAD}</p></article>"""
-PAGE = parse_page("http://k.example/page/2/", LISTING.encode(), {"content-type": "text/html"})
+PAGE = read_page("http://k.example/page/2/", LISTING.encode(), {"content-type": "text/html"})
 
 
 def test_a_teaser_belongs_to_the_subheading_right_above_it():

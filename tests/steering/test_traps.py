@@ -8,6 +8,7 @@ from hashlib import md5
 
 import pytest
 
+from genrecrawl.page.document import Document
 from genrecrawl.page.fingerprints import fingerprint
 from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.traps import TrapGuard
@@ -26,7 +27,7 @@ def crawl(site, start, budget=3000, resume_every=None):
         fetched.append(path)
         title, text, links = site(path)
         page = Page(SITE + path, title, [text], links=[Link(SITE + link) for link in links])
-        guard.observe(page, fingerprint(page))
+        guard.observe(page, fingerprint(Document.without_markup(page, {})))
         queue.extend((link, page.url) for link in dict.fromkeys(links) if link not in known)
         known.update(links)
         if resume_every and len(fetched) % resume_every == 0:

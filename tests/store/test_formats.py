@@ -14,7 +14,6 @@ import pytest
 from genrecrawl.demo import demo_pages
 from genrecrawl.store import history, verdicts
 from genrecrawl.store.run import Run
-from genrecrawl.store.schema import FORMAT_VERSION
 from genrecrawl.store.sqlite_frontier import find_in_frontier
 from tests.support import processes
 
@@ -27,7 +26,7 @@ EVIDENCE = ("genre_terms", "content_terms")
 RECIPE = "http://oven.demo.example/recipes/rye-sourdough"
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=["a95a994", "f0d0362"])
 def released(request, tmp_path):
     """released(name) gives a run's folder, and what the release said of it."""
 

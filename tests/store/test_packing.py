@@ -1,23 +1,45 @@
-from hypothesis import given
-from hypothesis import strategies as st
+import json
+from dataclasses import asdict
 
-from genrecrawl.page import charsets
-from genrecrawl.page.responses import read_response
-from genrecrawl.store.packing import compress, decompress, pack_body, stored_charset
+import pytest
+
+from genrecrawl.page.visit import Response, Visit
+from genrecrawl.reading import glance_is_enough, read
+from genrecrawl.store import run as run_module
 from genrecrawl.store.run import Run
+from tests.support.recipes import recipe
+
+RESPONSE = Response(
+    "http://a.test/", 200, {}, f"{recipe('soup')}<a href=/b>B</a>".encode(), truncated=True
+)
 
 
-@given(st.binary(), st.sampled_from(["", "utf-8", "shift_jis_2004"]))
-def test_a_body_comes_back_with_its_charset(body, charset):
-    stored = pack_body(body, charset)
-    assert (decompress(stored), stored_charset(stored)) == (body, charset)
-    assert stored_charset(compress(body)) == ""
+def plain(page):
+    return json.loads(json.dumps(asdict(page), default=bytes.hex))
 
 
-def test_a_stored_page_is_read_in_the_charset_that_it_was_found_in(tmp_path, monkeypatch):
-    url, text = "http://a.test/", "Przepis na żurek: zakwas, kiełbasa i jajko."
-    headers = {"content-type": "text/html; charset=iso-8859-2"}
+@pytest.fixture
+def stored(tmp_path):
     with Run.create(tmp_path, None) as run:
-        run.add_visit(*read_response(url, 200, headers, f"<p>{text}".encode("iso8859-2"), 0))
-        monkeypatch.delattr(charsets, "chardet")
-        assert run.page(url).text == text
+
+        def store(page):
+            run.add_visit(Visit.of(RESPONSE, page), page)
+            return run
+
+        yield store
+
+
+def test_a_page_comes_back_without_being_parsed(stored, monkeypatch):
+    run = stored(page := read(RESPONSE))
+    monkeypatch.delattr(run_module, "parse_page")
+    assert plain(run.page(page.url)) == plain(page)
+    assert run.page(page.url).links[-1].anchor == "B"
+
+
+def test_what_the_first_look_skipped_is_read_once_and_kept(stored, monkeypatch):
+    glance, whole = read(RESPONSE, glance_is_enough), read(RESPONSE)
+    run = stored(glance)
+    assert run.page(glance.url, full=False).glanced
+    assert plain(run.page(glance.url)) == plain(whole) != plain(glance)
+    monkeypatch.delattr(run_module, "parse_page")
+    assert plain(run.page(glance.url)) == plain(whole)

@@ -5,9 +5,9 @@ import random
 from itertools import product
 from urllib.parse import parse_qs, urlsplit
 
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.steering.policy import Hit
 from genrecrawl.text.tokens import words
+from tests.support.pages import read_page
 from tests.support.sites import Reply
 
 # For each subject: the dish, and two things that go into it.
@@ -53,7 +53,7 @@ class RecipeWeb:
             url = f"http://site{number}.example/{self.subjects.index(subject)}/{copy}"
             self.markup[url] = PAGE.format(*text.split("|"), language, own_words)
         headers = {"content-type": "text/html"}
-        self.pages = {u: parse_page(u, html.encode(), headers) for u, html in self.markup.items()}
+        self.pages = {u: read_page(u, html.encode(), headers) for u, html in self.markup.items()}
 
     def about(self, subject):
         return {url for url in self.pages if f"/{self.subjects.index(subject)}/" in url}

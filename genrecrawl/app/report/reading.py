@@ -17,7 +17,7 @@ class Block(NamedTuple):
 class Reading:
     def __init__(self, page: Page, spec: Spec | None) -> None:
         mark, headings = marker(spec and spec.topic), set(page.headings)
-        text = page.content or page.text
+        text = page.main_text or page.text
         lines = [line for line in text[:MAX_CHARACTERS].split("\n") if line.strip()]
         if lines[1:] and lines[0] in headings and lines[0] in page.title:
             del lines[0]

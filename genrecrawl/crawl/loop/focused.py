@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import Any, ClassVar
 
 from genrecrawl.crawl.loop import run_folder, sitemaps, summary
-from genrecrawl.crawl.loop.page_readers import Needs, PageReaders, worker_count
+from genrecrawl.crawl.loop.page_readers import PageReaders, worker_count
 from genrecrawl.crawl.loop.prefetch import Prefetcher
 from genrecrawl.crawl.loop.searching import Searcher
 from genrecrawl.crawl.loop.spec import resumed_spec
@@ -19,9 +19,11 @@ from genrecrawl.dataset.rows import page_row
 from genrecrawl.judge.contract import Score, Verdict
 from genrecrawl.judge.examples.survey import Survey
 from genrecrawl.methods import build_policy, build_scorer, build_search_plan, default_policy
+from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.page.robots import Robots
-from genrecrawl.page.visit import Outcome, Source, Visit
+from genrecrawl.page.visit import Outcome, Response, Source, Visit
+from genrecrawl.reading import NeedsReading, read_document
 from genrecrawl.results.collection import Collection
 from genrecrawl.results.stored_features import scored_pages
 from genrecrawl.steering.fetch import Fetch, FetchResult
@@ -321,6 +323,10 @@ class FocusedCrawl(CrawlState):
         return super().read(fetch, address, status, headers, body)
 
     @property
+    def needs_reading(self) -> NeedsReading | None:
+        return self.steering.scorer.first_look() if self.steering else None
+
+    @property
     def has_workers(self) -> bool:
         return self._readers is not None
 
@@ -329,13 +335,10 @@ class FocusedCrawl(CrawlState):
     ) -> FetchResult:
         lease, steering = fetch.lease, self.steering
         if self._readers and steering and not sitemaps.is_listing(lease, status, body):
-            is_adaptive = self.run.spec is not None and self.run.spec.method == "adaptive"
-            needs = Needs(is_adaptive, steering.may_go_below(lease.depth), self.render != "never")
+            response = Response(lease.url, status, headers, body, time.time(), address)
             try:
-                visit, page = await self._readers.read(
-                    lease.url, address, status, headers, body, needs
-                )
-                return fetch_result(fetch, visit, page, address)
+                found = await self._readers.read(response, self.needs_reading)
+                return fetch_result(fetch, response, found)
             except BrokenExecutor:
                 if self._readers:
                     warn("A worker process died, perhaps for lack of memory. Going on with none.")
@@ -382,6 +385,8 @@ class FocusedCrawl(CrawlState):
         """A relevant page as feeds and later pipelines get it."""
         if not (self.steering and self.settings.full_items):
             return {"url": page.url, "title": page.title, "score": score.total}
+        if page.glanced:
+            page = read_document(parse_page(page.url, visit.body, visit.headers))
         verdict = Verdict(page.url, score.total, score.genre, score.content, True)
         return dict(page_row(visit, page, verdict, self.steering.scorer.evidence(page)))
 

@@ -14,9 +14,9 @@ from genrecrawl.crawl.loop.stats import CrawlStats
 from genrecrawl.demo import DEMO_HOSTS, DemoWeb
 from genrecrawl.errors import UserError
 from genrecrawl.page.record import Page
-from genrecrawl.page.responses import read_response, redirect_address
 from genrecrawl.page.robots import Robots
-from genrecrawl.page.visit import Outcome, Visit
+from genrecrawl.page.visit import Drop, Outcome, Response, Visit
+from genrecrawl.reading import NeedsReading, read
 from genrecrawl.steering.fetch import Fetch, FetchResult
 from genrecrawl.steering.frontier import Candidate, Frontier
 from genrecrawl.steering.leases import scope_refusal
@@ -166,9 +166,15 @@ class CrawlState:
         self, fetch: Fetch, address: str, status: int, headers: Mapping[str, str], body: bytes
     ) -> FetchResult:
         """Parse a response. This changes no state, so it may run in a thread."""
-        url = self._page_url(fetch.lease)
-        visit, page = read_response(url, status, headers, body, time.time(), address=address)
-        return fetch_result(fetch, visit, page, address)
+        response = Response(
+            self._page_url(fetch.lease), status, headers, body, time.time(), address
+        )
+        return fetch_result(fetch, response, read(response, self.needs_reading))
+
+    @property
+    def needs_reading(self) -> NeedsReading | None:
+        """Which pages are read in full; None for all."""
+        return None
 
     @property
     def has_workers(self) -> bool:
@@ -273,10 +279,10 @@ class CrawlState:
         self.wake()
 
 
-def fetch_result(fetch: Fetch, visit: Visit, page: Page | None, address: str) -> FetchResult:
-    if visit.outcome is Outcome.PAGE:
-        return FetchResult(fetch, visit, page)
-    return FetchResult(fetch, visit, target=redirect_address(visit, page, address))
+def fetch_result(fetch: Fetch, response: Response, found: Page | Drop) -> FetchResult:
+    if isinstance(found, Drop):
+        return FetchResult(fetch, Visit.of(response, found), target=found.address)
+    return FetchResult(fetch, Visit.of(response, found), found)
 
 
 def _note_origin(visit: Visit, lease: Candidate) -> None:

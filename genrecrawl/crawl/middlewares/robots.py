@@ -18,7 +18,8 @@ from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.crawl.middlewares.guards import SAME_MACHINE
 from genrecrawl.crawl.middlewares.politeness import retry_after_of
 from genrecrawl.crawl.middlewares.tdmrep import TdmrepFetcher
-from genrecrawl.page.responses import read_response
+from genrecrawl.page import visit
+from genrecrawl.page.responses import open_response
 from genrecrawl.page.robots import MAX_ROBOTS_BYTES, Robots
 from genrecrawl.page.site_rights import ROBOTS_PATH
 from genrecrawl.page.visit import Outcome
@@ -148,8 +149,9 @@ class RobotsMiddleware(Component):
             status, wait = response.status, retry_after_of(response)
             if status >= 500 or status == 429 or (status == 403 and wait):
                 headers = as_text(response.headers)
-                visit, _ = read_response(url, status, headers, response.body, time.time())
-                raise _Unreachable(visit.detail, wait)  # the status, or a bot check
+                drop = open_response(visit.Response(url, status, headers, response.body))
+                assert isinstance(drop, visit.Drop)
+                raise _Unreachable(drop.detail, wait)  # the status, or a bot check
             if 200 <= status < 300:
                 return response.body
             location = header(response.headers, "Location")

@@ -12,10 +12,7 @@ import numpy as np
 from genrecrawl.judge.adaptive.hashing import COLUMN, hashed_features
 from genrecrawl.judge.adaptive.urls import host_of, is_front_page
 from genrecrawl.judge.page_kind import pack_kind
-from genrecrawl.page.document import Document
-from genrecrawl.page.kinds.pages import page_language
-from genrecrawl.page.links import link_target
-from genrecrawl.page.record import Page, kept_on_page
+from genrecrawl.page.record import Page
 from genrecrawl.text.tokens import words
 
 PROSE, LINK, HEADING, TITLE, PATH = range(5)  # the roles of a block
@@ -27,7 +24,6 @@ OTHER_TEXT_ENDS = 2_000, 2_000
 MAX_TITLE_PARTS = 8
 
 _TITLE_SEPARATOR = re.compile(r"\s[-|–—·•»:]+\s")
-_MOSTLY_LINKS = 0.7
 _SHORTEST_SITE_NAME = 4
 
 
@@ -44,9 +40,8 @@ class Excerpt(NamedTuple):
     hashed: bytes
 
 
-@kept_on_page
 def read_page(page: Page) -> Excerpt:
-    language = page_language(page)
+    language = page.language
     title = _TITLE_SEPARATOR.split(page.title[:1000], MAX_TITLE_PARTS - 1)
     body, is_main = _sample(page)
     links, headings = _link_blocks(page), set(page.headings)
@@ -96,10 +91,7 @@ def _ends(blocks: Sequence[str], chosen: list[int], head: int, tail: int) -> dic
 
 def _link_blocks(page: Page) -> Container[str]:
     """The blocks that are a link, or a row of links."""
-    if not isinstance(page, Document):
-        return set(page.anchors)
-    pairs = zip(page.layout.blocks, page.layout.linked, strict=True)
-    return {text for text, linked in pairs if linked and linked >= _MOSTLY_LINKS * len(text)}
+    return {link.anchor for link in page.links}
 
 
 def _names_the_site(part: str, title: list[str], url: str) -> bool:
@@ -113,10 +105,7 @@ def _heads_its_folder(page: Page) -> bool:
     """Many sites end every URL in a slash, so such a page must also link to a page inside."""
     if not page.url.endswith("/"):
         return True
-    folder = "/" + page.url.split("/", 3)[3]
-    near = (href for href in page.hrefs if folder in href or not href.startswith(("/", "http")))
-    base = page.base_url if isinstance(page, Document) else page.url
-    urls = (link_target(href, base) or "" for href in near if "." in href)
+    urls = (link.url for link in page.links)
     return any(
         url.startswith(page.url) and "." in url[len(page.url) :].partition("?")[0] for url in urls
     )

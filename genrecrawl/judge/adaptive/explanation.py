@@ -11,12 +11,11 @@ from genrecrawl.judge.adaptive.batch import Batch, Integers
 from genrecrawl.judge.adaptive.boilerplate import among, counted_blocks
 from genrecrawl.judge.adaptive.estimator import Fit
 from genrecrawl.judge.adaptive.excerpt import HEADING, PATH, TITLE, read_page
-from genrecrawl.judge.adaptive.features import are_current, block_key, site_key, unscored
+from genrecrawl.judge.adaptive.features import block_key, site_key, unscored
 from genrecrawl.judge.adaptive.parameters import Parameters
 from genrecrawl.judge.adaptive.terms import CONTENT, GENRE, Terms
-from genrecrawl.judge.contract import Evidence, Score, ScoredPage
-from genrecrawl.judge.page_kind import COLUMNS, known_features
-from genrecrawl.page.kinds.pages import kind_probabilities, page_language
+from genrecrawl.judge.contract import Evidence
+from genrecrawl.judge.page_kind import COLUMNS
 from genrecrawl.page.record import Page
 from genrecrawl.text.language import LANGUAGES
 
@@ -29,11 +28,7 @@ _LAST_PART_WORD = re.compile(r"\s\S{0,30}$")
 
 
 def explain(page: Page, terms: Terms, parameters: Parameters) -> Evidence:
-    stored = known_features(page)
-    if are_current(stored, terms):
-        batch = Batch([ScoredPage(page.url, page.title, Score(0.0, features=stored))])
-    else:
-        batch = Batch([unscored(read_page(page), terms)])
+    batch = Batch([unscored(read_page(page), terms)])
     counts = counted_blocks(batch, ~among(batch.keys, parameters.boilerplate), terms)
     counted: Counter[int] = Counter()
     ignored: Counter[int] = Counter()
@@ -97,13 +92,13 @@ def why_nothing(fit: Fit, terms: Terms) -> str:
 
 def _kind_and_language(page: Page, parameters: Parameters) -> Iterator[str]:
     if parameters.kinds:
-        probabilities = kind_probabilities(page)
+        probabilities = page.kinds
         chance = sum(probabilities.get(kind, 0.0) for kind in parameters.kinds)
         likeliest = max(probabilities, key=probabilities.__getitem__, default=None)
         rival = "" if likeliest in (None, *parameters.kinds) else f" Likeliest: {likeliest}."
         kind = " or ".join(parameters.kinds)
         yield f"It is of the kind {kind} with probability {chance:.2f}.{rival}"
-    language = page_language(page)
+    language = page.language
     if parameters.languages and language and language not in parameters.languages:
         yield f"It is in {_names([language])}, not in {_names(parameters.languages)}."
 
@@ -114,7 +109,7 @@ def _names(codes: Sequence[str]) -> str:
 
 def _snippet(page: Page, terms: Terms, boilerplate: Integers) -> str:
     """The passage of the exported text with the most terms, outside repeated text if it can."""
-    site, lines = site_key(page.url), page.content[:_SNIPPET_REACH].split("\n")
+    site, lines = site_key(page.url), page.main_text[:_SNIPPET_REACH].split("\n")
     repeated = among(np.array([block_key(line, site) for line in lines], np.uint32), boilerplate)
     text = " ".join(lines)
     stretches, start = [], 0
@@ -123,7 +118,7 @@ def _snippet(page: Page, terms: Terms, boilerplate: Integers) -> str:
         if not is_repeated:
             stretches.append((start, end - 1))
         start = end
-    matches = terms.find(text, page_language(page))
+    matches = terms.find(text, page.language)
 
     def worth(passage: tuple[int, int]) -> int:
         found = {
@@ -145,5 +140,5 @@ def _snippet(page: Page, terms: Terms, boilerplate: Integers) -> str:
     passage = text[start:end]
     if end - start == SNIPPET_LENGTH:
         passage = _LAST_PART_WORD.sub("", passage)
-    goes_on = start + len(passage) < len(page.content)
+    goes_on = start + len(passage) < len(page.main_text)
     return f"{'… ' if start else ''}{passage}{' …' if goes_on else ''}"

@@ -16,8 +16,6 @@ from genrecrawl.judge.adaptive.features import extract_features
 from genrecrawl.judge.adaptive.parameters import Parameters
 from genrecrawl.judge.adaptive.terms import CONTENT, GENRE
 from genrecrawl.judge.contract import Band, Evidence, Score, ScoredPage, Verdict, passes
-from genrecrawl.judge.page_kind import keep_features
-from genrecrawl.page.kinds.pages import kind_probabilities, page_language
 from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
 
@@ -73,7 +71,7 @@ class Model:
 
     def score(self, page: Page) -> Score:
         features = extract_features(read_page(page), self.estimator.terms)
-        keep_features(page, packed := features.pack())
+        packed = features.pack()
         score = self.rescore(ScoredPage(page.url, "", Score(0.0, features=packed)))
         if not self.second_opinion or not self.parameters.kinds or self.rejects(page):
             return score
@@ -108,9 +106,9 @@ class Model:
         kinds, languages = self.parameters.kinds, self.parameters.languages
         if self.labels.get(page.url):
             return None
-        if languages and page_language(page) not in (None, *languages):
+        if languages and page.language not in (None, *languages):
             return "language"
-        if kinds and sum(kind_probabilities(page).get(k, 0.0) for k in kinds) < _HOPELESS_KIND:
+        if kinds and sum(page.kinds.get(k, 0.0) for k in kinds) < _HOPELESS_KIND:
             return "kind"
         return None
 

@@ -63,6 +63,9 @@ class AdaptiveScorer:
     def threshold(self) -> float:
         return self._model.threshold
 
+    def first_look(self) -> None:
+        return None
+
     def score(self, page: Page) -> Score:
         scored = self._scored(page)
         self._seen += 1

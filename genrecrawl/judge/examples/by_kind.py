@@ -12,9 +12,7 @@ from genrecrawl.judge.adaptive.batch import Floats
 from genrecrawl.judge.examples.survey import Survey
 from genrecrawl.judge.subjects.sampling import KindSample
 from genrecrawl.judge.subjects.table import Passage, WordTable
-from genrecrawl.page.document import Document
 from genrecrawl.page.kinds.names import KINDS
-from genrecrawl.page.kinds.pages import kind_probabilities
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import site_of
 from genrecrawl.want.topic import Topic
@@ -22,7 +20,6 @@ from genrecrawl.want.topic import Topic
 _LEAST_PROBABILITY = 0.4  # the examples' mean, for their kind
 # These cover many genres, which only the examples' words tell apart.
 _BROAD_KINDS = ("listing", "course")
-_MODERN_TAGS = {"viewport", "og:title", "og:type"}
 _FEWEST_EXAMPLES = 3  # to tell whether they share a subject
 _FEWEST_OTHERS = 5
 _LEAST_EXCESS = 1.6  # how many times the worth of chance's best words the examples' must have
@@ -40,7 +37,7 @@ def shared_kind(examples: Sequence[Page]) -> str | None:
     marked_up = list(filter(_is_modern, examples))
     if 2 * len(marked_up) <= len(examples):
         return None
-    means = {kind: fmean(kind_probabilities(page)[kind] for page in marked_up) for kind in KINDS}
+    means = {kind: fmean(page.kinds.get(kind, 0.0) for page in marked_up) for kind in KINDS}
     kind = max(means, key=means.__getitem__)
     if means[kind] < _LEAST_PROBABILITY or kind in _BROAD_KINDS:
         return None
@@ -51,7 +48,7 @@ def shared_kind(examples: Sequence[Page]) -> str | None:
 
 def _is_modern(page: Page) -> bool:
     """The kind model learnt from today's markup, and takes any bare prose for an article."""
-    return isinstance(page, Document) and bool(page.json_ld or page.meta.keys() & _MODERN_TAGS)
+    return bool(page.declared)
 
 
 async def with_subject(

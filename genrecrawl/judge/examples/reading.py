@@ -4,7 +4,6 @@ import html
 import os
 import re
 from collections.abc import Iterator
-from copy import copy
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -12,9 +11,9 @@ from pathlib import Path
 from genrecrawl.errors import UserError
 from genrecrawl.limits import MAX_BODY_BYTES, MIB, Unreadable
 from genrecrawl.page.charsets import decode
-from genrecrawl.page.document import Document
 from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
+from genrecrawl.reading import read_document
 from genrecrawl.want.lists import read_gold
 from genrecrawl.want.tables import is_url_list, user_url
 from genrecrawl.want.text import shorten
@@ -43,12 +42,11 @@ class Examples:
             is_scan = page.media_type == "application/pdf"
             self.reject(name, "it has no text" + (" (a scan needs OCR first)" if is_scan else ""))
             return
-        if not isinstance(page, Document):  # its markup tells its kind
+        if not page.kinds:  # its markup tells its kind
             page = clipped(page)
         if page.url == _FILE:
             # A folder in common would pass for a mark of the wanted pages, which no real one has.
-            page = copy(page)
-            vars(page)["url"] = f"file://{len(self.pages)}/{len(self.pages)}"
+            page = page.replace(url=f"file://{len(self.pages)}/{len(self.pages)}")
         if not any((page.title, page.text) == (other.title, other.text) for other in self.pages):
             self.pages.append(page)
 
@@ -158,7 +156,9 @@ def _read_file(path: Path) -> Iterator[tuple[str, Page | str]]:
     declared = {".html": "text/html", ".htm": "text/html", ".pdf": "application/pdf"}
     yield (
         str(path),
-        parse_page(_FILE, body, {"content-type": declared.get(path.suffix.lower(), "")}),
+        read_document(
+            parse_page(_FILE, body, {"content-type": declared.get(path.suffix.lower(), "")})
+        ),
     )
 
 
@@ -182,4 +182,4 @@ def clipped(page: Page) -> Page:
             blocks.append(block[:room])
             room -= len(block) + 1
     kept = set(blocks)
-    return page.replace(blocks=blocks, headings=[line for line in page.headings if line in kept])
+    return Page(page.url, page.title, blocks, [line for line in page.headings if line in kept])

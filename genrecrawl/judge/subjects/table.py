@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from genrecrawl.judge.adaptive.batch import Floats
-from genrecrawl.page.kinds.pages import kind_probabilities, page_language
 from genrecrawl.page.record import Page
 from genrecrawl.text.terms import TermFinder, content_words, word_stem
 from genrecrawl.text.urls import site_of
@@ -40,11 +39,9 @@ class Passage(NamedTuple):
 
 def is_candidate(page: Page, topic: Topic) -> bool:
     """Whether the page has the topic's kind, and the language of its terms."""
-    if page_language(page) not in (None, topic.language):
+    if page.language not in (None, topic.language):
         return False
-    return (
-        not topic.kind or sum(map(kind_probabilities(page).__getitem__, topic.kind)) > _LIKELY_KIND
-    )
+    return not topic.kind or sum(page.kinds.get(kind, 0.0) for kind in topic.kind) > _LIKELY_KIND
 
 
 class WordTable:

@@ -35,7 +35,7 @@ def subject_terms(
         site = site_of(page.url)
         own_name = names[site]
         headline = set(analyzer.tokens(_TITLE_BREAK.split(page.title)[0])) - own_name
-        text = set(analyzer.tokens(page.content[:_READ_CHARACTERS])) - own_name
+        text = set(analyzer.tokens(page.main_text[:_READ_CHARACTERS])) - own_name
         for term in weights.keys() & (text | headline):
             in_text[term].add(site)
         for term in weights.keys() & headline:

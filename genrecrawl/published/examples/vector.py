@@ -11,6 +11,7 @@ from genrecrawl.judge.evidence import find_evidence, page_text
 from genrecrawl.judge.thresholds import AUTO, automatic_threshold
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
+from genrecrawl.reading import NeedsReading, glance_is_enough
 from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.want.topic import Topic
 
@@ -53,6 +54,9 @@ class VectorScorer:
         self.similarity = centroid.similarity
         self._rule = PUBLISHED_THRESHOLD if threshold is None or threshold == AUTO else threshold
         self.threshold = None if isinstance(self._rule, str) else self._rule
+
+    def first_look(self) -> NeedsReading:
+        return glance_is_enough
 
     def score(self, page: Page) -> Score:
         similarity = self.similarity(page_text(page))

@@ -68,7 +68,7 @@ def _keys(page: Document) -> Iterator[tuple[str, int]]:
 
 def _lines(page: Document, chosen: set[tuple[str, int]]) -> list[str]:
     if page.embedded or page.media_type != HTML:
-        text = page.content
+        text = page.main_text
     else:
         text = page.write(np.array([key in chosen for key in _keys(page)], bool)).text
     lines = [" ".join(line.split()) for line in text.splitlines()]

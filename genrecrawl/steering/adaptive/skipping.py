@@ -3,12 +3,11 @@
 import re
 from functools import cached_property, lru_cache
 
-from genrecrawl.page.document import Document
 from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.adaptive.shapes import listing_of
 from genrecrawl.steering.adaptive.url_language import split_language
 from genrecrawl.text.tokens import words
-from genrecrawl.text.urls import host_of, normalise, site_of
+from genrecrawl.text.urls import host_of, site_of
 from genrecrawl.want.topic import Topic
 
 # These show a crawler a login form or an empty shell.
@@ -48,7 +47,6 @@ _VARIANT = re.compile(
     r"|rating_filter|query_type_\w+|colou?r|size|srule|pref[nv]\d|print|amp)=.*"
     r"|(?:view|display|layout|product_list_mode)=(?:grid|list|print)"
 )
-_MAX_TRANSLATIONS = 200
 # As a first folder or a subdomain, these more often mean something else than a language.
 _AMBIGUOUS_CODES = frozenset({"it", "hr", "cs", "id", "is", "no", "uk", "ee", "he", "ar", "el"})
 
@@ -129,15 +127,10 @@ class LinkFilter:
     @cached_property
     def _translations(self) -> dict[str, str]:
         """The language of each translation that the page declares."""
-        if not isinstance(page := self._page, Document):
-            return {}
-        found: dict[str, str] = {}
-        for tag in [tag for tag in page.link_tags if "hreflang" in tag][:_MAX_TRANSLATIONS]:
-            url = normalise(tag.get("href", ""), page.base_url)
-            code = tag["hreflang"].lower().partition("-")[0]
-            if url and len(code) == 2 and found.get(url) not in self._languages:
-                found[url] = "no" if code in ("nb", "nn") else code
-        return found
+        return {
+            url: max(codes.split(), key=self._languages.__contains__)
+            for url, codes in self._page.translations.items()
+        }
 
 
 def _bare(url: str) -> str:

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from genrecrawl.demo import demo_pages
 from genrecrawl.errors import UserError
+from genrecrawl.page.document import Document
 from genrecrawl.page.kinds.names import KINDS, OTHER, kind_name
-from genrecrawl.page.kinds.pages import kind_probabilities, page_kind, page_language
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
+from genrecrawl.reading import read_document
+from tests.support.pages import read_page
 
 STORY = (
     "<p>The council voted on Tuesday to rebuild the lower bridge, which has been closed since the "
@@ -23,11 +24,15 @@ STORY = (
 )
 
 
+def page_kind(page):
+    return (page if page.kinds else read_document(Document.without_markup(page, {}))).kind
+
+
 def page(path, title, body, declared=None, head=""):
     if declared:
         head += f'<script type="application/ld+json">{json.dumps(declared)}</script>'
     markup = f"<title>{title} | Nordlicht</title>{head}<main><h1>{title}</h1>{body}</main>"
-    return parse_page(f"http://site.example/{path}", markup.encode(), {"content-type": "text/html"})
+    return read_page(f"http://site.example/{path}", markup.encode(), {"content-type": "text/html"})
 
 
 def recipe(first, items, second, steps):
@@ -90,13 +95,13 @@ PLAIN_PAGES = [
 
 @pytest.mark.parametrize(("kind", "path", "title", "body"), PLAIN_PAGES, ids=lambda v: str(v)[:12])
 def test_small_plain_pages(kind, path, title, body):
-    assert page_kind(page(path, title, body)) == kind, kind_probabilities(page(path, title, body))
+    assert page_kind(page(path, title, body)) == kind
 
 
 def test_the_demo_s_recipes_and_front_pages():
     for url, markup in demo_pages().items():
         if not url.endswith(".txt"):
-            kind = page_kind(parse_page(url, markup.encode(), {}))
+            kind = page_kind(read_page(url, markup.encode(), {}))
             assert (kind == "recipe") == ("<h2>Ingredients" in markup), url
             assert kind is None or not url.endswith("/")
 
@@ -165,16 +170,15 @@ TAGS = (
     st.lists(st.sampled_from(TAGS.replace("<i ", "<i/").replace("v c", "v/c").split()), max_size=40)
 )
 def test_any_markup_gives_probabilities(pieces):
-    document = parse_page("http://site.example/a", f"<html>{' '.join(pieces)}".encode(), {})
-    probabilities = kind_probabilities(document)
+    document = read_page("http://site.example/a", f"<html>{' '.join(pieces)}".encode(), {})
+    probabilities = document.kinds
     assert list(probabilities) == [*KINDS, OTHER]
     assert sum(probabilities.values()) == pytest.approx(1)
-    assert kind_probabilities(document) is probabilities
 
 
 def test_language_follows_the_text_and_then_the_declaration():
     def language(text):
-        return page_language(parse_page("http://a.example/", f"<html lang=it>{text}".encode(), {}))
+        return read_page("http://a.example/", f"<html lang=it>{text}".encode(), {}).language
 
     assert (language(STORY), language("<p>2024</p>")) == ("en", "it")
 

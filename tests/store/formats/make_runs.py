@@ -1,8 +1,8 @@
 """Have a release crawl the demo web, and keep its runs with what it said of them.
 
-    python tests/store/formats/make_runs.py CHECKOUT_OF_THE_RELEASE runs-1.tar.xz
+    python tests/store/formats/make_runs.py CHECKOUT_OF_THE_RELEASE runs-COMMIT.tar.xz
 
-Run it once for each format version, with the release that wrote it: a95a994 for version 1.
+Run it once for each release that changed what is stored.
 """
 
 import json
@@ -25,7 +25,7 @@ from scrapy.cmdline import execute
 pages = demo.demo_pages()
 pages["{OVEN}/recipes/country-loaf"] += "<main><p>Bake the loaf for five minutes more.</p></main>"
 del pages["http://gazette.demo.example/"]
-demo.demo_pages = lambda: pages
+demo.demo_pages = lambda **_: pages
 execute()
 """
 

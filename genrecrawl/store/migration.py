@@ -1,0 +1,44 @@
+"""Bringing a run of an earlier release to today's format, once."""
+
+import sqlite3
+
+from genrecrawl.store import schema
+
+# From each format to the next. What can be worked out from the bodies is left until needed.
+_STEPS = {
+    1: (
+        "CREATE TABLE readings (id INTEGER PRIMARY KEY REFERENCES visits, page BLOB NOT NULL)",
+        "ALTER TABLE bodies DROP COLUMN text",
+        "UPDATE pages SET fingerprint = x'', features = x''",
+        "DELETE FROM meta WHERE key = 'judgement'",
+    ),
+}
+
+
+def migrated(db: sqlite3.Connection) -> sqlite3.Connection:
+    """The same database, or a temporary copy of one that cannot be written."""
+    if _format(db) == schema.FORMAT_VERSION:
+        return db
+    try:
+        _migrate(db)
+    except sqlite3.OperationalError as error:
+        if not error.sqlite_errorname.startswith("SQLITE_READONLY"):
+            raise
+        copy = schema.connect("")
+        db.backup(copy)
+        db.close()
+        _migrate(db := copy)
+    return db
+
+
+def _migrate(db: sqlite3.Connection) -> None:
+    """In one transaction, so that a kill leaves the run as it was."""
+    with schema.transaction(db):
+        for version in range(_format(db), schema.FORMAT_VERSION):
+            for statement in _STEPS[version]:
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+
+
+def _format(db: sqlite3.Connection) -> int:
+    return int(db.execute("PRAGMA user_version").fetchone()[0])
