@@ -1,5 +1,7 @@
 """The kinds of page, and the names that users give them."""
 
+from collections.abc import Mapping
+
 from genrecrawl.errors import unknown_name
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.tokens import words
@@ -28,10 +30,26 @@ KIND_SYNONYMS = {
 
 def kind_name(name: str) -> str:
     """The kind that a user means: "Recipes", "job-offer" or "JobPosting"."""
-    kinds = {_key(synonym): kind for synonym, kind in KIND_SYNONYMS.items()}
-    if _key(name) not in kinds:
-        raise unknown_name("kind", name, KINDS)
-    return kinds[_key(name)]
+    if kind := known_kind(name):
+        return kind
+    raise unknown_name("kind", name, KINDS)
+
+
+def known_kind(phrase: str) -> str | None:
+    """The learnt kind that the whole phrase names, if any."""
+    return {_key(synonym): kind for synonym, kind in KIND_SYNONYMS.items()}.get(_key(phrase))
+
+
+def kind_likeness(phrase: str) -> float:
+    """The probability that a phrase names a kind of page, and not a subject."""
+    return float(known_kind(phrase) is not None)
+
+
+def likeliest_kind(probabilities: Mapping[str, float]) -> str | None:
+    """One of `KINDS`, or None if the page is more likely to be none of them."""
+    likeliest = max(KINDS, key=lambda kind: probabilities.get(kind, 0.0))
+    rest = sum(share for kind, share in probabilities.items() if kind not in KINDS)
+    return likeliest if probabilities.get(likeliest, 0.0) > rest else None
 
 
 def _key(name: str) -> str:

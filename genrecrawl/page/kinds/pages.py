@@ -21,6 +21,11 @@ def kind_probabilities(document: Document) -> Mapping[str, float]:
     return found
 
 
+def rough_kind_probabilities(document: Document) -> Mapping[str, float]:
+    """For the first look. Empty where nothing is known."""
+    return {}
+
+
 def model_for(url: str) -> KindModel:
     """Benchmarks replace this, to judge each page by a model that never saw its site."""
     return shipped_model()
