@@ -45,6 +45,22 @@ _LOOKS_LIKE_HOST = re.compile(
 )
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
 
+REDACTED = "REDACTED"
+# The second form is for a password with a bare "/", "?" or "#", which an error message may quote.
+_LOGIN = re.compile(
+    r"(?<=//)(?:[^\s/?#\"<>]{0,2000}@|[\w.%+-]{0,200}+:(?!\d*+(?:[/?#,]|\s|$))[^\s@]{0,200}+@)"
+)
+_PARAMETER = re.compile(r"(?<=[?&;#])([\w.%-]{1,80}+)=((?:(?!,\s?https?://)[^\s&#\"'<>])++)")
+_SECRET_NAME = re.compile(
+    r"(?:token|secret|signature|credentials?|passw(?:or)?d|hmac|jwt|authorization"
+    r"|(?:api|access|auth|secret|private|subscription)[-_]?key(?:[-_]?id)?"
+    r"|(?<![a-z])(?:sig|pwd|pass|auth|sas|hdnts))_*$",
+    re.IGNORECASE,
+)
+# These also name ordinary things, so only a value that nobody could guess is a secret.
+_PERHAPS_SECRET = re.compile(r"(?:key|(?<![a-z])(?:code|sign|ticket|policy))$", re.IGNORECASE)
+_UNGUESSABLE = re.compile(r"(?=.*\d)(?=.*[A-Za-z0-9]{12}).{16}|[0-9A-Fa-f-]{32}")
+
 
 def resolve(href: str, base: str | None, encoding: str = "utf-8") -> str | None:
     """The address that a browser would request, or None unless it is http or https.
@@ -101,6 +117,19 @@ def from_user(text: str) -> str | None:
     if "@" in authority or not _LOOKS_LIKE_HOST.search(authority):
         return None  # a bare word or number is more likely a table's title or cell
     return with_route(normalise(f"http://{text}"), text)
+
+
+def without_secrets(text: str) -> str:
+    """A URL, or a text that holds some, without logins, and with tokens and signatures REDACTED."""
+    return _PARAMETER.sub(_redact, _LOGIN.sub("", text))
+
+
+def _redact(parameter: re.Match[str]) -> str:
+    name, value = parameter.groups()
+    if _SECRET_NAME.search(name) or (_PERHAPS_SECRET.search(name) and _UNGUESSABLE.match(value)):
+        return f"{name}={REDACTED}"
+    # The value may go on with another parameter or URL, as in `?next=/a?token=...`.
+    return f"{name}={_PARAMETER.sub(_redact, value)}" if value.count("=") < 50 else parameter[0]
 
 
 def host_of(url: str) -> str:

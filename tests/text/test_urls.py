@@ -6,7 +6,7 @@ from w3lib.url import safe_url_string
 from genrecrawl.errors import UserError
 from genrecrawl.steering.scope import Scope
 from genrecrawl.text.addresses import is_private_address, is_private_host
-from genrecrawl.text.urls import from_user, host_of, normalise, resolve, site_of
+from genrecrawl.text.urls import from_user, host_of, normalise, resolve, site_of, without_secrets
 
 BASE = "http://a.example/d/page?q=1"
 PIECES = [
@@ -166,3 +166,39 @@ def test_public_hosts():
     hosts = ["a.example", "local.example", "10.example", "172.32.0.1", "[2a00::1]", "::ffff:b00:1"]
     assert not any(map(is_private_host, hosts))
     assert not is_private_address("11.0.0.1")
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [
+        ("http://me:PW@a.org/r1,http://me:p@ss@a.org/r2", "http://a.org/r1,http://a.org/r2"),
+        ("searxng:https://me:p/a#s?s@a.org:8888", "searxng:https://a.org:8888"),
+        ("redis://:PW@a.org:6379/0", "redis://a.org:6379/0"),
+        ("https://ghp_PW@a.org/", "https://a.org/"),
+        (
+            "Cannot read 'https://a.org/a.gz?X-Amz-Credential=A%2Fb&n=1&X-Amz-Signature=S': 403",
+            "Cannot read 'https://a.org/a.gz?X-Amz-Credential=REDACTED&n=1"
+            "&X-Amz-Signature=REDACTED': 403",
+        ),
+        (
+            "http://a.org/?sig=S,http://a.org/?apiKey=K#top",
+            "http://a.org/?sig=REDACTED,http://a.org/?apiKey=REDACTED#top",
+        ),
+        ("http://a.org/?key=AIzaSyD4kq0aaaaaaaaaa", "http://a.org/?key=REDACTED"),
+        ("http://a.org/?next=/b?access_token=T", "http://a.org/?next=/b?access_token=REDACTED"),
+    ],
+)
+def test_secrets_are_removed(given, shown):
+    assert without_secrets(given) == shown == without_secrets(shown)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "http://a.org/?author=ann&keyword=bread&design=1&key=price&code=404&bypass=1",
+        "http://a.org:8080/@ann?mail=ann@b.org",
+        "http://a.org?mail=ann@b.org and http://[::1]:80/@ann",
+    ],
+)
+def test_what_is_no_secret_stays(text):
+    assert without_secrets(text) == text
