@@ -12,7 +12,7 @@ from genrecrawl.want.topic import Topic
 def kind_terms(kind: str, language: str) -> list[str]:
     """The most telling first. A language that has none gets the English ones."""
     listed = _listed()
-    return listed.get(language, listed["en"])[kind].split(", ")
+    return listed.get(language, listed["en"]).get(kind, kind).split(", ")
 
 
 def with_genre_terms(topic: Topic) -> Topic:

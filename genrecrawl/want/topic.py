@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from genrecrawl.text.analyzer import Analyzer
+from genrecrawl.want.conditions import HOST, PRESENT, Condition
 
 ANY_LANGUAGE = "any"
 # Left out of stored topics while empty, so that a topic without them is stored as it always was.
 _OPTIONAL = (
     *("kind", "languages", "want", "since", "until"),
-    *("subject", "exclude", "where", "columns"),
+    *("subject", "exclude", "where", "columns", "selectors", "not_applied"),
 )
 
 
@@ -23,7 +24,7 @@ class Topic:
     description: str = ""
     seeds: tuple[str, ...] = ()
     analysis: tuple[str, ...] = ()  # of the analyzer's PLN_STEPS
-    kind: tuple[str, ...] = ()  # of the page-kind model's KINDS; a result is of any of them
+    kind: tuple[str, ...] = ()  # known kinds' names, or any phrases; a result is of one of them
     languages: tuple[str, ...] = ()  # of the results, as ISO 639-1 codes, or ANY_LANGUAGE alone
     want: str = ""  # the sentence from which the topic was worked out, if any
     since: str = ""  # the first and the last day on which a result was published, in ISO 8601
@@ -32,6 +33,21 @@ class Topic:
     exclude: tuple[str, ...] = ()  # phrases; a result is about none of them
     where: tuple[str, ...] = ()  # conditions on fields and columns, such as "price < 50"
     columns: tuple[str, ...] = ()  # of the table, in the user's words
+    selectors: tuple[tuple[str, str], ...] = ()  # a column's name, and its "css:..." or "xpath:..."
+    not_applied: tuple[str, ...] = ()  # the parts of the sentence that none of the above holds
+
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        return tuple(map(Condition.parse, self.where))
+
+    @property
+    def allowed_hosts(self) -> tuple[str, ...]:
+        """Results are on these or their subdomains; empty for any."""
+        return self._hosts("=")
+
+    @property
+    def denied_hosts(self) -> tuple[str, ...]:
+        return self._hosts("!=")
 
     @property
     def terms(self) -> tuple[str, ...]:
@@ -51,6 +67,8 @@ class Topic:
 
     def to_dict(self) -> dict[str, Any]:
         given = {k: v for k, v in asdict(self).items() if v or k not in _OPTIONAL}
+        if self.selectors:
+            given["selectors"] = dict(self.selectors)
         return {k: list(v) if isinstance(v, tuple) else v for k, v in given.items()}
 
     @classmethod
@@ -59,4 +77,8 @@ class Topic:
         fields: dict[str, Any] = {
             k: tuple(v) if isinstance(v, list) else v for k, v in data.items()
         }
-        return cls(**fields)
+        return cls(**{**fields, "selectors": tuple(data.get("selectors", {}).items())})
+
+    def _hosts(self, operator: str) -> tuple[str, ...]:
+        named = (c for c in self.conditions if (c.column, c.operator) == (HOST, operator))
+        return tuple(host for c in named for host in c.choices if host != PRESENT)

@@ -7,11 +7,13 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from genrecrawl.errors import UserError, unknown_name
-from genrecrawl.page.kinds.names import KINDS, kind_name
+from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.text.language import language_code
 from genrecrawl.text.tokens import words
 from genrecrawl.want.text import shorten
 from genrecrawl.want.topic import Topic
+
+_LONGEST_KIND = 200
 
 
 class Genre(NamedTuple):
@@ -48,20 +50,8 @@ def find_genre(name: str, language: str | None = None) -> Genre:
 
 
 def with_kinds(topic: Topic, names: Sequence[str]) -> Topic:
-    """The topic with the kinds that a user named. One that the model lacks goes by genre terms."""
-    if len(names) != 1 or _is_kind(names[0]):
-        return replace(topic, kind=tuple(dict.fromkeys(map(kind_name, names))))
-    [name] = names
-    if any(words(genre.name) == words(name) for genre in bundled_genres()):
-        return replace(topic, genre=topic.genre or tuple(find_genre(name, topic.language).terms))
-    raise UserError(
-        f"{unknown_name('kind', shorten(name), KINDS)} For another kind, leave out kind and "
-        "list the words of such pages under genre."
-    )
-
-
-def _is_kind(name: str) -> bool:
-    try:
-        return bool(kind_name(name))
-    except UserError:
-        return False
+    """The topic with the kinds that a user named: known ones, or any phrases."""
+    for name in names:
+        if not words(name) or len(name) > _LONGEST_KIND:
+            raise UserError(f'{shorten(name)!r} is no kind of page. Write one such as "recipe".')
+    return replace(topic, kind=tuple(dict.fromkeys(known_kind(name) or name for name in names)))
