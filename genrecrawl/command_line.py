@@ -33,6 +33,22 @@ def add_topic_arguments(parser: argparse.ArgumentParser) -> None:
     add("--kind", metavar="K", default="", help="the kind of page, such as recipe; commas for more")
     add("--content", metavar="TERMS", default="", help="without --topic: the subject, with commas")
     add("--language", metavar="L", default="", help="without --topic: such as de, de,fr or any")
+    add("--exclude", metavar="WORDS", default="", help="leave out pages about these, with commas")
+    add(
+        "--where",
+        metavar="CONDITION",
+        action="append",
+        default=[],
+        help='keep the pages that meet it, such as "price < 50"; repeat it for more',
+    )
+    add("--columns", metavar="NAMES", default="", help="the table's, in any words, with commas")
+
+
+def topic_options(opts: argparse.Namespace) -> dict[str, Any]:
+    """The values of those flags, as the keywords of `requested_topic`."""
+    from genrecrawl.want.request import TOPIC_OPTIONS
+
+    return {name: getattr(opts, name) for name in TOPIC_OPTIONS}
 
 
 class OfflineCommand(ScrapyCommand):
