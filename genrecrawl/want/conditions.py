@@ -1,10 +1,10 @@
 """A limit on one column, such as "price < 50 USD", and whether a page's value keeps to it."""
 
-import operator
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from operator import eq, ge, gt, le, lt, ne
 from typing import Self
 
 from genrecrawl.errors import UserError
@@ -18,10 +18,7 @@ from genrecrawl.want.units import Unit, convert, find_unit
 PRESENT = "*"  # "author = *": the page states one. "author != *": it does not
 HOST = "host"
 
-_COMPARE = {
-    **{"<": operator.lt, "<=": operator.le, "=": operator.eq},
-    **{"!=": operator.ne, ">=": operator.ge, ">": operator.gt},
-}
+_COMPARE = {"<": lt, "<=": le, "=": eq, "!=": ne, ">=": ge, ">": gt}
 _SPELT = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "=<": "<=", "≥": ">=", "=>": ">="}
 _FORM = re.compile(r"([^<>=!≠≤≥]+)(<=|>=|!=|==|<>|=<|=>|[<>=≠≤≥])([^<>=≠≤≥]+)")
 _BETWEEN = re.compile(r"[;\n]|(?:,| and | AND |&&)(?=[^<>=,;]{1,80}[<>=≠≤≥])")
