@@ -8,10 +8,11 @@ from collections.abc import Callable
 from genrecrawl.fields.reading import read_fields
 from genrecrawl.page.document import Document
 from genrecrawl.page.fingerprints import fingerprint
-from genrecrawl.page.kinds.pages import kind_probabilities
+from genrecrawl.page.kinds.pages import kind_probabilities, rough_kind_probabilities
 from genrecrawl.page.record import Page
 from genrecrawl.page.responses import open_response
 from genrecrawl.page.rights import page_license, page_reserves
+from genrecrawl.page.sitemaps import feeds_of
 from genrecrawl.page.twins import twin_mark
 from genrecrawl.page.visit import Drop, Response
 
@@ -53,6 +54,8 @@ def glance_at(document: Document, *, links: bool = True) -> Page:
         language=document.language,
         routes=document.routes if links else (),
         translations=document.translations if links else {},
+        feeds=feeds_of(document) if links else (),
+        kinds=rough_kind_probabilities(document),
         fingerprint=fingerprint(document) + twin_mark(document),
         glanced=True,
         main_text=document.rough_text,

@@ -62,6 +62,11 @@ def fingerprint(page: Document) -> bytes:
     )
 
 
+def outline_of(fingerprint: bytes) -> bytes:
+    """What all copies of a page share: a hash of its title and first headings."""
+    return fingerprint[9:17]
+
+
 def group_duplicates(pairs: Iterable[tuple[str, bytes]]) -> dict[str, str]:
     """Map each copy's URL to that of the first page given which it copies."""
     first_with: dict[bytes, str] = {}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from genrecrawl.page.kinds.names import OTHER
+from genrecrawl.page.kinds.names import likeliest_kind
 
 
 class Link(NamedTuple):
@@ -13,6 +13,14 @@ class Link(NamedTuple):
     title: str = ""
     in_frame: bool = False  # in a menu, header, sidebar or footer, which a site's pages share
     teaser: str = ""  # the text under a linked heading, as listings have it
+
+
+class Entry(NamedTuple):
+    """What a sitemap or a feed says of a URL. Times are seconds since the epoch."""
+
+    title: str = ""
+    published: float | None = None
+    modified: float | None = None
 
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)
@@ -30,6 +38,7 @@ class Page:
     language: str | None = None  # an ISO 639-1 code
     routes: Sequence[Link] = ()  # to `#/` routes, which are pages to a crawl that renders
     translations: Mapping[str, str] = field(default_factory=dict)  # by URL: language codes
+    feeds: Sequence[str] = ()  # the RSS and Atom feeds that it names, but for those of comments
     fingerprint: bytes = b""  # to find its copies and twins
     glanced: bool = False  # it has had the first look only
 
@@ -56,8 +65,7 @@ class Page:
     @property
     def kind(self) -> str | None:
         """The likeliest kind, or None for a page that is none of them."""
-        likeliest = max(self.kinds, key=self.kinds.__getitem__, default=OTHER)
-        return None if likeliest == OTHER else likeliest
+        return likeliest_kind(self.kinds)
 
     def replace(self, **changes: Any) -> "Page":
         return replace(self, **changes)

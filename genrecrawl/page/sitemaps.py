@@ -14,8 +14,7 @@ from genrecrawl.limits import MAX_ANCHOR_LENGTH, MAX_SITEMAP_BYTES, MAX_SITEMAP_
 from genrecrawl.page.charsets import to_utf8
 from genrecrawl.page.document import Document
 from genrecrawl.page.links import link_target
-from genrecrawl.page.record import Page
-from genrecrawl.steering.fetch import Entry
+from genrecrawl.page.record import Entry, Page
 from genrecrawl.text.urls import normalise
 
 _MAX_TAGS = 20 * MAX_SITEMAP_URLS  # tags, and entities
@@ -41,10 +40,8 @@ def is_sitemap(body: bytes) -> bool:
     return _ROOT.match(start) is not None
 
 
-def declared_feeds(page: Page) -> list[str]:
+def feeds_of(page: Document) -> list[str]:
     """The feeds that a page names, but for those of comments."""
-    if not isinstance(page, Document):
-        return []
     feeds = (
         normalise(link["href"], page.base_url)
         for link in page.link_tags
@@ -119,3 +116,7 @@ def _unpacked(body: bytes, limit: int = MAX_SITEMAP_BYTES) -> bytes:
         return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, limit)
     except zlib.error:
         return b""
+
+
+def declared_feeds(page: Page) -> list[str]:
+    return list(page.feeds)

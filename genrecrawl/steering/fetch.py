@@ -2,20 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from genrecrawl.judge.contract import Score
-from genrecrawl.page.record import Page
+from genrecrawl.page.record import Entry, Page
 from genrecrawl.page.visit import Visit
 from genrecrawl.steering.frontier import Candidate
-
-
-class Entry(NamedTuple):
-    """What a sitemap or a feed says of a URL. Times are seconds since the epoch."""
-
-    title: str = ""
-    published: float | None = None
-    modified: float | None = None
 
 
 @dataclass(eq=False, slots=True)

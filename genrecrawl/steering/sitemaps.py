@@ -5,10 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 
-from genrecrawl.page.record import Page
-from genrecrawl.page.sitemaps import declared_feeds
+from genrecrawl.page.record import Entry, Page
 from genrecrawl.page.visit import Source
-from genrecrawl.steering.fetch import Entry, FetchResult
+from genrecrawl.steering.fetch import FetchResult
 from genrecrawl.steering.frontier import Candidate, Frontier, Hop
 from genrecrawl.text.urls import normalise, origin_of
 from genrecrawl.want.topic import Topic
@@ -90,7 +89,7 @@ class SitemapFinder:
             return
         priority = PRIORITY if results > 1 else SPARE_PRIORITY
         named = self._named_by(origin) or ["/sitemap.xml"] * (results == RESULTS_TO_GUESS)
-        feeds |= dict.fromkeys(declared_feeds(page))
+        feeds |= dict.fromkeys(page.feeds)
         self._frontier.add(
             candidates(named[: self._max_files()], f"{origin}/robots.txt", priority, depth)
             + candidates(list(feeds)[:MAX_FEEDS], page.url, priority, depth)

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
+from genrecrawl.page.record import Entry
 from genrecrawl.page.sitemaps import Sitemap
-from genrecrawl.steering.fetch import Entry
 from genrecrawl.store.run import Run
 from genrecrawl.store.schema import has_table
 
