@@ -7,7 +7,8 @@ from genrecrawl.fields.data import Event, Job
 from genrecrawl.fields.dates import find_dates, read_date, read_moment
 from genrecrawl.fields.items import NOTHING, Item
 from genrecrawl.fields.numbers import currency_code, find_money, read_range
-from genrecrawl.fields.product import Price, declared_number, declared_price, offers_of
+from genrecrawl.fields.prices import Price
+from genrecrawl.fields.product import declared_number, offers_of
 from genrecrawl.fields.sources import Sources
 from genrecrawl.page.document import Document
 
@@ -45,6 +46,8 @@ def read_job(page: Sources, headline: int | None) -> Job:
     low = declared_number(amount, "minvalue", "value", currency=currency) or None
     high = declared_number(amount, "maxvalue", "value", currency=currency) or None
     period = amount.text("unittext") or salary.text("unittext") or ""
+    if not low and not high and re.fullmatch(r"[\d.]+", item.text("basesalary") or ""):
+        low = high = declared_number(item, "basesalary", currency=currency) or None
     if not low and not high:
         period = item.text("basesalary") or next(page.labelled(labels.SALARY), "")
         low, high = read_range(period, currency)
@@ -79,7 +82,7 @@ def read_event(page: Sources, headline: int | None) -> Event:
         )
         days = next(filter(None, shown), [])
         start, end = min(days, default=None), max(days) if days[1:] else end
-    prices = [price for price in map(declared_price, offers_of(item)) if price.amount is not None]
+    prices = [offer.price for offer in offers_of(item) if offer.price.amount is not None]
     prices = prices or [
         Price(money.amount, money.currency)
         for money in find_money(next(page.labelled(labels.ADMISSION), ""))

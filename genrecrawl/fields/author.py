@@ -30,10 +30,12 @@ _AFTER_NAMES = re.compile(
     r"\s*[|•·(/]|\s[-–—]|(?<=\w{4})\.\s|\s(?:on|am|le|el|em|il|op|in|at|for|from)(?:\s|$)|\s\d"
     r"|\s?(?:Last|Updated|Published|Posted|Reviewed|Edited|Follow)\b"
 )
-_ROLE = re.compile(
-    r"(?i:\b(?:editor|writer|reporter|correspondent|contributor|manager|director|founder|head of"
-    r"|specialist|expert|redakteur\w*|journalist\w*)\b)|^(?:[A-Z]\.?){2,5}$|^(?:Ph\.?D|Jr|Inc)\.?$"
+_JOB = re.compile(
+    r"(?i:\b(?:editor|writer|reporter|[ck]orrespondent\w*|contributor|manager|director|founder"
+    r"|head of|specialist|expert|redakteur\w*|journalist\w*|columnist|critic|analyst)\b)"
 )
+_ROLE = re.compile(rf"{_JOB.pattern}|^(?:[A-Z]\.?){{2,5}}$|^(?:Ph\.?D|Jr|Inc)\.?$")
+_WHOLE_NAME = re.compile(r"(?<=\S )[^\W\da-z][\w.'’-]* (?:[a-z]{2,3} )?[^\W\da-z][\w'’-]+$")
 _NO_BYLINE = re.compile(
     r"(?:about|the|authors?|autor\w*|auteur|by|written|posted|view|more|read|share|follow|all|our"
     r"|meet|see|home|articles?|posts|continuing|stand|published|updated|mehr|über|alle)\b",
@@ -77,7 +79,7 @@ def _candidates(page: Sources, headline: int | None, is_prose: bool) -> Iterator
     for work in page.works():
         yield declared_names(work.texts("author", "creator"))
     for block in page.near(headline) if is_prose else ():
-        yield _after_by(page.spaced(block), page.blocks[block + 1 : block + 2])
+        yield _after_by(_byline(page, block), page.blocks[block + 1 : block + 2])
     if not page.layout.boxes and headline is not None:
         yield _above_abstract(page.blocks[headline + 1 : headline + _LINES_TO_ABSTRACT])
     for value in page.meta(*_META):
@@ -95,6 +97,24 @@ def _candidates(page: Sources, headline: int | None, is_prose: bool) -> Iterator
             # A lone word in a byline is as often a section, a day or a button.
             may_be_name = line not in days and (is_link or " " in line or line > "\u2e80")
             yield _after_by(line, ()) or (_shown_names(line) if may_be_name else [])
+
+
+def _byline(page: Sources, block: int) -> str:
+    """With a bar where an element ends after a whole name, for a job or a place may follow."""
+    text = ""
+    for piece in page.pieces(block):
+        by = labels.BY.search(text)
+        is_whole = by and _WHOLE_NAME.search(text, by.end())
+        text += f" | {piece}" if is_whole and piece[0].isupper() else f" {piece}"
+    return text.strip()
+
+
+def _without_job(name: str) -> str:
+    """From "Ann Test Senior Editor". More than two words may be the name's or the job's."""
+    job = _JOB.search(name)
+    words = name[: job.start()].split() if job else []
+    has_initial = len(words) > 2 and (len(words[1]) < 3 or words[1].islower())
+    return " ".join(words[: 2 + has_initial]) if len(words) >= 2 else name
 
 
 def _is_credit(node: LexborNode) -> bool:
@@ -140,7 +160,7 @@ def _shown_names(text: str) -> list[str]:
     text = text[: next((found.start for found in find_dates(text, True)), None)]
     text = _AFTER_NAMES.split(text, maxsplit=1)[0].replace(" ,", ",").strip(" ,:.-")
     names = _split(text) if "," not in text else _split(text.partition(",")[0]) + _split(text)[1:]
-    return list(takewhile(_looks_like_a_name, names))
+    return list(takewhile(_looks_like_a_name, map(_without_job, names)))
 
 
 def _looks_like_a_name(text: str) -> bool:

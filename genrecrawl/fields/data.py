@@ -16,6 +16,10 @@ class Product(TypedDict):
     sku: str | None
     brand: str | None
     availability: str | None
+    rating: float | None
+    review_count: int | None
+    image: str | None
+    gtin: str | None
 
 
 class Post(TypedDict):

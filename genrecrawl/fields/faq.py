@@ -12,10 +12,10 @@ _LONGEST_QUESTION, _LONGEST_ANSWER = 250, 30  # characters, blocks
 
 
 def read_faq(page: Sources, headline: int | None) -> Faq:
-    return Faq(questions=_declared(page) or _shown(page, headline) or None)
+    return Faq(questions=declared_questions(page) or _shown(page, headline) or None)
 
 
-def _declared(page: Sources) -> list[Question]:
+def declared_questions(page: Sources) -> list[Question]:
     answers: dict[str, str] = {}
     for item in list(page.items("question"))[:MOST_VALUES]:
         question = item.text("name", "text")

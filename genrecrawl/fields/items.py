@@ -1,5 +1,6 @@
 """The schema.org items of a page, alike whether JSON-LD, microdata or RDFa declares them."""
 
+import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -11,8 +12,10 @@ from genrecrawl.fields.text import lines_of
 
 MOST_VALUES = 500  # of one property
 _MOST_OBJECTS = 5000
-_MOST_ANCESTORS = 40
+_MOST_ANCESTORS, _DEEPEST = 40, 8
+_TERM = re.compile(r"(?:https?://schema\.org/|schema:)\w+$")
 _VALUE_ATTRIBUTES = {"time": "datetime", "link": "href", "data": "value", "meter": "value"}
+_WRAPPERS = frozenset({"@value", "@list", "@set"})
 
 Object = Mapping[str, Any]
 
@@ -49,6 +52,15 @@ class Item:
         found = (lines(value) for name in names for value in self.values(name))
         return "\n".join(next(filter(None, found), [])) or None
 
+    def address(self, name: str) -> str | None:
+        """The URL that a property gives, as it is written."""
+        for value in self.values(name)[:1]:
+            if isinstance(value, Item):
+                return value.text("contenturl", "url", "@id")
+            if isinstance(value, LexborNode):
+                return value.attrs.get("src") or value.attrs.get("href")
+        return self.text(name)
+
     def _texts(self, name: str) -> Iterator[str]:
         return filter(None, (" ".join(lines(value)) for value in self.values(name)))
 
@@ -64,12 +76,16 @@ class Item:
             value = pending.pop()
             if isinstance(value, list):
                 pending.extend(reversed(value[:MOST_VALUES]))
-            elif isinstance(value, dict) and "@value" in value:
-                pending.append(value["@value"])
+            elif isinstance(value, dict) and (keys := _WRAPPERS & value.keys()):
+                pending.append(value[min(keys)])
             elif isinstance(value, dict):
                 if len(value) <= 2 and "name" not in value and isinstance(value.get("@id"), str):
                     value = self._by_id.get(value["@id"], value)
-                yield Item(value, self._by_id, self.depth + 1)
+                item = Item(value, self._by_id, self.depth + 1)
+                if "itemlist" in item.types and "itemlistelement" in item._properties:
+                    pending.append(item._properties["itemlistelement"])
+                else:
+                    yield item
             elif isinstance(value, str | LexborNode) or _is_number(value):
                 yield value
 
@@ -80,8 +96,14 @@ NOTHING = Item({}, {})
 def lines(value: Item | LexborNode | str | float) -> list[str]:
     """The text of any value."""
     if isinstance(value, Item):
-        names = value.values("name", "@element")
-        return lines(names[0]) if names and not isinstance(names[0], Item) else []
+        if "propertyvalue" in value.types:  # an ingredient: 2, "cups", "flour"
+            parts = (value.values(name)[:1] for name in ("value", "unittext", "name"))
+            plain = [part for found in parts for part in found if not isinstance(part, Item)]
+            return [" ".join(line for part in plain for line in lines(part))] if plain else []
+        for name in value.values("name", "text", "item", "@element")[:1]:
+            return lines(name) if not isinstance(name, Item) or name.depth < _DEEPEST else []
+        # A term of the vocabulary, such as InStock, may be given as a reference.
+        return [name for name in value.values("@id") if isinstance(name, str) and _TERM.match(name)]
     return lines_of(value) if isinstance(value, str | LexborNode) else [f"{value:.15g}"]
 
 
@@ -120,12 +142,23 @@ def _read_attributes(tree: LexborHTMLParser, scope: str, type_: str, property_: 
     found = []
     # For each element met so far, the item that its children describe.
     owners: dict[int, tuple[dict[str, Any], int]] = {}
+    # An item may claim elements from elsewhere in the page, by their ids.
+    claims = {node.mem_id: node.attrs.sget("itemref").split() for node in tree.css("[itemref]")}
+    items: dict[int, dict[str, Any]] = {claimant: {} for claimant in claims}
+    claimed = {name: items[claimant] for claimant, names in claims.items() for name in names}
+    borrowed = {
+        node.mem_id: (claimed[name], 1)
+        for node in (tree.css("[id]") if claimed else ())
+        if (name := node.attrs.sget("id")) in claimed
+    }
+    owners.update(borrowed)
     for node in tree.css(f":is([{scope}],[{type_}],[{property_}])")[:_MOST_OBJECTS]:
         attributes = node.attributes
-        owner, depth = _owner(node, owners)
+        owner, depth = borrowed.get(node.mem_id) or _owner(node, owners)
         value: Any
         if scope in attributes or type_ in attributes:
-            value = {"@type": (attributes.get(type_) or "").split(), "@element": node}
+            value = items.get(node.mem_id, {})
+            value |= {"@type": (attributes.get(type_) or "").split(), "@element": node}
             owners[node.mem_id] = value, depth + 1
             found.append(Item(value, {}, depth))
         else:

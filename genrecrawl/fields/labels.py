@@ -91,6 +91,7 @@ SKU = _label(
     r"sku item_(?:no|number|code) product_(?:code|number) article_(?:no|number) art\.?-?_?nr "
     r"artikelnummer réf(?:érence)? ref(?:erencia|erência)? código codice артикул 品番 货号"
 )
+GTIN = _label("gtin(?:-?1[234])? ean(?:-?13)? upc isbn(?:-13)? barcode")
 BRAND = _label(
     "brand manufacturer marke hersteller marque marca merk marka märke бренд 品牌 ブランド"
 )
@@ -98,7 +99,21 @@ NOT_THE_PRICE = _pattern(
     "{}",
     r"shipping delivery orders? \bover\b \bsave\b saving \boff\b \bwas\b starting_(?:price|bid) "
     r"rrp msrp list_price versand sparen statt uvp livraison économ envío ahorr frete parcel "
-    r"spedizione verzend доставк 送料 运费 payments /mo\b \d_?x_",
+    r"spedizione verzend доставк 送料 运费 payments /mo\b \d_?x_ up_to bis_zu jusqu hasta "
+    r"trade-?_?in credit cash_?back gift_card voucher coupon gutschein reward deposit member "
+    r"mitglied",
+)
+FOR_MEMBERS = _pattern(
+    r"{}\W{{0,3}}(?:s\W{{1,2}})?(?:only|pri[cjx]|preis)",
+    "member mitglieder mitglied club loyalty subscriber",
+)
+OTHER_PAGES = _heading(
+    r"related similar recommend you_(?:may|might) (?:customers|people|others)_(?:also|who) "
+    r"(?:frequently|often)_bought recently more_(?:from|like|items|products) also_ goes_well "
+    r"complete_the ähnliche kunden_kauften das_könnte passende produits_(?:similaires|associés) "
+    r"vous_(?:aimerez|pourriez) productos_(?:relacionados|similares) también_te "
+    r"produtos_(?:relacionados|similares) prodotti_(?:correlati|simili) gerelateerde похожие "
+    r"相关 関連 おすすめ"
 )
 
 EMPLOYER = _label(

@@ -16,15 +16,16 @@ _OWN_SIGNS = (
     "HKD HK$, SGD S$, TWD NT$, MXN MX$, INR ₹, KRW ₩ 원, JPY 円, TRY ₺ TL, PLN zł, CZK Kč, HUF Ft, "
     "RON lei Lei, BGN лв, UAH ₴ грн, ILS ₪, VND ₫ đ, THB ฿ บาท, IDR Rp, MYR RM, PHP ₱, NGN ₦, "
     "KZT ₸ тг, SAR ر.س, AED د.إ, EGP E£ ج.م, KWD د.ك, QAR ر.ق, BDT ৳, GEL ₾, AZN ₼, PEN S/, "
-    "HRK kn Kn, RSD дин din, KES KSh, CHF SFr, CNY RMB"
+    "HRK kn Kn, RSD дин din, KES KSh, CHF SFr, CNY RMB, ZAR R"
 )
-_SHARED_SIGNS = "$ ¥ ￥ kr Kr Rs Fr. 元 ريال درهم تومان ﷼ ₨"  # these do not tell the currency
+_SHARED_SIGNS = "$ ¥ ￥ kr Kr Rs Fr. 元 ¢ ريال درهم تومان ﷼ ₨"  # these do not tell the currency
 _SIGNS: dict[str, str | None] = {
     **{code: code for code in _CODES.split()},
     **{sign: code for code, *signs in map(str.split, _OWN_SIGNS.split(", ")) for sign in signs},
     **dict.fromkeys(_SHARED_SIGNS.split()),
 }
 _THOUSANDTHS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})
+_WITHOUT_CENTS = frozenset({"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "VND"})
 _DECIMAL_POINT = frozenset({"USD", "GBP", "AUD", "NZD", "INR", "CNY", "CHF", "SGD"})
 
 _NUMBER = (
@@ -38,6 +39,10 @@ _SIGN = "|".join(
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
 _NUMBERS = re.compile(_NUMBER)
+_MYRIADS = re.compile(
+    r"(?<![\d.])(?:\d[\d,]{0,5}(?:\.\d{1,4})?[億亿억万萬만千천] ??){1,3}(?:\d[\d,]{0,4})?"
+)
+_POWERS = dict(zip("億亿억万萬만千천", (8, 8, 8, 4, 4, 4, 3, 3), strict=True))
 _THOUSANDS = re.compile(r"(?<=\d) ?[kK]\b")
 _SIGN_BEFORE = re.compile(rf"(?<![A-Za-z])({_SIGN})\.?\s?$")
 _SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({_SIGN})")
@@ -59,6 +64,7 @@ _TIME_SPAN = re.compile(
     r"(m(?![a-z])|min|mn|perc|dak|dk|мин|хв|λεπ|分|분|دق|['′]))(?:\s?(\d\d)$)?",
     re.IGNORECASE,
 )
+_RANGE_MARK = re.compile(r"(?:[-–—~〜]|\b(?:to|or|bis|à|a|до))\s*$")
 _FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75, "1/2": 0.5, "1/4": 0.25, "3/4": 0.75}
 
 
@@ -70,12 +76,34 @@ class Money(NamedTuple):
 
 def read_number(text: str, currency: str | None = None) -> float | None:
     """The first number. A lone mark before three digits groups thousands, as in 1.299 €."""
-    found = _NUMBERS.search(text[:200])
+    found = _NUMBERS.search(in_digits(text[:200]))
     return _value(found[0], currency) if found else None
+
+
+def read_declared(text: str, currency: str | None, *, is_shown: bool = False) -> float | None:
+    """In markup a point is decimal, unless the currency has no cents or readers see the text."""
+    if (
+        re.fullmatch(r"[0-9]{1,14}\.[0-9]+", text)
+        and not is_shown
+        and currency not in _WITHOUT_CENTS
+    ):
+        return float(text)
+    return read_number(text, currency)
+
+
+def in_digits(text: str) -> str:
+    """With 39800 for 3万9800."""
+
+    def total(found: re.Match[str]) -> str:
+        parts = re.findall(r"([\d.]+)(\D?)", found[0].replace(",", ""))
+        return f"{sum(float(part) * 10 ** _POWERS.get(power, 0) for part, power in parts):.15g}"
+
+    return text if text.isascii() else _MYRIADS.sub(total, text)
 
 
 def read_range(text: str, currency: str | None = None) -> tuple[float | None, float | None]:
     """From "45.000 - 55.000 €" or "$90k to $120k". A single amount is both ends."""
+    text = in_digits(text[:200])
     amounts = [
         _value(found[0], currency) * (1000 if _THOUSANDS.match(text, found.end()) else 1)
         for found in islice(_NUMBERS.finditer(text[:200]), 2)
@@ -98,17 +126,23 @@ def currency_code(text: str | None) -> str | None:
 
 def find_money(text: str) -> Iterator[Money]:
     """The numbers that have a currency beside them."""
-    text = _LOOSE_MARK.sub(r"\1\2", text)
+    text = _LOOSE_MARK.sub(r"\1\2", in_digits(text))
     text = _LOOSE_CENTS.sub(lambda m: f".{unicodedata.normalize('NFKC', m[2])}{m[1] or ''}", text)
     label_start = 0
     for number in _NUMBERS.finditer(text):
         start, end = number.span()
         before = _SIGN_BEFORE.search(text, max(0, start - 6), start)
         after = _SIGN_AFTER.match(text, end)
+        if after and after[1] == "R":
+            after = None
+        # The rand's sign also begins the names of models and tyres: R5, R 1250 GS.
+        if before and before[1] == "R" and not re.search(r"\D", number[0]) and text[end:].strip():
+            before = None
         if before or after:
             known = (_SIGNS[sign[1]] for sign in (before, after) if sign)
             currency = next(filter(None, known), None)
-            yield Money(_value(number[0], currency), currency, text[label_start:start])
+            amount = _value(number[0], currency) / (100 if after and after[1] == "¢" else 1)
+            yield Money(amount, currency, text[label_start:start])
             label_start = end
 
 
@@ -120,11 +154,15 @@ def read_minutes(text: str | None) -> int | None:
         return round(parts[0] * 1440 + parts[1] * 60 + parts[2] + parts[3] / 60) or None
     if text.isdecimal() and len(text) < 5:
         return int(text) or None
-    minutes: dict[int, float] = {}  # of a range, the later figure counts
-    for amount, days, hours, _, rest in _TIME_SPAN.findall(text):
+    minutes: dict[int, float] = {}
+    for span in _TIME_SPAN.finditer(text):
+        amount, days, hours, _, rest = span.groups()
         fraction = next((sign for sign in _FRACTIONS if amount.endswith(sign)), "")
         whole = float(amount.removesuffix(fraction).replace(",", ".").strip() or 0)
         unit = 1440 if days else 60 if hours else 1
+        # The parts of one time go from large to small. Of a range, the later time counts.
+        if unit >= min(minutes, default=1441) or _RANGE_MARK.search(text, 0, span.start()):
+            minutes.clear()
         minutes[unit] = (whole + _FRACTIONS.get(fraction, 0)) * unit + int((hours and rest) or 0)
     return round(sum(minutes.values())) or None
 

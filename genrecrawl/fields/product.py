@@ -1,17 +1,18 @@
-"""A product's price, currency, SKU, brand and availability."""
+"""A product's price, codes, brand, availability, rating and picture."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
-
-from selectolax.lexbor import LexborNode
+from urllib.parse import unquote
 
 from genrecrawl.fields import labels
 from genrecrawl.fields.data import Product
-from genrecrawl.fields.items import Item
-from genrecrawl.fields.numbers import Money, currency_code, find_money, read_number
-from genrecrawl.fields.sources import Sources, is_aside
-from genrecrawl.fields.text import names_of, text_of, words_of
+from genrecrawl.fields.items import NOTHING, Item
+from genrecrawl.fields.numbers import currency_code, read_declared
+from genrecrawl.fields.prices import Price, shown_price
+from genrecrawl.fields.sources import Sources
+from genrecrawl.fields.text import words_of
+from genrecrawl.text.urls import normalise, resolve
 
 PRODUCT_TYPES = ("product", "productgroup", "individualproduct", "productmodel", "book", "car")
 
@@ -20,52 +21,72 @@ _AVAILABILITIES = (
     "InStoreOnly OnlineOnly MadeToOrder Reserved"
 )
 _AVAILABILITY = {name.lower(): name for name in _AVAILABILITIES.split()} | {"oos": "OutOfStock"}
-_PRICE_NAMES = re.compile("price|preis|prix|preci?o|prezzo|prijs|pris|cena")
-_FORMER = re.compile(r"(?<![a-z])(?:old|was|rrp|msrp)(?![a-z])|strike|compare|through|crossed")
-_FORMER_PRICES = "del,s,strike,span[class]"
-_DIGIT = re.compile(r"\d")
-_BARE_PRICE = re.compile(r"\d[\d ,.]+\d(?:[.,:]-)?")
-_BLOCKS_BEFORE, _BLOCKS_AFTER, _LONGEST_PRICE_TAG = 10, 80, 100
+_GTINS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn")
+_NOT_ORDINARY = re.compile("list|strikethrough|msrp|member|loyalty|club|subscri", re.IGNORECASE)
+_NO_CODE = re.compile(r"n\W?a\W?|none|null|undefined|not|tb[ad]|sku|[\W0]*|.*[:：{}].?", re.I)
+_MOST_OFFERS = 100
 
 
-class Price(NamedTuple):
-    amount: float | None = None
-    currency: str | None = None
+class Offer(NamedTuple):
+    price: Price
+    sources: tuple[Item, ...]  # from the price outwards: its offer, its variant, its product
 
 
 def read_product(page: Sources, headline: int | None) -> Product:
     item = page.own_item(page.items(*PRODUCT_TYPES), headline)
-    offers = list(offers_of(item)) or [o for o in page.items("offer") if o.depth == 0][:1]
-    price = next((price for price in _prices(page, headline, offers) if price.amount), Price())
-    currencies = [
-        *(offer.text("pricecurrency") for offer in offers),
-        *page.meta("product:price:currency", "og:price:currency", "pricecurrency"),
-    ]
-    states = [
-        *(offer.text("availability") for offer in offers),
-        *page.meta("product:availability", "og:availability", "availability"),
-    ]
+    # A variant leaves to its group what all variants share.
+    groups = [g for g in page.items("productgroup") if page.is_named(g, headline)][:1]
+    groups = item.items("isvariantof") + groups
+    offers = list(offers_of(item)) or [offer for group in groups for offer in offers_of(group)]
+    if not offers:
+        lone = [offer for offer in page.items("offer") if offer.depth == 0]
+        offers = [Offer(declared_price(offer), (offer,)) for offer in lone if len(lone) == 1]
+    offers = _named_by_url(offers, page) or offers
+    price = _price(page, headline, [offer.price for offer in offers])
+    offers.sort(key=lambda offer: offer.price.amount != price.amount)
+    sources = [*(offers[0].sources if offers else ()), item, *groups]
+
+    def stated(*names: str, meta: tuple[str, ...] = ()) -> Iterator[str]:
+        yield from (text for source in sources for text in source.texts(*names))
+        yield from page.meta(*meta)
+
+    currencies = stated(
+        "pricecurrency", meta=("product:price:currency", "og:price:currency", "pricecurrency")
+    )
+    states = stated(
+        "availability", meta=("product:availability", "og:availability", "availability")
+    )
+    skus = [*stated("sku", meta=("product:retailer_item_id", "sku"))]
+    rating = next((r for source in sources for r in source.items("aggregaterating")), NOTHING)
+    reviews = declared_number(rating, "reviewcount", "ratingcount")
     return Product(
         price=price.amount,
-        currency=price.currency or next(filter(None, map(currency_code, currencies)), None),
-        sku=next(filter(None, (source.text("sku") for source in [item, *offers])), None)
-        or next(page.meta("product:retailer_item_id", "sku"), None)
-        or next(page.labelled(labels.SKU), "").partition(" ")[0]
-        or None,
-        brand=item.text("brand", "manufacturer")
-        or next(page.meta("product:brand", "og:brand"), None)
-        or next(page.labelled(labels.BRAND, after=headline), None),
-        availability=next(filter(None, map(_availability, states)), None),
+        currency=price.currency or _first(map(currency_code, currencies)),
+        sku=_first(map(_code, skus))
+        or _first(_code(text.partition(" ")[0]) for text in page.labelled(labels.SKU, headline)),
+        brand=_first(stated("brand", "manufacturer", meta=("product:brand", "og:brand")))
+        or _first(page.labelled(labels.BRAND, headline, after=headline)),
+        availability=_first(map(_availability, states)),
+        rating=declared_number(rating, "ratingvalue") or None,
+        review_count=None if reviews is None else int(reviews),
+        image=_first(_image(page, source) for source in sources)
+        or _first(resolve(url, page.document.base_url) for url in page.meta("og:image")),
+        gtin=_first(map(_gtin, stated(*_GTINS, meta=("product:ean", "product:upc"))))
+        or _first(map(_gtin, page.labelled(labels.GTIN, headline))),
     )
 
 
-def offers_of(item: Item) -> Iterator[Item]:
-    for source in [item, *item.items("hasvariant")[:20]]:
-        for offer in source.items("offers", "offer")[:20]:
-            yield offer
-            yield from offer.items("offers", "pricespecification")[:20]
+def offers_of(item: Item) -> Iterator[Offer]:
+    """Without list prices, and those that only members get."""
+    for product in [item, *item.items("hasvariant")[:_MOST_OFFERS]]:
+        for offer in product.items("offers", "offer")[:_MOST_OFFERS]:
+            parts = offer.items("offers")[:_MOST_OFFERS] + offer.items("pricespecification")[:20]
+            if _is_ordinary(offer):
+                yield Offer(declared_price(offer), (offer, product))
+                for part in filter(_is_ordinary, parts):
+                    yield Offer(declared_price(part), (part, offer, product))
     if item.values("price"):
-        yield item
+        yield Offer(declared_price(item), (item,))
 
 
 def declared_price(offer: Item) -> Price:
@@ -77,54 +98,75 @@ def declared_number(item: Item, *names: str, currency: str | None = None) -> flo
     for value in item.values(*names)[:1]:
         if isinstance(value, int | float):
             return float(value) if value >= 0 else None
-    return read_number(item.text(*names) or "", currency)
+        return read_declared(item.text(*names) or "", currency, is_shown=not isinstance(value, str))
+    return None
 
 
-def _prices(page: Sources, headline: int | None, offers: list[Item]) -> Iterator[Price]:
-    for offer in offers:
-        if not re.search("list|strikethrough|msrp", offer.text("pricetype") or "", re.IGNORECASE):
-            yield declared_price(offer)
-    currency = currency_code(next(page.meta("product:price:currency", "og:price:currency"), None))
-    for text in page.meta("product:sale_price:amount", "product:price:amount", "og:price:amount"):
-        yield Price(read_number(text, currency), currency)
-    yield _shown_price(page, headline or 0)
+def _is_ordinary(offer: Item) -> bool:
+    is_restricted = offer.values("validformembertier") or _NOT_ORDINARY.search(
+        offer.text("pricetype", "eligiblecustomertype") or ""
+    )
+    return not is_restricted and not labels.FOR_MEMBERS.search(offer.text("name") or "")
 
 
-def _shown_price(page: Sources, headline: int) -> Price:
-    """The amount nearest to the headline that is not struck out, a saving or a cost of delivery."""
-    best, best_score = Price(), float("-inf")
-    first = max(headline - _BLOCKS_BEFORE, 0)
-    for block, text in enumerate(page.blocks[first : headline + _BLOCKS_AFTER], first):
-        if len(text) > _LONGEST_PRICE_TAG or not _DIGIT.search(text):
-            continue
-        nodes = [box.node for box in page.boxes_around(block, 2)]
-        names = " ".join(map(names_of, nodes))
-        is_named = bool(_PRICE_NAMES.search(names))
-        amounts = list(find_money(page.spaced(block))) or list(find_money(text))
-        if not amounts and is_named and _BARE_PRICE.fullmatch(text):
-            amounts = [Money(read_number(text) or 0, None, "")]
-        if not amounts:
-            continue
-        score = headline - block if block >= headline else 5 * (block - headline) - 10
-        former = set()
-        for node in nodes[:1]:
-            score += 20 * bool(is_named or node.css_first("[class*=price i]"))
-            score -= 60 * (bool(_FORMER.search(names)) + is_aside(node))
-            former = {
-                read_number(text_of(old))
-                for old in node.css(_FORMER_PRICES)[:20]
-                if _is_former(old)
-            }
-        for money in amounts:
-            is_other = labels.NOT_THE_PRICE.search(money.label if amounts[1:] else text)
-            if money.amount and money.amount not in former and not is_other and score > best_score:
-                best, best_score = Price(money.amount, money.currency), score
-    return best
+def _named_by_url(offers: list[Offer], page: Sources) -> list[Offer]:
+    """Those of the variant whose address, or failing that whose code, the page was asked for."""
+    url, base = page.document.url, page.document.base_url
+    asked = set(unquote(url.partition("?")[2]).split("&")) - {""}
+    values = {parameter.partition("=")[2] for parameter in asked}
+
+    def fit(offer: Offer) -> int:
+        best = 0
+        for source in offer.sources:
+            if (named := source.address("url")) and (own := normalise(named, base)):
+                query = set(unquote(own.partition("?")[2]).split("&")) - {""}
+                is_same = own.partition("//")[2] == url.partition("//")[2]
+                best = max(best, 2 * len(query) * (query <= asked) + is_same)
+            best = max(best, 2 * (source.text("sku") in values))
+        return best
+
+    fits = list(map(fit, offers[:_MOST_OFFERS])) if offers[1:] else []
+    return [offer for offer, found in zip(offers, fits, strict=False) if found == max(fits) > 0]
 
 
-def _is_former(node: LexborNode) -> bool:
-    return node.tag in ("del", "s", "strike") or bool(_FORMER.search(names_of(node)))
+def _price(page: Sources, headline: int | None, declared: list[Price]) -> Price:
+    """The first that is declared, unless the page shows that another one holds."""
+    currency = currency_code(_first(page.meta("product:price:currency", "og:price:currency")))
+    tags = page.meta("product:sale_price:amount", "product:price:amount", "og:price:amount")
+    declared += [Price(read_declared(text, currency), currency) for text in tags]
+    declared = [price for price in declared if price.amount]
+    shown, former = shown_price(page, headline or 0)
+    if not declared:
+        return shown
+    if declared[0].amount in former:
+        return Price(shown.amount, shown.currency or declared[0].currency)
+    chosen = next((price for price in declared if price.amount == shown.amount), declared[0])
+    return Price(
+        chosen.amount, chosen.currency or (shown.currency if chosen[0] == shown[0] else None)
+    )
 
 
-def _availability(text: str | None) -> str | None:
-    return _AVAILABILITY.get("".join(words_of((text or "").rpartition("/")[2])))
+def _image(page: Sources, item: Item) -> str | None:
+    url = item.address("image")
+    return resolve(url, page.document.base_url) if url else None
+
+
+def _code(text: str) -> str | None:
+    return None if _NO_CODE.fullmatch(text) else text
+
+
+def _gtin(text: str) -> str | None:
+    """If its check digit is right. A number loses the zeros at its start."""
+    digits = re.sub("[ -]", "", text)
+    if not re.fullmatch("[0-9]{8}|[0-9]{11,14}", digits) or not int(digits):
+        return None
+    total = sum(int(digit) * (3 if at % 2 else 1) for at, digit in enumerate(reversed(digits)))
+    return None if total % 10 else digits.zfill(12 if len(digits) == 11 else 0)
+
+
+def _availability(text: str) -> str | None:
+    return _AVAILABILITY.get("".join(words_of(text.rpartition("/")[2])))
+
+
+def _first(texts: Iterable[str | None]) -> str | None:
+    return next(filter(None, texts), None)

@@ -20,6 +20,7 @@ _MARKED = (
 )
 _IN_URL = re.compile(r"(?<=[/_-])((?:19|20)\d\d)([/-]?)([01]\d)\2([0-3]\d)(?=[/_.-]|$)")
 _DATELINE = re.compile(r".{0,40}\d{4}\)?(?= ?[-–—|:/] |\. )")  # "Oslo, 3 May 2024 – The ..."
+_STAMP_NAMES, _CAPTION_NAMES = re.compile("date|byline|meta|publish"), re.compile("caption|credit")
 _BLOCKS_TO_LEAD, _LONGEST_STAMP = 6, 30
 _OTHER_DAY = re.compile(f"{labels.UPDATED.pattern}|{labels.DUE.pattern}", re.IGNORECASE)
 
@@ -31,7 +32,8 @@ def find_published(page: Sources, headline: int | None, *, is_prose: bool = True
         return declared
     if declared:
         # The declared day may be that in UTC, or the one on which the site moved its archive.
-        byline = _by_headline(page, headline, 3) if headline is not None else ()
+        near = page.near(headline)[:3] if headline is not None else []
+        byline = _by_headline(page, headline, [b for b in near if _is_stamp(page, b)])
         return min(next(filter(None, byline), declared), declared)
     shown = next(filter(None, _shown(page, headline)), None)
     return shown or read_date(page.document.meta.get("pdf:created"))
@@ -46,16 +48,35 @@ def _declared(page: Sources) -> Iterator[str | None]:
         yield read_date(value, page.day_first)
 
 
-def _by_headline(page: Sources, headline: int | None, most: int = 99) -> Iterator[str | None]:
-    for block in page.near(headline)[:most]:
-        if has_year(page.blocks[block]):
-            previous = page.blocks[block - 1] if block and block - 1 != headline else ""
-            yield _in_line(page, page.spaced(block), previous)
+def _is_stamp(page: Sources, block: int) -> bool:
+    """Whether a line is there to date the page, and does not just tell of some day."""
+    text = page.spaced(block)
+    for found in find_dates(text, True):
+        label = re.split("[|•·]", text[: found.start])[-1]
+        names = " ".join(names_of(box.node) for box in page.boxes_around(block, 2))
+        is_labelled = labels.PUBLISHED.search(label) or labels.BY.match(text)
+        return bool(is_labelled or len(label.split()) < 2 or _STAMP_NAMES.search(names))
+    return False
+
+
+def _is_caption(page: Sources, block: int) -> bool:
+    return any(
+        box.tag in ("figcaption", "figure") or _CAPTION_NAMES.search(names_of(box.node))
+        for box in page.boxes_around(block, 2)
+        if box.end - box.start <= 3
+    )
+
+
+def _by_headline(page: Sources, headline: int | None, near: list[int]) -> Iterator[str | None]:
+    dated = [b for b in near if has_year(page.blocks[b]) and not _is_caption(page, b)]
+    for block in sorted(dated, key=lambda block: not _is_stamp(page, block)):
+        previous = page.blocks[block - 1] if block and block - 1 != headline else ""
+        yield _in_line(page, page.spaced(block), previous)
 
 
 def _shown(page: Sources, headline: int | None) -> Iterator[str | None]:
     """The likeliest first."""
-    yield from _by_headline(page, headline)
+    yield from _by_headline(page, headline, page.near(headline))
     if found := _IN_URL.search(page.document.url):
         yield iso_day(*found.group(1, 3, 4))
     for node in page.tree.css(_MARKED)[:40]:
@@ -76,7 +97,7 @@ def _shown(page: Sources, headline: int | None) -> Iterator[str | None]:
             yield _in_line(page, dateline[0], "")
     lone = set()
     for block, text in enumerate(page.blocks):
-        if len(text) <= LONGEST_BYLINE and has_year(text):
+        if len(text) <= LONGEST_BYLINE and has_year(text) and not _is_caption(page, block):
             day = _in_line(page, text, page.blocks[block - 1] if block else "")
             if labels.PUBLISHED.search(text[:_LONGEST_STAMP]):
                 yield day

@@ -1,12 +1,12 @@
 """All of a page's fields at once."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from genrecrawl.fields.announcements import read_event, read_job
 from genrecrawl.fields.author import find_author
 from genrecrawl.fields.data import Data
-from genrecrawl.fields.faq import read_faq
+from genrecrawl.fields.faq import declared_questions, read_faq
 from genrecrawl.fields.headline import find_headline
 from genrecrawl.fields.product import PRODUCT_TYPES, read_product
 from genrecrawl.fields.published import find_published
@@ -45,6 +45,9 @@ def read_fields(document: Document, kind: str | None, language: str | None = Non
         if name and name != page.document.title:
             headline = name[:MAX_TITLE_LENGTH]
     data = _READERS[kind](page, block) if kind in _READERS else None
+    has_faq = kind not in ("faq", "forum") and any(page.items("faqpage"))
+    if has_faq and (questions := declared_questions(page)):
+        data = cast(Data, {**(data or {}), "questions": questions})
     is_prose = kind not in _WITHOUT_BYLINE
     posts: Any = dict(data or {}).get("posts") or [{}]
     author = posts[0].get("author") or find_author(page, block, is_prose=is_prose)

@@ -16,7 +16,7 @@ _INGREDIENT_NAMES = re.compile("ingredi|zutat")
 _STEP_NAMES = re.compile("instruction|direction|method|preparation|step|zubereitung")
 _QUANTITY = re.compile(r"[\d½¼¾⅓⅔⅛]")
 _LONGEST_HEADING, _LONGEST_INGREDIENT, _SHORTEST_STEP = 50, 160, 25
-_MOST_BLOCKS, _MOST_SECTIONS, _DEEPEST_STEP = 150, 8, 4
+_MOST_BLOCKS, _MOST_SECTIONS, _DEEPEST_STEP, _LONGEST_GAP = 150, 8, 4, 10
 
 
 def read_recipe(page: Sources, headline: int | None) -> Recipe:
@@ -44,15 +44,23 @@ def _with_quantity(ingredients: list[str]) -> int:
     return sum(bool(_QUANTITY.search(line)) for line in ingredients)
 
 
+def _is_heading(line: str) -> bool:
+    return len(line) <= _LONGEST_HEADING and bool(
+        line.endswith(":") or labels.INGREDIENTS.match(line)
+    )
+
+
 def _is_yield(text: str) -> bool:
     return text[0].isdigit() and len(text) < 30
 
 
 def _ingredients(item: Item) -> list[str]:
     values = item.values("recipeingredient", "ingredients", "recipeingredients")
-    if len(values) == 1:  # all in one text
-        return lines(values[0])
-    return item.texts("recipeingredient", "ingredients", "recipeingredients")
+    found = [lines(value) for value in values]
+    # One value may hold a whole list, or one ingredient whose parts stand on several lines.
+    is_list = [len(found) == 1 or _with_quantity(part) > 1 for part in found]
+    parts = (part if many else [" ".join(part)] for part, many in zip(found, is_list, strict=True))
+    return [line for part in parts for line in part if line]
 
 
 def _steps(item: Item) -> list[str]:
@@ -86,9 +94,17 @@ def _shown_ingredients(page: Sources) -> list[str]:
             for line in found
         )
 
-    sections = [
-        _rows(page, blocks) for blocks in _sections(page, labels.INGREDIENTS, _INGREDIENT_NAMES)
-    ]
+    sections: list[list[str]] = []
+    end = -_LONGEST_GAP
+    for blocks in filter(None, _sections(page, labels.INGREDIENTS, _INGREDIENT_NAMES)):
+        rows = _rows(page, blocks)
+        # A dish and its sauce have a list each. A list that mostly repeats one is its copy.
+        is_part = 0 < blocks[0] - end < _LONGEST_GAP and min(worth(rows), worth(sections[-1])) >= 1
+        if is_part and 2 * len(set(rows) & set(sections[-1])) <= len(rows):
+            sections[-1] += rows
+        else:
+            sections.append(rows)
+        end = blocks[-1]
     return (
         max((found for found in sections if worth(found) > 0.25), key=worth, default=None)
         or [
@@ -131,10 +147,11 @@ def _sections(
     starts = [
         block
         for block, text in enumerate(page.blocks)
-        if len(text) <= _LONGEST_HEADING and heading.match(text)
+        if heading.match(text) and len(page.lines(block)[0]) <= _LONGEST_HEADING
     ]
     for start in starts[:_MOST_SECTIONS]:
-        yield _under_heading(page, start)
+        has_its_list = _with_quantity(page.lines(start)[1:]) > 1
+        yield [start] if has_its_list else _under_heading(page, start)
     if not starts:
         boxes = (box for box in page.layout.boxes if names.search(names_of(box.node)))
         for box in [box for box in boxes if 1 < box.end - box.start < _MOST_BLOCKS][
@@ -187,9 +204,13 @@ def _cell(page: Sources, block: int) -> str:
 
 def _rows(page: Sources, blocks: list[int]) -> list[str]:
     """A quantity and its ingredient may be in cells of their own."""
-    rows: dict[int, list[str]] = {}
+    rows: dict[tuple[int, int], list[str]] = {}
     for block in blocks:
+        if _with_quantity(broken := page.lines(block)) > 1:
+            listed = [line for line in broken if not _is_heading(line)]
+            rows |= {(block, at): [line] for at, line in enumerate(listed)}
+            continue
         around = (box for box in page.boxes_around(block, 4) if box.tag in ("li", "tr"))
         start = next((box.start for box in around if box.end - box.start <= 4), block)
-        rows.setdefault(start, []).append(_cell(page, block))
+        rows.setdefault((start, -1), []).append(_cell(page, block))
     return [text for cells in rows.values() if (text := " ".join(cells).lstrip("▢□•-–* "))]

@@ -1,14 +1,18 @@
 """What the readers of fields share about one page."""
 
 import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, takewhile
+from operator import attrgetter
 
 from selectolax.lexbor import LexborNode
 
+from genrecrawl.fields import labels
 from genrecrawl.fields.items import NOTHING, Item, json_ld_items, microdata_items
-from genrecrawl.fields.text import names_of, text_of, words_of
+from genrecrawl.fields.text import lines_of, names_of, text_of, words_of
 from genrecrawl.page.document import Document
 from genrecrawl.page.layout import Box, tidy
 from genrecrawl.page.writer import Writer
@@ -21,6 +25,7 @@ _ASIDE = re.compile(
 )
 LONGEST_BYLINE = 160
 _BLOCKS_BEFORE, _BLOCKS_AFTER, _LONGEST_LABELLED = 3, 12, 120
+_LARGEST_CARD, _SHORTEST_TITLE, _LONGEST_HEADING, _MOST_HEADINGS = 15, 6, 60, 500
 _MOST_WRITTEN = 2_000_000  # characters of markup: one box may be walked for each of its blocks
 _DAY_FIRST_DOMAINS = frozenset({"uk", "au", "nz", "ie", "in", "sg", "eu", "pk", "ng", "my"})
 
@@ -31,6 +36,7 @@ class Sources:
         self.tree, self.layout, self.blocks = document.tree, document.layout, document.blocks
         self.host = (document.url + "///").split("/")[2].partition(":")[0]
         self._room = _MOST_WRITTEN
+        self._cards: dict[int, bool] = {}
 
     def items(self, *types: str) -> Iterator[Item]:
         """JSON-LD's first. Microdata is read only if the caller goes on."""
@@ -52,8 +58,14 @@ class Sources:
     def own_item(self, items: Iterable[Item], headline: int | None) -> Item:
         """The one that the page is about: it may also declare those that it recommends."""
         found = list(islice(items, 30))
-        named = found if len(found) == 1 else [i for i in found if self.is_named(i, headline)]
-        return max(named, key=lambda item: bool(item.values("offers")), default=NOTHING)
+        named = [item for item in found if self.is_named(item, headline)]
+        if not named and len(found) == 1 and not self._is_of_a_teaser(found[0], headline):
+            return found[0]
+        return max(
+            named,
+            key=lambda item: bool(item.values("offers")) + 2 * bool(item.values("hasvariant")),
+            default=NOTHING,
+        )
 
     def is_named(self, item: Item, headline: int | None) -> bool:
         """Whether at least half of the item's name is in the page's title."""
@@ -62,7 +74,21 @@ class Sources:
         name = words_of((item.text("name", "title") or "")[:300])
         return 2 * sum(word in title for word in name) >= len(name)
 
-    def labelled(self, label: re.Pattern[str], after: int | None = None) -> Iterator[str]:
+    def is_teaser(self, block: int, headline: int | None) -> bool:
+        """Whether a block tells of another page: in one of several like cards, or as "related"."""
+        own = -1 if headline is None else headline
+        if any(start <= block < end and start > own for start, end in self._related):
+            return True
+        for box in self.boxes_around(block, 6):
+            if box.start <= own < box.end or box.end - box.start > _LARGEST_CARD:
+                break
+            if self._is_card(box):
+                return True
+        return False
+
+    def labelled(
+        self, label: re.Pattern[str], headline: int | None = None, after: int | None = None
+    ) -> Iterator[str]:
         """What follows the label, in its block or the next: "Location: Oslo"."""
         for block in range(after or 0, len(self.blocks)):
             if len(text := self.blocks[block]) <= _LONGEST_LABELLED and (
@@ -70,7 +96,8 @@ class Sources:
             ):
                 value = text[found.end() :] or "".join(self.blocks[block + 1 : block + 2])
                 is_menu = self.layout.linked[block : block + 1] == [len(text)]
-                if 0 < len(value) <= _LONGEST_LABELLED and not is_menu:
+                is_own = headline is None or not self.is_teaser(block, headline)
+                if 0 < len(value) <= _LONGEST_LABELLED and not is_menu and is_own:
                     yield value
 
     def near(self, headline: int | None) -> list[int]:
@@ -90,12 +117,30 @@ class Sources:
 
     def spaced(self, block: int) -> str:
         """A block with spaces between its elements, which a style sheet often sets apart."""
+        return " ".join(self.pieces(block))
+
+    def pieces(self, block: int) -> list[str]:
+        """A block's text, cut wherever an element begins or ends."""
         for box in self.boxes_around(block, 1):
             if box.end - box.start == 1:
-                text = tidy(box.node.text(separator=" "))
-                if text.replace(" ", "") == self.blocks[block].replace(" ", ""):
-                    return text
-        return self.blocks[block]
+                pieces = [*filter(None, map(tidy, box.node.text(separator="\0").split("\0")))]
+                if "".join(pieces).replace(" ", "") == self.blocks[block].replace(" ", ""):
+                    return pieces
+        return [self.blocks[block]]
+
+    def lines(self, block: int) -> list[str]:
+        """A block's text, cut at each <br>."""
+        for box in self.boxes_around(block, 1):
+            if box.node.css_first("br"):
+                lines = lines_of(box.node)
+                bare = [line.replace(" ", "") for line in lines]
+                whole = self.blocks[block].replace(" ", "")
+                for start in [at for at, line in enumerate(bare) if whole.startswith(line)][:5]:
+                    sizes = takewhile(len(whole).__ge__, accumulate(map(len, bare[start:])))
+                    end = start + len(list(sizes))
+                    if "".join(bare[start:end]) == whole:
+                        return lines[start:end]
+        return [self.blocks[block]]
 
     def written(self, start: int, end: int) -> list[str]:
         """These blocks. Where they have exponents, formulas or code, as the main text has them."""
@@ -124,6 +169,53 @@ class Sources:
                 return
             yield self.layout.boxes[index]
             index = self.layout.boxes[index].parent
+
+    def _is_of_a_teaser(self, item: Item, headline: int | None) -> bool:
+        name = item.text("name", "title")
+        return name in self.blocks and self.is_teaser(self.blocks.index(name), headline)
+
+    def _is_card(self, box: Box) -> bool:
+        """A box with a linked title and more, beside another of the same name."""
+        if box.node.mem_id not in self._cards:
+            siblings = self._children[box.parent] if self._has_title(box) else []
+            at = bisect_left(siblings, box.start, key=attrgetter("start"))
+            self._cards[box.node.mem_id] = any(
+                other is not box and self._has_title(other) and _role(other) == _role(box)
+                for other in siblings[max(at - 2, 0) : at + 3]
+            )
+        return self._cards[box.node.mem_id]
+
+    def _has_title(self, box: Box) -> bool:
+        blocks = range(box.start, min(box.end, box.start + _LARGEST_CARD))
+        titles = [
+            block
+            for block in blocks
+            if self.layout.linked[block] >= max(_SHORTEST_TITLE, len(self.blocks[block]) / 2)
+        ]
+        if len(blocks) == 1:
+            return bool(titles) and box.tag == "li" and ":" not in self.blocks[box.start]
+        is_labelled = titles == [*blocks[1:2]] == [box.end - 1]  # "Brand", and a link to it
+        return bool(titles) and not is_labelled
+
+    @cached_property
+    def _children(self) -> dict[int, list[Box]]:
+        children = defaultdict(list)
+        for box in self.layout.boxes[1:]:
+            children[box.parent].append(box)
+        return children
+
+    @cached_property
+    def _related(self) -> list[tuple[int, int]]:
+        """The stretches of blocks under headings such as "You may also like"."""
+        headings, found = self.layout.heading_boxes[:_MOST_HEADINGS], []
+        for at, box in enumerate(headings):
+            text = self.blocks[box.start]
+            if len(text) < _LONGEST_HEADING and labels.OTHER_PAGES.match(text):
+                around = (b.end for b in self.boxes_around(box.start, 8) if b.end > box.end + 1)
+                peers = (other.start for other in headings[at + 1 :] if other.tag <= box.tag)
+                last = len(self.blocks)
+                found.append((box.start, min(next(around, last), next(peers, last))))
+        return found
 
     @cached_property
     def day_first(self) -> bool | None:
@@ -165,6 +257,10 @@ class Sources:
     @cached_property
     def _microdata(self) -> list[Item]:
         return microdata_items(self.tree)
+
+
+def _role(box: Box) -> tuple[str, list[str]]:
+    return box.tag, (box.node.attrs.get("class") or "").split()[:1]
 
 
 def _works_among(items: list[Item]) -> list[Item]:
