@@ -23,16 +23,19 @@ def is_disk_full(error: BaseException) -> bool:
 
 @contextmanager
 def replacing(path: str | Path) -> Iterator[Path]:
-    """Give a temporary path, with the same name, that becomes `path` if all goes well."""
+    """A draft that takes the place and the mode of `path`, or of its target, if all goes well."""
     target = Path(path)
     if target.is_dir():
         raise UserError(f"{target} is a folder. Name a file to write.")
     if target.exists() and not target.is_file():  # a pipe or a device cannot be replaced
         yield target
         return
-    with draft_folder(target.parent, target) as folder:
-        yield folder / target.name
-        (folder / target.name).replace(target)
+    real = target.resolve() if target.is_symlink() else target
+    with draft_folder(real.parent, target) as folder:
+        yield (draft := folder / target.name)
+        if real.exists():
+            shutil.copymode(real, draft)
+        draft.replace(real)
 
 
 @contextmanager
@@ -51,7 +54,7 @@ def draft_folder(parent: Path, target: Path) -> Iterator[Path]:
     try:
         parent.mkdir(parents=True, exist_ok=True)
         with FileLock(lock):
-            lock.with_suffix("").mkdir()
+            lock.with_suffix("").mkdir(0o700)
             yield lock.with_suffix("")
     except (OSError, sqlite3.Error) as error:
         if is_disk_full(error):

@@ -1,10 +1,14 @@
 """One page at a time: its fields, and its score under a frozen model."""
 
 import time
+from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from genrecrawl.dataset.rows import page_fields, page_row
+from genrecrawl.dataset.filters import RowFilter
+from genrecrawl.dataset.rows import FIELDS, page_fields, page_row
+from genrecrawl.dataset.table import Body, Table
 from genrecrawl.errors import UserError
 from genrecrawl.judge.adaptive.model import Model
 from genrecrawl.judge.adaptive.model_file import load_model
@@ -15,21 +19,33 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Outcome, Response, Visit
 from genrecrawl.reading import read, read_document
 from genrecrawl.text.urls import from_user
-from genrecrawl.want.sentences.topic import topic_from_sentence
-from genrecrawl.want.topics.files import load_topic
+from genrecrawl.want.request import requested_topic
+from genrecrawl.want.topics.files import load_topic, split_terms
 
 _HEADERS = {"content-type": "text/html"}
 _NO_URL = "http://page.invalid/"
-_FIELDS_OF_A_CRAWL = ("source", "found_on", "depth", "fetched_at", "part_of")
+_FIELDS_OF_A_CRAWL = (
+    *("source", "found_on", "depth", "fetched_at", "part_of"),
+    *("duplicates", "sub_pages", "redirected_from", "duplicate_of"),
+)
 
 
-def extract(html: str | bytes, url: str = "") -> dict[str, Any]:
+def extract(
+    html: str | bytes,
+    url: str = "",
+    columns: str | Iterable[str] | Mapping[str, str | None] = (),
+    evidence: bool = False,
+) -> dict[str, Any]:
     """A page's main text, Markdown, kind, language and other fields. It needs no topic.
 
-    Bytes may also be a PDF. The URL resolves the page's links, and helps to tell its kind.
+    Bytes may also be a PDF. The URL resolves the page's links, and helps to tell its kind. With
+    `columns`, the row has exactly those; a mapping may give each a "css:" or "xpath:" selector.
     """
-    _, page = _read(html, url)
-    return dict(page_fields(page)) | {"url": url and page.url}
+    names = split_terms(columns) if isinstance(columns, str) else list(columns)
+    selectors = {n: s for n, s in columns.items() if s} if isinstance(columns, Mapping) else {}
+    visit, page = _read(html, url)
+    table = Table(names, selectors, exact=bool(names), evidence=evidence)
+    return _with_columns(page_fields(page) | {"url": url and page.url}, table, visit, page)
 
 
 class Classifier:
@@ -37,6 +53,8 @@ class Classifier:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._conditions = RowFilter().within(model.topic)
+        self._table = Table(model.topic.columns, dict(model.topic.selectors))
 
     @classmethod
     def from_topic(cls, topic: str | Path) -> Self:
@@ -46,7 +64,9 @@ class Classifier:
     @classmethod
     def from_sentence(cls, want: str) -> Self:
         """From a sentence such as "Recipes for soups"."""
-        return cls(Model.from_topic(topic_from_sentence(want)))
+        if (topic := requested_topic(want=want)) is None:
+            raise UserError('The sentence is empty. Say what you want, as in "Recipes for soups".')
+        return cls(Model.from_topic(topic))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
@@ -61,8 +81,20 @@ class Classifier:
         else:
             verdict, evidence = self._model.judge(page), self._model.evidence(page)
         row = page_row(visit, page, verdict, evidence)
+        label = row["label"] = self._model.labels.get(page.url)
+        if verdict.relevant and not label and self._conditions.rejects(row, page, _body(visit)):
+            row["relevant"], row["band"] = False, None
         own = {name: value for name, value in row.items() if name not in _FIELDS_OF_A_CRAWL}
-        return own | {"url": url and page.url}
+        return _with_columns(own | {"url": url and page.url}, self._table, visit, page)
+
+
+def _with_columns(row: Mapping[str, Any], table: Table, visit: Visit, page: Page) -> dict[str, Any]:
+    header = table.header({name: FIELDS[name] for name in row})
+    return table.shown(table.filled(row, page, _body(visit)), header)
+
+
+def _body(visit: Visit) -> Body | None:
+    return partial(parse_page, visit.url, visit.body, visit.headers) if visit.body else None
 
 
 def _read(html: str | bytes, url: str) -> tuple[Visit, Page]:

@@ -1,20 +1,40 @@
 """A run's rows in Python: one at a time, or as a table."""
 
 from collections.abc import Iterable, Iterator
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
-from genrecrawl.dataset.rows import FIELDS
-from genrecrawl.dataset.writers import arrow_schema
-from genrecrawl.errors import import_extra
-from genrecrawl.results.rows import results
+from genrecrawl.dataset.arrow import ColumnTypes
+from genrecrawl.dataset.chunks import CHUNK_FIELDS
+from genrecrawl.dataset.rows import FIELDS, Field
+from genrecrawl.errors import import_extra, unknown_name
+from genrecrawl.results.request import Request
+from genrecrawl.results.selection import Selection
 from genrecrawl.store.run import Run
 
+_OPTIONS = list(signature(Request.parse).parameters)[2:]
+_AS_TEXT = ("topic", "since", "until", "changed_since")  # perhaps given as a path or a date
 
-def read_results(run: str | Path, everything: bool = False) -> Iterator[dict[str, Any]]:
-    """The rows that `export` writes, best first: the results, or else every page."""
+
+def read_results(
+    run: str | Path, everything: bool = False, **options: Any
+) -> Iterator[dict[str, Any]]:
+    """The rows that `export` writes, best first: the results, or else every page.
+
+    The keywords are its flags, such as `want`, `exclude`, `where`, `columns` and `skip_opt_out`.
+    """
+    for name, value in options.items():
+        if name not in _OPTIONS:
+            raise unknown_name("option", name, _OPTIONS)
+        if name in _AS_TEXT and value is not None:
+            options[name] = str(value)
+        elif name in ("kind", "language", "content") and isinstance(value, list | tuple):
+            options[name] = ",".join(value)
+    given = {name: value for name, value in options.items() if value is not None}
     with Run.open(run) as opened:
-        yield from map(dict, results(opened, everything))
+        selection = Selection(opened, Request.parse(opened, everything, **given))
+        yield from map(selection.shown, selection.rows())
 
 
 class Results(list[dict[str, Any]]):
@@ -26,16 +46,20 @@ class Results(list[dict[str, Any]]):
 
     def __repr__(self) -> str:
         """Short, as a notebook prints it and each row holds a page's whole text."""
-        first = [f"  {row['score']:.2f} {row['url']}" for row in self[:10]]
+        first = [f"  {row.get('score', 0):.2f} {row.get('url', '')}" for row in self[:10]]
         return "\n".join([f"Results: {len(self):,} in {self.run}", *first])
 
     def to_pandas(self) -> Any:
         """A `pandas.DataFrame` with a column for each field."""
         pandas = import_extra("pandas", "datasets", "A data frame")
-        return pandas.DataFrame(list(self), columns=list(FIELDS))
+        return pandas.DataFrame(list(self), columns=list(self._fields()))
 
     def to_dataset(self) -> Any:
         """A Hugging Face `datasets.Dataset`, with the schema of a Parquet export."""
         datasets = import_extra("datasets", "datasets", "A Hugging Face dataset")
-        arrow = import_extra("pyarrow", "datasets", "A Hugging Face dataset")
-        return datasets.Dataset(arrow.Table.from_pylist(self, arrow_schema()))
+        types = ColumnTypes(self._fields())
+        return datasets.Dataset(types.table(list(types.noting(self))))
+
+    def _fields(self) -> dict[str, Field]:
+        names = self[0] if self else FIELDS
+        return {name: CHUNK_FIELDS.get(name, Field(None, "As you named it")) for name in names}

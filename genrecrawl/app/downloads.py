@@ -13,6 +13,8 @@ from genrecrawl.app.report.document import write_report
 from genrecrawl.app.workspace import workspace
 from genrecrawl.errors import unknown_name
 from genrecrawl.results.export import EXTENSIONS, export
+from genrecrawl.results.request import Request
+from genrecrawl.results.selection import Selection
 
 REPORT = "html"
 CHUNK_BYTES = 2**20
@@ -40,7 +42,8 @@ def download(name: str) -> Response:
             items = views.in_band(listing, view.band, run.labels())
             if view.needs_index:
                 listing.details(run, [item for item in items if not item.index_id])
-            export(run, path, chosen=[item.entry for item in views.select(listing, items, view)])
+            chosen = [item.entry for item in views.select(listing, items, view)]
+            export(Selection(run, Request(), chosen=chosen), path)
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}.{extension}",
         "Content-Length": str(path.stat().st_size),

@@ -1,4 +1,5 @@
 import argparse
+import json
 from typing import TYPE_CHECKING, Any
 
 from genrecrawl.command_line import OfflineCommand
@@ -8,6 +9,7 @@ from genrecrawl.terminal import program
 
 if TYPE_CHECKING:
     from genrecrawl.store.history import History, Revisit
+    from genrecrawl.want.topic import Topic
 
 
 class Command(OfflineCommand):
@@ -46,13 +48,17 @@ class Command(OfflineCommand):
             # A URL that redirects stands for the page that it leads to as well.
             wanted = {url, run.resolve(url)} if url else None
             changes = [item for item in history.changes(since) if not wanted or item.url in wanted]
-            rows = [_row(history, item, opts.patch or bool(url)) for item in changes]
+            topic = run.spec.topic if run.spec else None
+            rows = [_row(history, item, topic, opts.patch or bool(url)) for item in changes]
         self.show(opts, {"changes": rows}, "\n".join(map(_text, rows)) or "Nothing has changed.")
 
 
-def _row(history: "History", change: "Revisit", with_differences: bool) -> dict[str, Any]:
+def _row(
+    history: "History", change: "Revisit", topic: "Topic | None", with_differences: bool
+) -> dict[str, Any]:
     from genrecrawl.dataset.rows import iso_time
     from genrecrawl.published.revisit.comparison import differences
+    from genrecrawl.results.changes import changed_fields
 
     at = iso_time(change.at)
     row: dict[str, Any] = {
@@ -61,11 +67,24 @@ def _row(history: "History", change: "Revisit", with_differences: bool) -> dict[
         "event": change.event,
         "detail": change.detail,
     }
-    if with_differences and change.old and change.new:
-        row["diff"] = differences(history.version(change.old), history.version(change.new))
+    if change.old and change.new:
+        old, new = history.version(change.old), history.version(change.new)
+        row["fields"] = changed_fields(old, new, topic)
+        if with_differences:
+            row["diff"] = differences(old, new)
     return row
 
 
 def _text(row: dict[str, Any]) -> str:
     heading = "{at}  {event:<8} {url}  {detail}".format_map(row).rstrip()
-    return "\n".join([heading, *row["diff"], ""] if "diff" in row else [heading])
+    fields = [
+        f"  {name}: {_brief(values['old'])} -> {_brief(values['new'])}"
+        for name, values in row.get("fields", {}).items()
+    ]
+    return "\n".join([heading, *fields, *([*row["diff"], ""] if "diff" in row else [])])
+
+
+def _brief(value: Any) -> str:
+    from genrecrawl.want.text import shorten
+
+    return shorten(json.dumps(value, ensure_ascii=False), 100)

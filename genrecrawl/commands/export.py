@@ -1,90 +1,82 @@
-"""`export`: a run's results as a file."""
+"""`export`: a run's results as a file, or as a folder of Markdown."""
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from genrecrawl.command_line import OfflineCommand, add_topic_arguments
-from genrecrawl.errors import UserError
+from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
+from genrecrawl.errors import UserError, printable
 from genrecrawl.memory import collect_seldom
-from genrecrawl.terminal import counted, warn
+from genrecrawl.terminal import counted, tell, warn
 
 if TYPE_CHECKING:
     from genrecrawl.results.export import Exported
+    from genrecrawl.results.selection import Selection
 
-_CAUSES = {
-    "language": "in another language",
-    "kind": "of another kind",
-    "date": "published outside the dates",
-    "no date": "without a date",
-    "opt-out": "with an opt-out",
-    "gone": "no longer readable",
-}
+_OPTIONS = ("since", "until", "skip_opt_out", "evidence", "chunks", "changed_since")
 
 
 class Command(OfflineCommand):
     summary = "Write a run's results, best first, as JSON lines, CSV, Parquet, Markdown or WARC"
-    usage = "RUN -o FILE [--all] [--topic T] [filters] [--chunks WORDS] [--card]"
-    example = "export runs/courses -o courses.csv"
+    usage = "RUN -o FILE|DIR/ [--all] [--want SENTENCE] [--columns NAMES] [filters]"
+    example = 'export runs/shoes -o shoes.csv --columns "url,price,rating" --where "price < 50"'
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         add = parser.add_argument
         add("run", metavar="RUN", help="the run folder; a crawl may be using it")
-        formats = "ending in .jsonl, .jsonl.gz, .csv, .parquet, .md or .warc.gz"
-        add("-o", "--output", metavar="FILE", type=Path, required=True, help=formats)
+        formats = "ending in .jsonl, .jsonl.gz, .csv, .parquet, .md or .warc.gz, or a folder/"
+        add("-o", "--output", metavar="FILE", required=True, help=formats)
         add("--all", action="store_true", help="every page, relevant or not")
         add_topic_arguments(parser)
+        add("--evidence", action="store_true", help="add where each value stands on its page")
         add("--since", metavar="D", default="", help="published on or after, such as 2024-05-31")
         add("--until", metavar="D", default="", help="published on or before; 2024 is its end")
         add("--skip-opt-out", action="store_true", help="leave out pages reserved against mining")
         add("--chunks", metavar="WORDS", type=int, help="a row for each passage of at most WORDS")
+        add("--changed-since", metavar="TIME", help="only what was added, changed or removed since")
         card = "also write a dataset card (default: the output's name, with .card.md)"
         add("--card", metavar="FILE", nargs="?", const="", help=card)
         add("--workers", metavar="N", type=int, help="processes (default: one for each core)")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.dataset.filters import RowFilter
-        from genrecrawl.lab.inputs import check_output, chosen_topic
+        from genrecrawl.lab.inputs import check_output
         from genrecrawl.process_pool import usable_cores
-        from genrecrawl.results.export import export
+        from genrecrawl.results.export import FOLDER, export, format_of
+        from genrecrawl.results.request import Request
+        from genrecrawl.results.selection import Selection
         from genrecrawl.store.run import Run
+        from genrecrawl.want.request import understood
 
-        for name in "chunks", "workers":
-            if getattr(opts, name) is not None and getattr(opts, name) < 1:
-                raise UserError(f"--{name} must be 1 or more.")
-        wanted = RowFilter.parse(
-            opts.kind, opts.language, opts.since, opts.until, opts.skip_opt_out
-        )
-        card = _card_path(opts.card, opts.output)
+        if opts.workers is not None and opts.workers < 1:
+            raise UserError("--workers must be 1 or more.")
+        card = _card_path(opts.card, Path(opts.output))
+        options = topic_options(opts) | {name: getattr(opts, name) for name in _OPTIONS}
         collect_seldom()
         with Run.open(opts.run) as run:
-            topic = None
-            if opts.content:
-                parts = opts.kind, opts.content, opts.language
-                topic = chosen_topic(run, opts.topic, *parts, want=opts.want)
-            elif opts.topic is not None or opts.want:  # which --kind and --language narrow
-                topic = chosen_topic(run, opts.topic, want=opts.want)
-            for path in filter(None, (opts.output, card)):
+            request = Request.parse(run, opts.all, **options)
+            is_file = format_of(opts.output) != FOLDER
+            for path in filter(None, [opts.output if is_file else None, card]):
                 check_output(path, run, [opts.topic])
-            done = export(
-                *(run, opts.output, opts.all),
-                topic=topic,
-                wanted=wanted,
-                chunk_words=opts.chunks,
-                card=card,
-                workers=opts.workers or usable_cores(),
-            )
+            selection = Selection(run, request, opts.workers or usable_cores())
+            if opts.want and selection.topic:
+                tell(printable(f"Understood:\n{understood(selection.topic)}"))
+            done = export(selection, opts.output, card)
+            lines = _summary(selection, done, opts.output, card)
         if done.unasked_sites:
             sites = counted(done.unasked_sites, "site")
             warn(
                 f"The run lacks the robots.txt or tdmrep.json of {sites}, "
                 "so it may not know all that they reserve. A crawl gets them as it ends."
             )
-        figures = {"file": str(opts.output), "rows": done.rows}
+        figures: dict[str, Any] = {"file": opts.output, "rows": done.rows}
         figures |= {"pages": done.pages} if opts.chunks else {}
-        figures |= {"left_out": done.left_out} if done.left_out else {}
-        figures |= {"card": str(card)} if card else {}
-        self.show(opts, figures, _summary(done, opts, card))
+        more = {
+            "left_out": +selection.left_out,
+            "filled": selection.fullness.counts(),
+            "not_applied": selection.topic and selection.topic.not_applied,
+            "card": card and str(card),
+        }
+        self.show(opts, figures | {name: it for name, it in more.items() if it}, "\n".join(lines))
 
 
 def _card_path(argument: str | None, output: Path) -> Path | None:
@@ -96,14 +88,17 @@ def _card_path(argument: str | None, output: Path) -> Path | None:
     return path
 
 
-def _summary(done: "Exported", opts: argparse.Namespace, card: Path | None) -> str:
-    what = counted(done.pages, "page" if opts.all else "result")
-    if opts.chunks:
+def _summary(selection: "Selection", done: "Exported", output: str, card: Path | None) -> list[str]:
+    from genrecrawl.dataset.filters import left_out_lines
+
+    request = selection.request
+    what = counted(done.pages, "page" if request.everything else "result")
+    if request.chunk_words:
         what = f"{counted(done.rows, 'chunk')} of {what}"
-    lines = [f"Wrote {what} to {opts.output}" + (f", and its card to {card}." if card else ".")]
-    if done.closest is not None:
+    if request.changed_since is not None:
+        what = counted(done.rows, "change")
+    lines = [f"Wrote {what} to {output}" + (f", and its card to {card}." if card else ".")]
+    if selection.topic and not request.everything and not selection.collection.results:
         lines[0] += " No page is judged relevant; add --all to see every page with its score."
-        lines += done.closest
-    if causes := [f"{pages:,} {_CAUSES[cause]}" for cause, pages in done.left_out.most_common()]:
-        lines.append(f"Left out: {', '.join(causes)}.")
-    return "\n".join(lines)
+        lines += selection.collection.closest()
+    return lines + left_out_lines(selection.left_out) + selection.fullness.lines()

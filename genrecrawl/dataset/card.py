@@ -67,11 +67,6 @@ class DatasetCard:
             "page declares, unchecked. A reservation is a wish of the page or its site that it "
             "not be mined or used for AI."
         )
-        if _JSON_LINES.search(file_name):
-            parts.append(
-                "For Hugging Face `datasets`, save this card as `README.md` beside the file and "
-                "load the folder: the card gives the fields' types."
-            )
         for field, title in _COUNTED.items():
             parts += [f"## {title}", _table(field, self._counts[field])]
         if fields:
@@ -89,7 +84,7 @@ class DatasetCard:
             facts["configs"] = [{"config_name": "default", "data_files": file_name}]
         if _JSON_LINES.search(file_name):
             # `datasets` guesses types from the first 10 MB, and fails at a field that is new later.
-            facts["dataset_info"] = {"features": _features({n: f.type for n, f in fields.items()})}
+            facts["dataset_info"] = {"features": features({n: f.type for n, f in fields.items()})}
         # JSON is also YAML. Some viewers take the header for Markdown, so it has no tags.
         lines = (
             f"{key}: {json.dumps(value, ensure_ascii=False)}".replace("<", r"\u003c")
@@ -104,15 +99,15 @@ class DatasetCard:
             yield f"- Published, where a page says: {min(published)} to {max(published)}"
 
 
-def _features(types: Mapping[str, Any]) -> list[dict[str, Any]]:
+def features(types: Mapping[str, Any]) -> list[dict[str, Any]]:
     """The schema of a Parquet export, as the Hub writes it."""
-    features = []
+    listed = []
     for name, hint in types.items():
         is_list = get_origin(hint) is list
         item = get_args(hint)[0] if is_list else hint
         form = "list" if is_list else "dtype" if item in _DTYPES else "struct"
-        features.append({"name": name, form: _DTYPES.get(item) or _features(members(item))})
-    return features
+        listed.append({"name": name, form: _DTYPES.get(item) or features(members(item))})
+    return listed
 
 
 def _table(field: str, counts: Counter[str | None]) -> str:

@@ -1,14 +1,18 @@
 """A page's Markdown cut into passages of bounded length, for retrieval indexes."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
+
+from xxhash import xxh3_128_hexdigest
 
 from genrecrawl.dataset.plain_text import FENCE, TABLE_RULE, plain_text
 from genrecrawl.dataset.rows import FIELDS, Field
 
 CHUNK_FIELDS = FIELDS | {
+    "id": Field(str, "The same for as long as the page's URL and this chunk's text are"),
     "chunk": Field(int, "The place of this chunk in its page, from 1"),
     "section": Field(list[str], "The headings above this chunk, outermost first"),
 }
@@ -36,12 +40,16 @@ def count_words(text: str) -> int:
 
 def chunk_rows(row: Mapping[str, Any], most_words: int) -> Iterator[dict[str, Any]]:
     """The row once for each chunk. Only the first has `data`, which may be as long as the page."""
+    repeats: Counter[str] = Counter()
     for number, chunk in enumerate(chunks(row.get("markdown") or "", most_words), 1):
+        repeats[text := plain_text(chunk.markdown)] += 1
+        identity = f"{row['url']} {repeats[text]} {text}".encode(errors="replace")
         yield {
             **row,
             "data": row.get("data") if number == 1 else None,
-            "text": plain_text(chunk.markdown),
+            "text": text,
             "markdown": chunk.markdown,
+            "id": xxh3_128_hexdigest(identity),
             "chunk": number,
             "section": chunk.section,
         }

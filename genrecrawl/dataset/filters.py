@@ -1,15 +1,30 @@
-"""Narrowing a dataset by kind, language, date and reserved rights."""
+"""Narrowing a dataset by kind, language, date, conditions and reserved rights."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, Self
 
+from genrecrawl.dataset.table import Body, Table
 from genrecrawl.page.kinds.names import kind_name
 from genrecrawl.page.record import Page
 from genrecrawl.text.language import language_code
+from genrecrawl.want.conditions import Condition, read_conditions
 from genrecrawl.want.dates import day_range
+from genrecrawl.want.request import overruled
 from genrecrawl.want.topic import ANY_LANGUAGE, Topic
 from genrecrawl.want.topics.files import split_terms
+
+# Any other cause is that of a condition, and is in words already.
+_CAUSES = {
+    "language": "in another language",
+    "kind": "of another kind",
+    "date": "published outside the dates",
+    "no date": "without a date",
+    "opt-out": "with an opt-out",
+    "gone": "no longer readable",
+}
 
 
 @dataclass(frozen=True)
@@ -21,6 +36,8 @@ class RowFilter:
     since: str = ""  # the first and the last day of publication, in ISO 8601
     until: str = ""
     skip_opt_out: bool = False
+    where: tuple[str, ...] = ()
+    selectors: tuple[tuple[str, str], ...] = ()  # of the columns that `where` may name
 
     @classmethod
     def parse(
@@ -30,6 +47,7 @@ class RowFilter:
         since: str = "",
         until: str = "",
         skip_opt_out: bool = False,
+        where: str | Iterable[str] = "",
     ) -> Self:
         """From what a user typed. Commas separate kinds, and languages."""
         names = [name.lower() for name in split_terms(language)]
@@ -38,27 +56,66 @@ class RowFilter:
             () if ANY_LANGUAGE in names else tuple(map(language_code, names)),
             *day_range(since, until),
             skip_opt_out,
+            read_conditions(where),
         )
 
     def within(self, topic: Topic) -> Self:
-        """With the topic's dates, where this has none. Its kind and language are scored instead."""
-        return replace(self, since=self.since or topic.since, until=self.until or topic.until)
+        """With the topic's dates and conditions, where this has none. The rest is judged."""
+        topic = overruled(topic, where=self.where)
+        return replace(
+            self,
+            since=self.since or topic.since,
+            until=self.until or topic.until,
+            where=topic.where,
+            selectors=topic.selectors,
+        )
 
-    def rejects_page(self, page: Page) -> str | None:
-        """The causes that can be told before the cost of making a row."""
-        if self.languages and page.language not in self.languages:
-            return "language"
-        return "kind" if self.kinds and page.kind not in self.kinds else None
+    def conditions(self) -> Self:
+        """The parts that a topic can have too."""
+        return replace(self, kinds=(), languages=(), skip_opt_out=False)
 
-    def rejects(self, row: Mapping[str, Any]) -> str | None:
-        """Why a row is left out: "language", "kind", "no date", "date" or "opt-out"."""
-        if self.languages and row.get("language") not in self.languages:
+    def rejects(
+        self, row: Mapping[str, Any], page: Page | None = None, body: Body | None = None
+    ) -> str | None:
+        """Why a page is left out, if it is. See `cause_in_words`."""
+        if self.languages and row["language"] not in self.languages:
             return "language"
-        if self.kinds and row.get("kind") not in self.kinds:
+        if self.kinds and row["kind"] not in self.kinds:
             return "kind"
+        if self.skip_opt_out and row.get("opt_out"):
+            return "opt-out"
+        page = page or Page("")  # TEMP
+        untold = None  # the cause only if the page fails nothing that it does tell
         if self.since or self.until:
             if not (day := (row.get("published") or "")[:10]):
-                return "no date"
-            if day < self.since[: len(day)] or day > (self.until or day):
+                untold = "no date"
+            elif day < self.since[: len(day)] or day > (self.until or day):
                 return "date"
-        return "opt-out" if self.skip_opt_out and row.get("opt_out") else None
+        conditions, table = _conditions(self.where, self.selectors)
+        cells = table.cells(row, page, body)
+        for condition in conditions:
+            cell = cells[condition.column]
+            holds = condition.holds(cell.value, cell.unit) if cell else condition.holds(None, None)
+            if holds is None:
+                untold = untold or f"not telling whether {condition}"
+            elif not holds:
+                return f"failing {condition}"
+        return untold
+
+
+def cause_in_words(cause: str) -> str:
+    """It follows a number of pages."""
+    return _CAUSES.get(cause, cause)
+
+
+def left_out_lines(causes: Counter[str]) -> list[str]:
+    parts = [f"{pages:,} {cause_in_words(cause)}" for cause, pages in (+causes).most_common()]
+    return [f"Left out: {', '.join(parts)}."] if parts else []
+
+
+@lru_cache(maxsize=8)
+def _conditions(
+    where: tuple[str, ...], selectors: tuple[tuple[str, str], ...]
+) -> tuple[list[Condition], Table]:
+    conditions = list(map(Condition.parse, where))
+    return conditions, Table([condition.column for condition in conditions], dict(selectors))

@@ -1,4 +1,4 @@
-"""The text of a piece of the Markdown that `extract.markdown` writes."""
+"""The text of a piece of the Markdown that `page.markdown` writes."""
 
 import re
 from collections.abc import Iterator

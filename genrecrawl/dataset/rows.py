@@ -25,9 +25,9 @@ from genrecrawl.page.visit import Visit
 
 
 class Row(TypedDict, total=False):
-    """An export has every field. `page_row` leaves out those that need the whole collection."""
+    """An export has every field."""
 
-    rank: Annotated[int, "The place in this file, best first"]
+    rank: Annotated[int, "The place among the results, best first"]
     url: Annotated[str, "The address after redirects"]
     title: Annotated[str, "The page's title"]
     relevant: Annotated[bool, "Whether the page is judged relevant"]
@@ -65,7 +65,7 @@ class Row(TypedDict, total=False):
 
 
 class Field(NamedTuple):
-    type: Any  # that of a value which is not None
+    type: Any  # that of a value which is not None; itself None if only the values can tell
     meaning: str
 
 
@@ -87,9 +87,10 @@ def _field(annotation: Any) -> Field:
 
 
 FIELDS = {name: _field(hint) for name, hint in get_type_hints(Row, include_extras=True).items()}
+DATA_FIELDS = {name: Field(hint, "A key of data") for name, hint in members(Data).items()}
 
 
-def page_fields(page: Page, *, with_text: bool = True) -> Row:
+def page_fields(page: Page) -> Row:
     """The text and the fields that need no topic and no run."""
     return {
         "url": page.url,
@@ -104,15 +105,13 @@ def page_fields(page: Page, *, with_text: bool = True) -> Row:
         "license": page.license,
         "opt_out": opt_outs(page),
         "data": page.fields.get("data"),
-        "text": page.main_text if with_text else None,
-        "markdown": page.markdown if with_text else None,
+        "text": page.main_text,
+        "markdown": page.markdown,
     }
 
 
-def page_row(
-    visit: Visit, page: Page, verdict: Verdict, evidence: Evidence, *, with_text: bool = True
-) -> Row:
-    """The fields that one page can tell by itself."""
+def page_row(visit: Visit, page: Page, verdict: Verdict, evidence: Evidence) -> Row:
+    """The one way from a page to its row. Only a collection knows of copies, labels and ranks."""
     row: Row = {
         "url": visit.url,
         "relevant": bool(verdict.relevant),
@@ -123,13 +122,18 @@ def page_row(
         "genre_terms": list(evidence.genre_terms),
         "content_terms": list(evidence.content_terms),
         "snippet": evidence.snippet,
+        "label": None,
+        "duplicates": [],
+        "sub_pages": [],
+        "redirected_from": [],
+        "duplicate_of": None,
         "part_of": verdict.part_of,
         "source": visit.source.value,
         "found_on": visit.found_on,
         "depth": visit.depth,
         "fetched_at": iso_time(visit.fetched_at),
     }
-    return in_field_order(page_fields(page, with_text=with_text) | row)
+    return cast(Row, {**page.fields.get("own", {}), **in_field_order(page_fields(page) | row)})
 
 
 def in_field_order(row: Mapping[str, Any]) -> Row:

@@ -1,23 +1,26 @@
-"""Rows as a JSON Lines, CSV or Parquet file, written as they come."""
+"""Rows as a JSON Lines, CSV, Parquet or Markdown file, written as they come."""
 
+import codecs
 import csv
 import gzip
+import io
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, get_args, get_origin
+from typing import Any
 
-from genrecrawl.dataset.rows import FIELDS, Field, members
-from genrecrawl.errors import import_extra
+from genrecrawl.dataset.arrow import arrow_schema as arrow_schema  # TEMP
+from genrecrawl.dataset.arrow import write_parquet
+from genrecrawl.dataset.rows import DATA_FIELDS, FIELDS, Field
+from genrecrawl.dataset.specimens import write_lines
 from genrecrawl.page.markdown import escape, link
 
 Rows = Iterable[Mapping[str, Any]]
 
 MAX_CELL_UNITS = 32_767  # of UTF-16: the most that a cell of Excel holds
 LIST_SEPARATOR = " | "
-PARQUET_GROUP_CHARACTERS = 16_000_000
 
 _MARKDOWN_FACTS = {
     "author": "Author",
@@ -31,22 +34,51 @@ _LINE_BREAKS = "\x85\u2028\u2029"
 
 
 def write_jsonl(rows: Rows, path: Path, fields: Mapping[str, Field] = FIELDS) -> None:
-    opener: Any = partial(gzip.open, compresslevel=3) if path.suffix.lower() == ".gz" else open
-    with opener(path, "wt", encoding="utf-8", errors="replace", newline="\n") as file:
+    def lines() -> Iterator[tuple[bytes, dict[str, Any]]]:
         for row in rows:
-            line = json.dumps({name: row.get(name) for name in fields}, ensure_ascii=False)
+            row = {name: row.get(name) for name in fields}
+            line = json.dumps(row, ensure_ascii=False)
             for mark in _LINE_BREAKS:
                 line = line.replace(mark, f"\\u{ord(mark):04x}")
-            print(line, file=file)
+            yield line.encode(errors="replace") + b"\n", row
+
+    opener: Any = partial(gzip.open, compresslevel=3) if path.suffix.lower() == ".gz" else open
+    with opener(path, "wb") as file:
+        write_lines(lines(), file, _scratch(path))
 
 
 def write_csv(rows: Rows, path: Path, fields: Mapping[str, Field] = FIELDS) -> None:
-    write_table(path, fields, (map(row.get, fields) for row in rows))
+    header = list(flat_fields(fields))
+
+    def line(cells: Iterable[Any]) -> bytes:
+        csv.writer(text := io.StringIO()).writerow(cells)
+        return text.getvalue().encode()
+
+    def lines() -> Iterator[tuple[bytes, dict[str, Any]]]:
+        for row in rows:
+            flat = {**(row.get("data") or {}), **row}
+            cells = {name: csv_cell(flat.get(name)) for name in header}
+            yield line(cells.values()), cells
+
+    with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8 + line(map(csv_cell, header)))  # Excel needs the mark
+        write_lines(lines(), file, _scratch(path))
+
+
+def flat_fields(fields: Mapping[str, Field]) -> dict[str, Field]:
+    """With a column for each key of `data`, in its place."""
+    flat: dict[str, Field] = {}
+    for name, field in fields.items():
+        flat |= (DATA_FIELDS | flat) if name == "data" else {name: field}
+    return flat
+
+
+def _scratch(path: Path) -> Path | None:
+    """On the same disk, unless this is a pipe or a device."""
+    return path.parent if path.is_file() else None
 
 
 def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    # Excel needs the byte order mark to read accents. A reader that does not expect the mark
-    # takes it into the first column's name, which is why that column is only the rank.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)
@@ -57,9 +89,9 @@ def csv_cell(value: Any) -> Any:
     """A value that a spreadsheet shows as it is: never a formula, never past a cell's size."""
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, list):
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = LIST_SEPARATOR.join(value)
-    if isinstance(value, dict):
+    if isinstance(value, list | dict):
         return _json_cell(value)
     if not isinstance(value, str):
         return value
@@ -70,50 +102,15 @@ def csv_cell(value: Any) -> Any:
     return units.decode("utf-16-le")
 
 
-def _json_cell(fields: dict[str, Any]) -> str:
-    """JSON that is cut cannot be read, so the longest field is shortened until the rest fits."""
+def _json_cell(value: list[Any] | dict[str, Any]) -> str:
+    """JSON that is cut cannot be read, so items are left out until the rest fits."""
+    items, mark = list(value.items() if isinstance(value, dict) else value), {"truncated": True}
     while True:
-        cell = json.dumps(fields, ensure_ascii=False).encode("utf-16-le", "replace")
+        cell = json.dumps(value, ensure_ascii=False).encode("utf-16-le", "replace")
         if len(cell) <= 2 * MAX_CELL_UNITS:
             return cell.decode("utf-16-le")
-        name, value = max(fields.items(), key=lambda field: len(str(field[1])))
-        shorter = value[: len(value) * 9 // 10] if isinstance(value, list) else None
-        fields = {**fields, name: shorter or None, "truncated": True}
-
-
-def arrow_schema(fields: Mapping[str, Field] = FIELDS) -> Any:
-    """The same for every run, whatever its rows hold."""
-    arrow = import_extra("pyarrow", "parquet", "Writing Parquet")
-    plain = {bool: arrow.bool_(), int: arrow.int64(), float: arrow.float64(), str: arrow.string()}
-
-    def arrow_type(hint: Any) -> Any:
-        if hint in plain:
-            return plain[hint]
-        if get_origin(hint) is list:
-            return arrow.list_(arrow_type(*get_args(hint)))
-        return arrow.struct({name: arrow_type(inner) for name, inner in members(hint).items()})
-
-    return arrow.schema(
-        arrow.field(name, arrow_type(field.type), metadata={"description": field.meaning})
-        for name, field in fields.items()
-    )
-
-
-def write_parquet(rows: Rows, path: Path, fields: Mapping[str, Field] = FIELDS) -> None:
-    arrow = import_extra("pyarrow", "parquet", "Writing Parquet")
-    parquet = import_extra("pyarrow.parquet", "parquet", "Writing Parquet")
-    schema = arrow_schema(fields)
-    with parquet.ParquetWriter(path, schema, compression="zstd") as writer:
-        group: list[Mapping[str, Any]] = []
-        size = 0
-        for row in rows:
-            group.append(row)
-            size += sum(len(value) for value in row.values() if isinstance(value, str)) + 1000
-            if size >= PARQUET_GROUP_CHARACTERS:
-                writer.write_table(arrow.Table.from_pylist(group, schema))
-                group, size = [], 0
-        if group:
-            writer.write_table(arrow.Table.from_pylist(group, schema))
+        items = items[: len(items) * 9 // 10]
+        value = dict(items) | mark if isinstance(value, dict) else [*items, mark]
 
 
 def write_markdown(rows: Rows, path: Path, fields: Mapping[str, Field] = FIELDS) -> None:

@@ -1,10 +1,16 @@
 """A run's pages as a user gets them: ranked, with copies and sub-pages under their result."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
+from genrecrawl.dataset.filters import RowFilter, left_out_lines
+from genrecrawl.dataset.rows import page_row
 from genrecrawl.judge.closest import closest
-from genrecrawl.judge.contract import Judgement, Verdict
+from genrecrawl.judge.contract import Evidence, Judgement, Verdict
 from genrecrawl.results.duplicates import find_duplicates
 from genrecrawl.results.judgement import judgement
 from genrecrawl.store.run import Run
@@ -17,6 +23,7 @@ class Entry:
     title: str = ""
     label: bool | None = None
     duplicate_of: str | None = None
+    left_out: str | None = None  # the date or condition for which it is no result
     duplicates: list[str] = field(default_factory=list)
     sub_pages: list[str] = field(default_factory=list)
 
@@ -36,10 +43,17 @@ class Counts(NamedTuple):
 
 
 class Collection:
-    """Made from the stored scores and fingerprints alone: no page is parsed."""
+    """`conditions` are in place of the dates and conditions of the run's topic."""
 
-    def __init__(self, run: Run, by_other_topic: Judgement | None = None) -> None:
-        self.threshold, verdicts, self._why_nothing = by_other_topic or judgement(run)
+    def __init__(
+        self, run: Run, by_other_topic: Judgement | None = None, conditions: RowFilter | None = None
+    ) -> None:
+        self._judgement = judged = by_other_topic or judgement(run)
+        self.threshold, verdicts = judged.threshold, judged.verdicts
+        # Pages that would be results but for one thing, by that cause.
+        self.left_out: Counter[str] = Counter(getattr(judged, "left_out", {}))
+        if conditions is None and run.spec and not by_other_topic:
+            conditions = RowFilter().within(run.spec.topic)
         labels = {} if by_other_topic else run.labels()
         titles = run.titles()
         # Best first, by URL. A monitor may have removed a page since it was judged.
@@ -48,15 +62,29 @@ class Collection:
             for verdict in sorted(verdicts, key=lambda verdict: -verdict.score)
             if verdict.url in titles
         }
+        # Results that an answer about another page would have removed, but that the user kept.
+        self._kept = set(() if by_other_topic else run.get("kept", ())) & self.entries.keys()
+        for entry in map(self.entries.__getitem__, self._kept):
+            if entry.label is None and not entry.verdict.relevant:
+                entry.verdict = entry.verdict._replace(relevant=True, band="check", part_of=None)
         self._drop_hosts(run.dropped_hosts())
+        if conditions and (conditions.since or conditions.until or conditions.where):
+            self._apply(run, conditions)
         self._group_duplicates(run)
         self._attach_sub_pages()
+        causes = (entry.left_out for entry in self.entries.values() if not entry.duplicate_of)
+        self.left_out.update(filter(None, causes))
         self.results = [entry for entry in self.entries.values() if entry.is_result]
 
     def closest(self) -> list[str]:
         """Lines that say what came closest, if there are no results."""
+        if any(entry.left_out for entry in self.entries.values()):
+            return []  # those came closest, and `left_out_lines` tells of them
         verdicts = [entry.verdict for entry in self.entries.values() if not entry.duplicate_of]
-        return closest(Judgement(self.threshold, verdicts, self._why_nothing))
+        return closest(self._judgement._replace(verdicts=verdicts))
+
+    def left_out_lines(self) -> list[str]:
+        return left_out_lines(self.left_out)
 
     def counts(self) -> Counts:
         sure = sum(entry.verdict.band == "sure" for entry in self.results)
@@ -67,12 +95,26 @@ class Collection:
             if not entry.label and host_of(entry.url) in hosts:
                 entry.verdict = entry.verdict._replace(relevant=False, band=None, part_of=None)
 
+    def _apply(self, run: Run, conditions: RowFilter) -> None:
+        known, times = _known_causes(run.path.resolve(), conditions), run.fetch_times()
+        by_score = any("score" in condition for condition in conditions.where)
+        for entry in self.entries.values():
+            if not entry.verdict.relevant or entry.label:
+                continue
+            if (
+                key := (entry.url, times.get(entry.url), by_score and entry.verdict.score)
+            ) not in known:
+                known[key] = _cause(run, entry.verdict, conditions)
+            if cause := known[key]:
+                entry.left_out = cause
+                entry.verdict = entry.verdict._replace(relevant=False, band=None)
+
     def _group_duplicates(self, run: Run) -> None:
         urls = sorted(self.entries, key=lambda url: (-self.entries[url].verdict.score, len(url)))
         originals = find_duplicates(run, urls, lambda url: _precedence(self.entries[url]))
         for url, original_url in originals.items():
             copy, original = self.entries[url], self.entries[original_url]
-            if copy.label is not None:  # a labelled page stands for itself
+            if copy.label is not None or url in self._kept:  # it stands for itself
                 continue
             copy.duplicate_of = original_url
             original.duplicates.append(url)
@@ -85,6 +127,20 @@ class Collection:
             if parent is None or entry.label is False or entry.duplicate_of:
                 continue
             self.entries[parent.duplicate_of or parent.url].sub_pages.append(entry.url)
+
+
+@lru_cache(maxsize=4)
+def _known_causes(run: Path, conditions: RowFilter) -> dict[Hashable, str | None]:
+    """The app makes a collection after each answer, and would read every result each time."""
+    return {}
+
+
+def _cause(run: Run, verdict: Verdict, conditions: RowFilter) -> str | None:
+    visit, page = run.visit(verdict.url, body=False), run.page(verdict.url)
+    if visit is None or page is None:
+        return "gone"
+    row = page_row(visit, page, verdict, Evidence())
+    return conditions.rejects(row, page, partial(run.document, visit))
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool, bool]:

@@ -1,9 +1,9 @@
 """Rows as a web archive: each page's response, then its row."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-from genrecrawl.dataset.rows import Row
 from genrecrawl.page.site_rights import ROBOTS_PATH, TDMREP_PATH
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.store.run import Run
@@ -13,12 +13,10 @@ from genrecrawl.text.urls import origin_of
 _MEDIA_TYPES = {ROBOTS_PATH: "text/plain", TDMREP_PATH: "application/json"}
 
 
-def write_archive(rows: Iterable[Row], path: Path, run: Run) -> None:
+def write_archive(rows: Iterable[Mapping[str, Any]], path: Path, run: Run) -> None:
     from genrecrawl.warc.writer import WarcWriter
 
-    reserving: dict[
-        str, float
-    ] = {}  # the sites of pages with reservations, and when they were seen
+    reserving: dict[str, float] = {}  # when each site with reservations was seen
     with path.open("wb") as file:
         writer = WarcWriter(file, gzip=path.suffix.lower() == ".gz")
         for row in rows:

@@ -1,14 +1,14 @@
 """The commands that would make an export again. Cards get published, so they hold no secrets."""
 
-import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from genrecrawl.dataset.filters import RowFilter
+from genrecrawl.dataset.rows import iso_time
 from genrecrawl.page.visit import Source
+from genrecrawl.results.request import Request
 from genrecrawl.store.run import Run
+from genrecrawl.text.urls import without_secrets
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import topic_to_toml
 
@@ -22,26 +22,25 @@ _PUBLIC_ARGUMENTS = (
     "render",
     "sitemaps",
 )
-_USER_INFO = re.compile(r"(?<=//)[^/\s]*@")
-_SECRET_PARAMETER = re.compile(
-    r"([?&;][\w.-]*(?:key|token|secret|pass|pwd|auth|sig|session|sid|credential)[\w.-]*=)[^&\s\"]*",
-    re.IGNORECASE,
-)
 
 
-def export_flags(
-    path: Path, everything: bool, wanted: RowFilter, chunk_words: int | None
-) -> list[str]:
+def export_flags(output: str, request: Request) -> list[str]:
+    wanted, since = request.wanted, request.changed_since
     valued = {
-        "-o": path.name,
+        "-o": output,
         "--kind": ",".join(wanted.kinds),
         "--language": ",".join(wanted.languages),
         "--since": wanted.since,
         "--until": wanted.until,
-        "--chunks": chunk_words,
+        "--chunks": request.chunk_words,
+        "--columns": ",".join(request.columns),
+        "--changed-since": since and iso_time(since),
     }
     words = [word for flag, value in valued.items() if value for word in (flag, str(value))]
-    return words + ["--all"] * everything + ["--skip-opt-out"] * wanted.skip_opt_out
+    words += [word for condition in wanted.where for word in ("--where", condition)]
+    switches = {"--all": request.everything, "--evidence": request.evidence}
+    switches["--skip-opt-out"] = wanted.skip_opt_out
+    return words + [flag for flag, is_on in switches.items() if is_on]
 
 
 def method(run: Run, topic: Topic | None, export: Sequence[str]) -> list[tuple[str, str]]:
@@ -64,7 +63,7 @@ def method(run: Run, topic: Topic | None, export: Sequence[str]) -> list[tuple[s
     lines = [shlex.join(["genrecrawl", *words]) for words in (commands, ["export", "run", *export])]
     order = "Then run these commands." if steps else "Run these commands."
     steps.append((f"{order} {_caveats(run, topic)}".strip(), "\n".join(lines)))
-    return [(sentence, _without_secrets(code)) for sentence, code in steps]
+    return [(sentence, without_secrets(code)) for sentence, code in steps]
 
 
 def _crawl(run: Run) -> list[str]:
@@ -93,7 +92,3 @@ def _caveats(run: Run, topic: Topic | None) -> str:
     if run.purged():
         caveats.append("Some pages were purged from the run.")
     return " ".join(caveats)
-
-
-def _without_secrets(text: str) -> str:
-    return _SECRET_PARAMETER.sub(r"\1SECRET", _USER_INFO.sub("", text))

@@ -1,19 +1,21 @@
-"""A run's results as rows, each with the evidence for its score."""
+"""A run's pages as rows, each with the evidence for its score."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import count
+from typing import Any
 
 from genrecrawl.dataset.filters import RowFilter
-from genrecrawl.dataset.rows import Row, in_field_order, page_row
+from genrecrawl.dataset.rows import Row, page_row
+from genrecrawl.dataset.table import Table
 from genrecrawl.judge.adaptive.terms import Terms
 from genrecrawl.judge.contract import Evidence
 from genrecrawl.methods import build_scorer
 from genrecrawl.page.record import Page
 from genrecrawl.page.rights import opt_outs
-from genrecrawl.page.visit import Outcome
+from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.parallel import map_pages
 from genrecrawl.store.run import Run
@@ -24,10 +26,18 @@ from genrecrawl.want.spec import Spec
 _SITES_KEPT = 512
 
 
-def results(run: Run, everything: bool = False) -> Iterator[Row]:
-    """One row a result, or with `everything` one a page; best first. It starts no workers."""
-    wanted = RowFilter().within(run.spec.topic) if run.spec and not everything else RowFilter()
-    return ranked(read_rows(run, ranked_entries(run, everything), RowOptions(wanted)), Counter())
+@dataclass(frozen=True)
+class RowOptions:
+    wanted: RowFilter = field(default_factory=RowFilter)
+    table: Table = field(default_factory=Table)
+    other_spec: Spec | None = None  # whose evidence is to be given, in place of the run's
+    explained: bool = True  # whether the matched terms and the snippet are needed
+
+
+def results(run: Run, everything: bool = False) -> Iterator[dict[str, Any]]:  # TEMP
+    from genrecrawl.results import selection
+
+    return selection.results(run, everything)
 
 
 def ranked_entries(run: Run, everything: bool = False) -> list[Entry]:
@@ -35,65 +45,63 @@ def ranked_entries(run: Run, everything: bool = False) -> list[Entry]:
     return list(collection.entries.values()) if everything else collection.results
 
 
-def row_of(run: Run, entry: Entry) -> Row:
-    """One page's row, without its text, rank and redirects. Empty if the page is gone."""
-    row = _RowReader(RowOptions(RowFilter(), with_text=False), run)((entry, []))
-    return Row() if isinstance(row, str) else row
-
-
-@dataclass(frozen=True)
-class RowOptions:
-    wanted: RowFilter
-    with_text: bool = True
-    other_spec: Spec | None = None  # whose evidence is to be given, in place of the run's
+def row_of(run: Run, entry: Entry) -> dict[str, Any]:
+    """One page's row, without its rank and redirects. Empty if the page is gone."""
+    row = RowReader(RowOptions(), run)((entry, []))
+    return {} if isinstance(row, str) else row
 
 
 def read_rows(
     run: Run, entries: Sequence[Entry], options: RowOptions, workers: int = 1
-) -> Generator[Row | str, None, None]:
+) -> Generator[dict[str, Any] | str, None, None]:
     """For each entry its row, as yet without a rank, or why it is left out."""
     aliases = _redirects_by_page(run)
     items = [(entry, aliases.get(entry.url, [])) for entry in entries]
-    return map_pages(run, partial(_RowReader, options), items, workers)
+    return map_pages(run, partial(RowReader, options), items, workers)
 
 
-def ranked(found: Iterable[Row | str], left_out: Counter[str]) -> Iterator[Row]:
+def ranked(
+    found: Iterable[dict[str, Any] | str], left_out: Counter[str]
+) -> Iterator[dict[str, Any]]:
     """Number the rows, and count the others by their cause."""
     ranks = count(1)
     for row in found:
         if isinstance(row, str):
             left_out[row] += 1
         else:
-            yield in_field_order(row | Row(rank=next(ranks)))
+            yield row | {"rank": next(ranks)}
 
 
-class _RowReader:
+class RowReader:
     def __init__(self, options: RowOptions, run: Run) -> None:
         self._run, self._options = run, options
-        spec = options.other_spec
-        self._evidence = build_scorer(spec).evidence if spec else evidence_finder(run)
+        self._evidence: Callable[[Page], Evidence] = lambda page: Evidence()
+        if options.explained:
+            spec = options.other_spec
+            self._evidence = build_scorer(spec).evidence if spec else evidence_finder(run)
         self._site_rights = lru_cache(_SITES_KEPT)(SiteFiles(run).rights)
 
-    def __call__(self, item: tuple[Entry, list[str]]) -> Row | str:
-        (entry, aliases), options = item, self._options
-        visit = self._run.visit(entry.url)
-        if (
-            visit is None or (page := self._run.page(entry.url)) is None
-        ):  # a monitor has just found it gone
+    def __call__(self, item: tuple[Entry, list[str]]) -> dict[str, Any] | str:
+        entry, aliases = item
+        visit, page = self._run.visit(entry.url, body=False), self._run.page(entry.url)
+        if visit is None or page is None:  # a monitor has just found it gone
             return "gone"
-        if cause := options.wanted.rejects_page(page):
-            return cause
-        evidence = self._evidence(page)
-        row = page_row(visit, page, entry.verdict, evidence, with_text=options.with_text) | Row(
+        return self.row(visit, page, entry, aliases)
+
+    def row(
+        self, visit: Visit, page: Page, entry: Entry, aliases: Sequence[str] = ()
+    ) -> dict[str, Any] | str:
+        row = page_row(visit, page, entry.verdict, self._evidence(page)) | Row(
             label=entry.label,
             duplicates=entry.duplicates,
             sub_pages=entry.sub_pages,
-            redirected_from=aliases,
+            redirected_from=list(aliases),
             duplicate_of=entry.duplicate_of,
+            opt_out=opt_outs(page, self._site_rights(origin_of(entry.url))),
         )
-        if site := self._site_rights(origin_of(entry.url)):
-            row["opt_out"] = opt_outs(page, site)
-        return options.wanted.rejects(row) or row
+        body = partial(self._run.document, visit)
+        cause = self._options.wanted.rejects(row, page, body)
+        return cause or self._options.table.filled(row, page, body)
 
 
 def evidence_finder(run: Run) -> Callable[[Page], Evidence]:

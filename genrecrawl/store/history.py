@@ -134,6 +134,19 @@ class History:
         )
         return [Revisit(url, at, Event(event), *rest) for url, at, event, *rest in rows]
 
+    def versions_at(self, time: float) -> dict[str, int | None]:
+        """For each page that came, changed or went since then: the version that it had, if any."""
+        found: dict[str, int | None] = {}
+        for change in reversed(self.changes(time)):  # so that the first one counts
+            had_none = change.event in (Event.NEW, Event.BACK)
+            found[change.url] = None if had_none else change.old or self._before(change)
+        return found | {url: None for _, url, first_seen, *_ in self._rows() if first_seen >= time}
+
+    def _before(self, change: Revisit) -> int | None:
+        query = f"SELECT max(id) FROM versions WHERE page = {_ID} AND fetched_at < ?"
+        number: int | None = self._value(query, change.url, change.at)
+        return number
+
     def version(self, number: int) -> Visit:
         url, at, headers, body = self._db.execute(
             "SELECT url, versions.fetched_at, headers, body "

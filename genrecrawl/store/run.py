@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from genrecrawl.judge.contract import Score, ScoredPage
 from genrecrawl.limits import MAX_REDIRECTS
+from genrecrawl.page.document import Document
 from genrecrawl.page.parsing import Unreadable, parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Outcome, Source, Visit
@@ -68,9 +69,20 @@ class Run(RunDatabase):
             body = row_id, json.dumps(dict(visit.headers)), compress(visit.body)
             self.db.execute("INSERT INTO bodies VALUES (?, ?, ?)", body)
             self.db.execute("INSERT INTO readings VALUES (?, ?)", (row_id, pack_page(page)))
+            if names := page.fields.get("own"):
+                self.put("own_fields", list(dict.fromkeys([*self.own_fields(), *names])))
 
-    def visit(self, url: str) -> Visit | None:
-        return next(self._visits("WHERE url = ?", url), None)
+    def own_fields(self) -> list[str]:
+        """The names of the fields that the user's spider added to any page."""
+        return list(self.get("own_fields", ()))
+
+    def visit(self, url: str, *, body: bool = True) -> Visit | None:
+        return next(self._visits("WHERE url = ?", url, bodies=body), None)
+
+    def document(self, visit: Visit) -> Document:
+        """Parse a page again. Its body is looked up if the visit came without."""
+        whole = visit if visit.body else self.visit(visit.url) or visit
+        return parse_page(whole.url, whole.body, whole.headers)
 
     def visits(self, *, bodies: bool = False) -> Iterator[Visit]:
         """Every visit, in order; headers and bodies only if asked for."""
@@ -86,19 +98,21 @@ class Run(RunDatabase):
         page = unpack_page(*row) if row and row[0] else None
         if row is None or (page and not (full and page.glanced)):
             return page
-        return self._read(url, truncated=bool(page and page.truncated))
+        return self._read(page or Page(url))
 
     def pages(self, *, full: bool = True) -> Iterator[Page]:
         return filter(None, (self.page(url, full=full) for url in self.page_urls()))
 
-    def _read(self, url: str, *, truncated: bool) -> Page | None:
-        if (visit := self.visit(url)) is None:
+    def _read(self, glance: Page) -> Page | None:
+        if (visit := self.visit(url := glance.url)) is None:
             return None
         try:
-            document = parse_page(url, visit.body, visit.headers)
+            document = self.document(visit)
         except Unreadable:  # a document near a time limit may miss it this time
             return None
-        page = read_document(document).replace(truncated=truncated)
+        page = read_document(document)
+        truncated, fields = page.truncated or glance.truncated, {**page.fields, **glance.fields}
+        page = page.replace(truncated=truncated, fields=fields)
         # Not if the run is read-only, or a monitor has stored a newer version meanwhile.
         with suppress(sqlite3.OperationalError), self.transaction():
             query = "SELECT id FROM visits WHERE url = ? AND fetched_at = ? AND outcome = 'page'"
@@ -164,6 +178,9 @@ class Run(RunDatabase):
             "AND url NOT IN (SELECT value FROM json_each(?))",
             (json.dumps(list(keep)),),
         )
+
+    def fetch_times(self) -> dict[str, float]:
+        return dict(self.db.execute("SELECT url, fetched_at FROM pages JOIN visits USING (id)"))
 
     def titles(self) -> dict[str, str]:
         return dict(self.db.execute("SELECT url, title FROM pages JOIN visits USING (id)"))
@@ -236,9 +253,16 @@ class Run(RunDatabase):
             return False
         return True
 
-    def labels(self) -> dict[str, bool]:
+    def label(self, url: str) -> tuple[bool | None, float]:
+        """The user's answer about one page, and when it was given."""
+        query = "SELECT relevant, labelled_at FROM labels WHERE url = ?"
+        row = self.db.execute(query, (url,)).fetchone()
+        return (bool(row[0]), row[1]) if row else (None, 0.0)
+
+    def labels(self, since: float = 0.0) -> dict[str, bool]:
         """The user's answers, oldest first."""
-        rows = self.db.execute("SELECT url, relevant FROM labels ORDER BY rowid")
+        query = "SELECT url, relevant FROM labels WHERE labelled_at >= ? ORDER BY rowid"
+        rows = self.db.execute(query, (since,))
         return {url: bool(relevant) for url, relevant in rows}
 
     def set_labels(self, labels: Mapping[str, bool | None]) -> None:

@@ -2,10 +2,12 @@ import pytest
 
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.errors import UserError
+from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import parse_topic, topic_to_toml
 
 ROW = {"kind": "recipe", "language": "de", "published": "2024-02-29", "opt_out": ["noai"]}
+PAGE = Page("http://shop.example/", fields={"data": {"price": 20.0, "currency": "EUR"}})
 
 
 @pytest.mark.parametrize(
@@ -21,14 +23,17 @@ ROW = {"kind": "recipe", "language": "de", "published": "2024-02-29", "opt_out":
         ({"since": "1 March 2024"}, "date"),
         ({"until": "2/28/2024"}, "date"),
         ({"skip_opt_out": True}, "opt-out"),
+        ({"where": ["price < 50", "host = shop.example", "Kind = recipe"]}, None),
+        ({"where": "price < 50 USD"}, "not telling whether price < 50 USD"),
+        ({"where": ["rating > 4", "price > 20"]}, "failing price > 20"),
     ],
 )
 def test_a_row_is_rejected_with_its_cause(typed, cause):
-    assert RowFilter.parse(**typed).rejects(ROW) == cause
+    assert RowFilter.parse(**typed).rejects(ROW, PAGE) == cause
 
 
 def test_a_page_without_a_date_is_in_no_range():
-    assert RowFilter(until="2030-01-01").rejects(ROW | {"published": None}) == "no date"
+    assert RowFilter(until="2030-01-01").rejects(ROW | {"published": None}, PAGE) == "no date"
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,14 @@ import json
 
 import pytest
 
-from genrecrawl.dataset.writers import arrow_schema
+from genrecrawl.dataset import specimens
+from genrecrawl.dataset.arrow import arrow_schema
+from genrecrawl.dataset.rows import FIELDS
+from genrecrawl.dataset.writers import WRITERS
 from genrecrawl.demo import demo_pages
 from genrecrawl.results.export import export
+from genrecrawl.results.request import Request
+from genrecrawl.results.selection import Selection
 from genrecrawl.store.run import Run
 
 FORMATS = {"jsonl": "json", "jsonl.gz": "json", "csv": "csv", "parquet": "parquet"}
@@ -20,7 +25,7 @@ def folder(make_run, tmp_path):
     with Run.open(make_run(pages)) as run:
         for extension in FORMATS:
             card = folder / "README.md" if extension == "jsonl" else None
-            export(run, folder / f"pages.{extension}", True, card=card)
+            export(Selection(run, Request(True)), folder / f"pages.{extension}", card)
     return folder
 
 
@@ -76,3 +81,29 @@ def test_the_card_types_fields_that_the_first_rows_lack(folder, load_dataset):
     ingredients = [(row["data"] or {}).get("ingredients") for row in rows]
     assert any(ingredients)
     assert [(row["data"] or {}).get("ingredients") for row in loaded] == ingredients
+
+
+LATE = [
+    {"author": "A. Writer", "published": "2024-05-31", "opt_out": ["noai"], "label": True},
+    {"published": "2024-05", "data": {"price": 9.5, "sku": "123"}},
+    {"data": {"price": 10.0, "sku": "AB-1"}},
+    {"data": {"ingredients": ["rye"], "total_minutes": 30}},
+    {"data": {"posts": [{"author": None, "published": None, "text": "Hello"}]}},
+]
+
+
+@pytest.mark.parametrize("extension", ["jsonl", "csv"])
+def test_fields_that_are_first_filled_late(extension, tmp_path, load_dataset, monkeypatch):
+    """At a hundredth of the size: the readers look at as few rows as the writer's head holds."""
+    import duckdb
+
+    monkeypatch.setattr(specimens, "HEAD_ROWS", 90)
+    empty = dict.fromkeys(FIELDS) | {"url": "http://a.example/", "opt_out": []}
+    rows = [empty | late | {"rank": n} for n, late in enumerate([{}] * 3000 + LATE + LATE, 1)]
+    WRITERS[f".{extension}"](rows, path := tmp_path / f"rows.{extension}")
+    size = len(b"".join(path.read_bytes().splitlines()[:110])) if extension == "jsonl" else 100
+    loaded = load_dataset(FORMATS[extension], data_files=str(path), chunksize=size)
+    assert sorted(loaded["rank"]) == list(range(1, len(rows) + 1))
+    assert list(loaded["rank"][:90]) == list(range(1, 91))
+    table = f"read_{FORMATS[extension]}('{path}', sample_size=100)"
+    assert len(duckdb.sql(f"SELECT * FROM {table} WHERE author = 'A. Writer'").fetchall()) == 2

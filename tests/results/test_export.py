@@ -153,7 +153,7 @@ def test_no_cell_is_a_formula_or_too_long(text, repeats):
 
 
 def test_parquet_holds_the_same_rows(run, exported, command, tmp_path, monkeypatch):
-    monkeypatch.setattr("genrecrawl.dataset.writers.PARQUET_GROUP_CHARACTERS", 4000)
+    monkeypatch.setattr("genrecrawl.dataset.arrow.GROUP_CHARACTERS", 4000)
     command("export", run, "-o", tmp_path / "out.parquet", "--all")
     table = pyarrow.parquet.read_table(tmp_path / "out.parquet")
     assert table.to_pylist() == list(exported(run, "--all").values())

@@ -13,6 +13,8 @@ from markdown_it import MarkdownIt
 from genrecrawl.api import read_results
 from genrecrawl.results import parallel
 from genrecrawl.results.export import export
+from genrecrawl.results.request import Request
+from genrecrawl.results.selection import Selection
 from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
 from tests.support import processes
@@ -188,9 +190,11 @@ def test_workers_write_the_same_file_and_few_pages_get_none(make_run, tmp_path, 
     with Run.open(make_run(pages, TOPIC)) as run:
         with monkeypatch.context() as patch:
             patch.delattr(parallel, "ProcessPool")
-            export(run, tmp_path / "one.jsonl", True, workers=8)
+            export(Selection(run, Request(True), workers=8), tmp_path / "one.jsonl")
         monkeypatch.setattr(parallel, "PAGES_A_WORKER", 10)
-        assert export(run, tmp_path / "two.jsonl", True, workers=2).rows == len(pages)
+        assert export(Selection(run, Request(True), workers=2), tmp_path / "two.jsonl").rows == len(
+            pages
+        )
     assert (tmp_path / "one.jsonl").read_bytes() == (tmp_path / "two.jsonl").read_bytes()
 
 

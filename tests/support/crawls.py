@@ -1,6 +1,6 @@
 """Crawls of test sites, each in a process of its own."""
 
-from genrecrawl.results.rows import results
+from genrecrawl.results.selection import results
 from genrecrawl.store.run import Run
 from tests.support import processes
 from tests.support.sites import html

@@ -20,7 +20,7 @@ class Details(NamedTuple):
 
     @classmethod
     def of(cls, page: Page, evidence: Evidence) -> Self:
-        fields = page_fields(page, with_text=False)
+        fields = page_fields(page)
         return cls(
             fields["kind"],
             fields["language"],

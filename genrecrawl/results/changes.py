@@ -1,0 +1,112 @@
+"""What differs between two versions of a page, and in a run's results since some time."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from genrecrawl.dataset.rows import page_fields
+from genrecrawl.dataset.table import Table
+from genrecrawl.judge.contract import Verdict, passes
+from genrecrawl.limits import Unreadable
+from genrecrawl.methods import build_scorer
+from genrecrawl.page.parsing import parse_page
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Visit
+from genrecrawl.reading import read_document
+from genrecrawl.results.judgement import frozen_model
+from genrecrawl.store.history import History
+from genrecrawl.store.run import Run
+from genrecrawl.want.spec import Spec
+from genrecrawl.want.topic import Topic
+
+Rows = Iterable[Mapping[str, Any]]
+
+_TEXTS = ("text", "markdown")  # a monitor compares these itself, without their clocks and adverts
+
+
+def read_version(visit: Visit) -> Page:
+    try:
+        return read_document(parse_page(visit.url, visit.body, visit.headers))
+    except Unreadable:
+        return Page(visit.url)
+
+
+def changed_fields(old: Visit, new: Visit, topic: Topic | None) -> dict[str, dict[str, Any]]:
+    """The old and the new value of each field, key of `data` or column that differs."""
+    table = Table(topic.columns, dict(topic.selectors)) if topic else Table()
+    before, after = (_values(visit, table) for visit in (old, new))
+    return {
+        name: {"old": before.get(name), "new": after.get(name)}
+        for name in before | after
+        if before.get(name) != after.get(name)
+    }
+
+
+def _values(visit: Visit, table: Table) -> dict[str, Any]:
+    page = read_version(visit)
+    row: dict[str, Any] = dict(page_fields(page))
+    filled = table.filled(row, page, lambda: parse_page(visit.url, visit.body, visit.headers))
+    values = row | (row["data"] or {}) | table.shown(filled, table.columns)
+    return {name: value for name, value in values.items() if name not in ("url", "data", *_TEXTS)}
+
+
+def page_judge(run: Run, other: Spec | None, threshold: float) -> Callable[[Page], Verdict]:
+    """Judges a version that the run no longer holds, as the run would."""
+    if other or not run.spec or run.spec.method != "classic":
+        return frozen_model(run, other.topic if other else None).judge
+    scorer = build_scorer(run.spec)
+
+    def judge(page: Page) -> Verdict:
+        total, genre, content, *_ = scorer.score(page)
+        return Verdict(page.url, total, genre, content, passes(total, threshold))
+
+    return judge
+
+
+class ChangesSince:
+    """`rows_then` gives the rows that an earlier version had: none if it was no result."""
+
+    def __init__(
+        self, run: Run, since: float, rows_then: Callable[[Visit], list[dict[str, Any]]]
+    ) -> None:
+        self._rows_then = rows_then
+        self._history = History(run)
+        self._versions = self._history.versions_at(since)
+        self._answers = run.labels(since=since)
+        self._run = run
+        self.touched = self._versions.keys() | self._answers.keys()
+
+    def rows(self, pages: Iterable[tuple[str, Rows]]) -> Iterator[dict[str, Any]]:
+        """From the present rows of each result that was `touched`."""
+        unseen = set(self.touched)
+        for url, rows in pages:
+            unseen.discard(url)
+            yield from _differences(self._earlier(url), rows)
+        for url in sorted(unseen):
+            yield from _differences(self._earlier(url), ())
+
+    def _earlier(self, url: str) -> Rows:
+        if url not in self._versions:  # only its label is new
+            visit = self._run.visit(url)
+        else:
+            visit = self._history.version(number) if (number := self._versions[url]) else None
+        return self._rows_then(visit) if visit and visit.body else ()
+
+
+# They tell of the collection or the crawl, not of the page.
+_UNCOMPARED = frozenset(
+    "rank relevant band score genre_score content_score label genre_terms content_terms snippet "  # noqa: SIM905
+    "duplicates sub_pages redirected_from duplicate_of part_of source found_on depth fetched_at "
+    "truncated".split()
+)
+
+
+def _differences(then: Rows, now: Rows) -> Iterator[dict[str, Any]]:
+    """A page has one row, or a row for each chunk."""
+    earlier = {row.get("id"): row for row in then}
+    for row in now:
+        if (old := earlier.pop(row.get("id"), None)) is None:
+            yield {**row, "change": "added"}
+        elif any(old[name] != row.get(name) for name in old.keys() - _UNCOMPARED - {"chunk"}):
+            yield {**row, "change": "changed"}
+    for row in earlier.values():
+        yield {**row, "relevant": False, "band": None, "change": "removed"}
