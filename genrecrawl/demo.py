@@ -1,8 +1,9 @@
 """A small made-up web, served on loopback as a proxy so that its URLs outlive the port.
 
-Bread recipes hide in it among other recipes and other writing about bread.
+Bread recipes hide in it among other recipes and other writing about bread. Its shop stands apart.
 """
 
+import json
 import re
 import threading
 import tomllib
@@ -12,13 +13,14 @@ from importlib.resources import files
 from typing import Any
 from zlib import crc32
 
-DEMO_HOSTS = frozenset(f"{name}.demo.example" for name in ("www", "oven", "pot", "gazette"))
+DEMO_HOSTS = frozenset(f"{name}.demo.example" for name in ("www", "oven", "pot", "gazette", "shop"))
 
 
 class DemoWeb(ThreadingHTTPServer):
     def __init__(self) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.pages, self.updated_pages = demo_pages(), demo_pages(updated=True)
+        self.pages = demo_pages() | shop_pages()
+        self.updated_pages = demo_pages(updated=True) | shop_pages(updated=True)
         self.address = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
@@ -50,7 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 def demo_pages(updated: bool = False) -> dict[str, str]:
     """Each URL's body."""
-    sites = tomllib.loads(files("genrecrawl").joinpath("data", "demo.toml").read_text("utf-8"))
+    sites = _load("demo.toml")
     pages = {}
     homes = {f"http://{name}.demo.example/": site["title"] for name, site in sites.items()}
     for home, site in zip(homes, sites.values(), strict=True):
@@ -64,6 +66,39 @@ def demo_pages(updated: bool = False) -> dict[str, str]:
         pages[home] = _page(site["title"], menu, front)
         pages[f"{home}robots.txt"] = "User-agent: *\nDisallow: /account\n"
     return pages
+
+
+def shop_pages(updated: bool = False) -> dict[str, str]:
+    shop, home = _load("demo_shop.toml"), "http://shop.demo.example/"
+    products = {f"{home}products/{path}": entry for path, entry in shop["products"].items()}
+    menu = _links({home: "Home"})
+    listing = _links({url: entry["name"] for url, entry in products.items()})
+    front = f"<h1>{shop['title']}</h1><p>{shop['about']}</p>{listing}"
+    return {home: _page(shop["title"], menu, front)} | {
+        url: _page(f"{entry['name']} | {shop['title']}", menu, _product(entry, updated))
+        for url, entry in products.items()
+    }
+
+
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(files("genrecrawl").joinpath("data", name).read_text("utf-8"))
+
+
+def _product(entry: dict[str, Any], updated: bool) -> str:
+    price = entry.get("sale", entry["price"]) if updated else entry["price"]
+    declared = {
+        "@type": "Product",
+        "name": entry["name"],
+        "brand": entry["brand"],
+        "offers": {"@type": "Offer", "price": price, "priceCurrency": "EUR"},
+        "aggregateRating": {"@type": "AggregateRating", "ratingValue": entry["rating"]},
+    }
+    facts = "".join(f"<tr><th>{name}<td>{value}" for name, value in entry["facts"].items())
+    return (
+        f'<script type="application/ld+json">{json.dumps(declared)}</script>'
+        f"<h1>{escape(entry['name'])}</h1><p>Price: €{price:.2f}</p><button>Add to cart</button>"
+        f"<p>{escape(entry['text'])}</p><table>{facts}</table>"
+    )
 
 
 def _article(entry: dict[str, Any], updated: bool) -> str:
