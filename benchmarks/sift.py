@@ -122,7 +122,7 @@ def quality(folder: Path) -> Rows:
             urls = [page.url for page in case.pages if model.rescore(page).total >= model.threshold]
             rows = list(map(Sieve(model).sift, map(responses.get, urls)))
             outcomes.update(row if isinstance(row, str) else "kept" for row in rows)
-            found = {row["url"] for row in rows if not isinstance(row, str)}
+            found = {row.row["url"] for row in rows if not isinstance(row, str)}
             sifted.append(compare(found - case.ignored, case.gold).f1)
             simulated.append(modern.f1(case))
     figures = f"{fmean(sifted):.3f}, and {fmean(simulated):.3f} by `simulate`"

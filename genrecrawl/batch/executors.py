@@ -148,6 +148,18 @@ class _SlurmExecutor(SlurmPipelineExecutor):
         del arguments["partition"]
         return arguments
 
+    def run(self) -> None:
+        """The nodes read the job from a file, which holds the archives' logins and signatures."""
+        folder = Path(self.logging_dir.path)
+        if "SLURM_ARRAY_TASK_ID" in os.environ:
+            super().run()
+            return
+        folder.chmod(0o700)
+        try:
+            super().run()
+        finally:
+            (folder / "executor.pik").unlink(missing_ok=True)
+
     def launch_merge_stats(self) -> None:
         """The reports hold the figures."""
 

@@ -18,6 +18,7 @@ from genrecrawl.store.database import DATABASE
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import normalise
 from genrecrawl.warc.archive import Archive
+from genrecrawl.warc.download import Refusals
 from genrecrawl.warc.reader import Capture
 from genrecrawl.warc.sources import Sources, find_archives
 
@@ -38,17 +39,20 @@ class Ingested:
     faulty: list[Archive] = field(default_factory=list, compare=False)
 
 
-def ingest(
-    sources: Sources, run_path: str | Path, progress: Callable[[int], object] | None = None
+def ingest(sources: Sources, run_path: str | Path) -> Ingested:
+    return ingest_archives(find_archives(sources), Path(run_path))
+
+
+def ingest_archives(
+    archives: list[Archive], folder: Path, progress: Callable[[int], object] | None = None
 ) -> Ingested:
     """Make a run, or change nothing. `progress` is told the size of each read, in bytes."""
-    archives, folder = list(map(Archive, find_archives(sources))), Path(run_path)
     _check(folder)
     beside = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     with draft_folder(beside, folder) as draft:
         with Run.create(draft, None) as run, run.transaction(), TemporaryFile(dir=draft) as spool:
             loader = _Loader(run, spool)
-            for response in keep_site_files(run, _responses(archives, progress)):
+            for response in keep_site_files(run, _responses(archives, Refusals(draft), progress)):
                 loader.add(response)
             loader.resolve_revisits()
             urls = run.outcome_counts()
@@ -56,13 +60,14 @@ def ingest(
         counts.pages, counts.redirects, counts.errors, counts.unreadable = (
             urls[outcome] for outcome in _COUNTED
         )
+        counts.unreadable += sum(archive.misaddressed for archive in archives)
         counts.damaged = sum(archive.damaged for archive in archives)
         counts.faulty = [archive for archive in archives if archive.problem]
         if not urls:
             first = (counts.faulty or archives)[0]
             damage = f" ({counts.damaged} damaged records)" if counts.damaged else ""
             cause = first.failure or f"holds no HTTP responses{damage}"
-            raise UserError(f"{first.address} {cause}. Name another archive.")
+            raise UserError(f"{first.name} {cause}. Name another archive.")
         _check(folder)  # a crawl may have begun there meanwhile
         folder.mkdir(parents=True, exist_ok=True)
         (draft / DATABASE).replace(folder / DATABASE)
@@ -77,11 +82,11 @@ def _check(folder: Path) -> None:
 
 
 def _responses(
-    archives: list[Archive], progress: Callable[[int], object] | None
+    archives: list[Archive], refusals: Refusals, progress: Callable[[int], object] | None
 ) -> Iterator[Capture]:
     for archive in archives:
         told = 0
-        for response in archive.responses(site_files=True):
+        for response in archive.responses(refusals, site_files=True):
             if progress:
                 progress(archive.position - told)
             told = archive.position
@@ -94,6 +99,7 @@ class _Original:
 
     url: str
     is_page: bool
+    is_cut: bool
     spooled_at: int | None = None  # once the run holds another answer for its URL
 
 
@@ -127,7 +133,10 @@ class _Loader:
             elif not original.is_page or original is self._in_run.get(revisit.url):
                 self.counts.repeated += 1
             elif visit := self._visit_of(original):
-                self._store(revisit._replace(headers=dict(visit.headers), raw_body=visit.body))
+                headers, is_cut = dict(visit.headers), original.is_cut
+                self._store(
+                    revisit._replace(headers=headers, raw_body=visit.body, truncated=is_cut)
+                )
 
     def _original_of(self, revisit: Capture) -> _Original | None:
         headers = revisit.record.headers
@@ -141,13 +150,14 @@ class _Loader:
     def _store(self, response: Capture) -> _Original:
         visit, found = response.read()
         page = found if isinstance(found, Page) else None
-        original, earlier = _Original(visit.url, page is not None), self._run.visit(visit.url)
-        self.counts.repeated += earlier is not None
-        if earlier is not None and _precedence(visit) < _precedence(earlier):
-            self._set_aside(original, visit)
-            return original
-        if earlier is not None:
-            self._set_aside(self._in_run[visit.url], earlier)
+        original = _Original(visit.url, page is not None, page is not None and page.truncated)
+        if earlier := self._run.visit(visit.url):
+            self.counts.repeated += 1
+            rival = self._in_run[visit.url]
+            if _precedence(visit, original) < _precedence(earlier, rival):
+                self._set_aside(original, visit)
+                return original
+            self._set_aside(rival, earlier)
         score = Score(0.0, features=pack_kind(page)) if page else None  # for every later filter
         self._run.add_visit(visit, page, score)
         self._in_run[visit.url] = original
@@ -170,11 +180,11 @@ def _digest(response: Capture) -> str:
     return response.record.headers.get("warc-payload-digest", "").lower()
 
 
-def _precedence(visit: Visit) -> tuple[bool, bool, float, bool]:
-    """Of several answers for one URL a page stays, else a redirect; among equals the latest.
+def _precedence(visit: Visit, original: _Original) -> tuple[bool, bool, bool, float, bool]:
+    """Of several answers for one URL the latest whole page stays, else a cut one, else a redirect.
 
     A WET file's text has the date of the page from which it was made, and yields to it.
     """
     redirects = visit.outcome is Outcome.REDIRECT and visit.location != visit.url
     is_text = visit.headers.get("content-type", "").startswith("text/plain")
-    return visit.outcome is Outcome.PAGE, redirects, visit.fetched_at, not is_text
+    return original.is_page, not original.is_cut, redirects, visit.fetched_at, not is_text

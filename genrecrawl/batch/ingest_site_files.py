@@ -9,7 +9,6 @@ from genrecrawl.page.site_rights import is_site_file
 from genrecrawl.store.run import Run
 from genrecrawl.store.site_files import SiteFiles
 from genrecrawl.text.urls import normalise
-from genrecrawl.warc.http import decode_body
 from genrecrawl.warc.reader import Capture
 
 
@@ -21,8 +20,7 @@ def keep_site_files(run: Run, responses: Iterable[Capture]) -> Iterator[Capture]
             yield response
         elif response.status == 200 and not response.is_revisit:
             with suppress(Unreadable):
-                body = decode_body(response.raw_body, dict(response.headers))
-                files.put(response.url, body[: MAX_ROBOTS_BYTES + 1])
+                files.put(response.url, response.decoded().raw_body[: MAX_ROBOTS_BYTES + 1])
         elif location := response.headers.get("location"):
             moved[response.url] = normalise(location, response.url) or ""
     for url, target in moved.items():

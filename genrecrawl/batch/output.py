@@ -1,6 +1,6 @@
-"""The folder that `sift` fills. Each archive has one file of rows and one report, named after it.
+"""The folder that `sift` fills. Each archive has a report, its unmerged rows and a file in `data`.
 
-Both are replaced whole, so an archive that is read again doubles no row.
+Each is replaced whole. A reading that fails only ever adds rows to those of an earlier one.
 """
 
 import hashlib
@@ -9,7 +9,7 @@ import re
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -18,16 +18,21 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from genrecrawl import __version__
+from genrecrawl.batch.sieve import Kept
+from genrecrawl.batch.unmerged import Line, read_lines, write_lines
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import Row
 from genrecrawl.dataset.writers import WRITERS
 from genrecrawl.errors import UserError
 from genrecrawl.files import draft_folder
+from genrecrawl.warc.archive import Archive
 from genrecrawl.warc.remote import is_remote
-from genrecrawl.warc.sources import file_name
+from genrecrawl.warc.sources import file_name, local_size
 
-VERSION = 1
+VERSION = 2
 _MANIFEST = "sift.json"
+_PARTS = ("data", "reports", "unmerged")
+_SAMPLE = "earlier-sample"
 _LOCK = ".lock"
 _DRAFTS = ".drafts"
 _LOCK_SECONDS = 3  # the workers of a job that was killed hold the lock a moment longer
@@ -47,19 +52,30 @@ class Job:
 class Report:
     """What came of reading one archive."""
 
-    address: str
+    address: str  # without secrets
     stamp: str = ""  # changes with a local file
+    attempt: str = ""  # the call of `sift` that read it
     kept: int = 0
+    copies: int = 0  # of those kept
     dropped: dict[str, int] = field(default_factory=Counter)
     damaged: int = 0
     problem: str = ""  # why pages may be missing
+    was_asked_for: bool = True
     errors: list[str] = field(default_factory=list)  # the first few, each with its page
     cpu_seconds: float = 0.0
     output_bytes: int = 0
+    output_basis: str = ""  # what its file in `data` was made from
 
     @property
     def pages(self) -> int:
         return self.kept + sum(self.dropped.values())
+
+    @property
+    def file(self) -> str:
+        """The stem of its files. Archives in different folders may have one name."""
+        stem = re.sub(r"[^\w-]", "_", file_name(self.address).partition(".")[0], flags=re.ASCII)
+        digest = hashlib.sha256(ascii(self.address).encode()).hexdigest()[:12]
+        return f"{stem[:100].lstrip('_-') or 'archive'}-{digest}"
 
 
 def stamp_of(address: str) -> str:
@@ -75,12 +91,11 @@ class Output:
         self.job = job
 
     @contextmanager
-    def claim(self, archives: list[str], *, is_sample: bool = False) -> Iterator[None]:
+    def claim(self, *, is_sample: bool = False) -> Iterator[None]:
         """Hold the folder for this job, unless that would mix its rows with another job's."""
         if self.folder.is_file():
             raise UserError(f"{self.folder} is a file. Name a folder for the rows.")
-        is_ours = (self.folder / _MANIFEST).exists()
-        if not is_ours and any(chain(self.folder.glob("data/*"), self.folder.glob("reports/*"))):
+        if not (self.folder / _MANIFEST).exists() and self._holds(*_PARTS, _SAMPLE):
             raise UserError(f"{self.folder} holds data that sift did not write. Name a new folder.")
         self.folder.mkdir(parents=True, exist_ok=True)
         try:
@@ -88,60 +103,105 @@ class Output:
         except Timeout:
             raise UserError(f"Another sift is writing to {self.folder}. Let it end.") from None
         with lock:
-            self._take_over(archives, is_sample)
+            self._take_over(is_sample)
             try:
                 yield
             finally:
                 with suppress(OSError):
                     (self.folder / _DRAFTS).rmdir()
+                self._restore_sample()
 
-    def report(self, address: str) -> Report | None:
-        try:
-            report = Report(**json.loads(self._report_path(address).read_bytes()))
-        except (OSError, ValueError, TypeError):
-            return None
-        return report
+    def drop_sample(self) -> None:
+        """Once the job that took its place has gone well."""
+        shutil.rmtree(self.folder / _SAMPLE, ignore_errors=True)
 
-    def is_finished(self, address: str) -> bool:
-        report = self.report(address)
-        if report is None or report.problem or report.stamp != stamp_of(address):
-            return False
-        path = self._data_path(address)
-        return not report.kept or (path.is_file() and path.stat().st_size == report.output_bytes)
+    def drafts(self) -> AbstractContextManager[Path]:
+        """Drafts are kept apart, so that `data` never holds half a file."""
+        return draft_folder(self.folder / _DRAFTS, self.folder / "data")
 
-    def forget(self, address: str) -> None:
-        self._report_path(address).unlink(missing_ok=True)
+    def report(self, archive: Archive) -> Report | None:
+        return _load(self._report_path(Report(archive.name)))
 
-    def write(self, rows: Iterable[Row], report: Report) -> None:
-        """The report is saved last, when reading the rows has filled it in."""
-        target, rows = self._data_path(report.address), iter(rows)
-        if first := next(rows, None):
-            with self._replacing(target) as draft:
-                WRITERS[self.job.extension](chain([first], rows), draft)
-                report.output_bytes = draft.stat().st_size
-        else:  # an empty file would only trouble the programs that read the folder
+    def reports(self) -> list[Report]:
+        """Also of archives that only earlier calls named. In the order of their files."""
+        paths = sorted(self.folder.glob("reports/*.json"))
+        return [report for report in map(_load, paths) if report]
+
+    def is_finished(self, archive: Archive) -> bool:
+        """A finished archive may be deleted."""
+        report, stamp = self.report(archive), stamp_of(archive.address)
+        return report is not None and not report.problem and stamp in (report.stamp, "")
+
+    def write(self, kept: Iterable[Kept], report: Report) -> None:
+        """The report is saved after the rows, since reading them fills it in."""
+        target, earlier = self.unmerged_path(report.file), _load(self._report_path(report))
+        with self.drafts() as drafts:
+            write_lines(map(Line.of, kept), draft := drafts / target.name)
+            if report.problem and target.exists():
+                draft = _with_earlier_rows(draft, target, report, earlier)
+            if report.kept:
+                draft.replace(target)
+            if earlier and earlier.output_bytes:  # merging replaces that file
+                report.output_bytes = earlier.output_bytes
+                self._save(report, drafts)
+            else:
+                rows = (line.row() for line in read_lines(target)) if report.kept else ()
+                self.draft_data(rows, report, self.stamp_of_rows(report.file), drafts)
+                self.commit_data(report, drafts)
+            if not report.kept:
+                target.unlink(missing_ok=True)
+
+    def unmerged_path(self, file: str) -> Path:
+        return self.folder / "unmerged" / f"{file}.zst"
+
+    def stamp_of_rows(self, file: str) -> str:
+        return stamp_of(str(self.unmerged_path(file)))
+
+    def is_written(self, report: Report, basis: str) -> bool:
+        size = local_size(str(self._data_path(report))) or 0
+        return (report.output_basis, report.output_bytes) == (basis, size)
+
+    def draft_data(self, rows: Iterable[Row], report: Report, basis: str, drafts: Path) -> None:
+        report.output_basis, rows = basis, iter(rows)
+        if first := next(rows, None):  # an empty file would trouble those who read the folder
+            WRITERS[self.job.extension](chain([first], rows), drafts / self._data_path(report).name)
+
+    def commit_data(self, report: Report, drafts: Path) -> None:
+        target = self._data_path(report)
+        report.output_bytes = local_size(str(drafts / target.name)) or 0
+        if report.output_bytes:
+            (drafts / target.name).replace(target)
+        else:
             target.unlink(missing_ok=True)
-        with self._replacing(self._report_path(report.address)) as draft:
-            draft.write_text(json.dumps(vars(report)))
+        self._save(report, drafts)
 
-    def _take_over(self, archives: list[str], is_sample: bool) -> None:
+    def _save(self, report: Report, drafts: Path) -> None:
+        (draft := drafts / "report.json").write_text(json.dumps(vars(report)))
+        draft.replace(self._report_path(report))
+
+    def _take_over(self, is_sample: bool) -> None:
         manifest = {"version": VERSION, "genrecrawl": __version__, "sample": is_sample}
         manifest |= json.loads(json.dumps(asdict(self.job)))
         earlier = self._manifest()
-        has_work = any(self.folder.glob("data/*")) or any(self.folder.glob("reports/*"))
-        if earlier.get("sample"):  # only a trial
-            for part in "data", "reports":
-                shutil.rmtree(self.folder / part, ignore_errors=True)
-        elif has_work:
-            self._check_same(earlier, manifest, archives)
-        for part in "data", "reports":
+        if earlier.get("sample") and self._holds("data"):
+            self.drop_sample()
+            _move_job(self.folder, self.folder / _SAMPLE)
+        elif self._holds("data", "unmerged"):
+            self._check_same(earlier, manifest)
+        elif earlier != manifest or is_sample:  # no row would be lost
+            shutil.rmtree(self.folder / "reports", ignore_errors=True)
+        for part in _PARTS:
             (self.folder / part).mkdir(exist_ok=True)
-        with self._replacing(self.folder / _MANIFEST) as draft:
-            draft.write_text(json.dumps(manifest, indent=1))
+        with self.drafts() as drafts:
+            (drafts / _MANIFEST).write_text(json.dumps(manifest, indent=1))
+            (drafts / _MANIFEST).replace(self.folder / _MANIFEST)
 
-    def _check_same(
-        self, earlier: dict[str, Any], now: dict[str, Any], archives: list[str]
-    ) -> None:
+    def _restore_sample(self) -> None:
+        if (self.folder / _SAMPLE / _MANIFEST).exists() and not self._holds("data", "unmerged"):
+            _move_job(self.folder / _SAMPLE, self.folder)
+            self.drop_sample()
+
+    def _check_same(self, earlier: dict[str, Any], now: dict[str, Any]) -> None:
         differences = {
             "sample": "without --limit",
             "version": "by another version of genrecrawl",
@@ -154,13 +214,12 @@ class Output:
         for key, how in differences.items():
             if earlier.get(key) != now[key]:
                 raise UserError(f"{self.folder} was sifted {how}. Name a new folder.")
-        expected = set(map(self._data_path, archives))
-        for path in self.folder.glob(f"data/[!.]*{self.job.extension}"):
-            if path not in expected:
-                raise UserError(
-                    f"{path} holds the rows of an archive that is not among these sources. "
-                    "Name the earlier sources too, or a new folder."
-                )
+        for report in self.reports():
+            if report.kept and not (path := self.unmerged_path(report.file)).exists():
+                raise UserError(f"{path} is gone, so no rows can be added. Name a new folder.")
+
+    def _holds(self, *parts: str) -> bool:
+        return any(any(self.folder.glob(f"{part}/*")) for part in parts)
 
     def _manifest(self) -> dict[str, Any]:
         path = self.folder / _MANIFEST
@@ -169,22 +228,40 @@ class Output:
         except (ValueError, TypeError) as error:
             raise UserError(f"{path} is damaged. Name a new folder.") from error
 
-    @contextmanager
-    def _replacing(self, target: Path) -> Iterator[Path]:
-        """Drafts are kept apart, so that `data` never holds half a file."""
-        with draft_folder(self.folder / _DRAFTS, target) as drafts:
-            yield drafts / target.name
-            (drafts / target.name).replace(target)
+    def _data_path(self, report: Report) -> Path:
+        return self.folder / "data" / f"{report.file}{self.job.extension}"
 
-    def _data_path(self, address: str) -> Path:
-        return self.folder / "data" / f"{_name(address)}{self.job.extension}"
-
-    def _report_path(self, address: str) -> Path:
-        return self.folder / "reports" / f"{_name(address)}.json"
+    def _report_path(self, report: Report) -> Path:
+        return self.folder / "reports" / f"{report.file}.json"
 
 
-def _name(address: str) -> str:
-    """Archives in different folders may have one name."""
-    stem = re.sub(r"[^\w-]", "_", file_name(address).partition(".")[0], flags=re.ASCII)[:100]
-    digest = hashlib.sha256(ascii(address).encode()).hexdigest()[:12]
-    return f"{stem.lstrip('_-') or 'archive'}-{digest}"
+def _load(path: Path) -> Report | None:
+    try:
+        return Report(**json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def _with_earlier_rows(draft: Path, target: Path, report: Report, earlier: Report | None) -> Path:
+    """A draft that also holds the rows which this reading did not reach."""
+    urls = {line.head().url for line in read_lines(draft)}
+
+    def unreached() -> Iterator[Line]:
+        for line in read_lines(target):
+            if line.head().url not in urls:
+                report.kept += 1
+                yield line
+
+    if earlier and earlier.pages > report.pages:
+        report.dropped = earlier.dropped
+    write_lines(chain(read_lines(draft), unreached()), both := draft.with_suffix(".both"))
+    return both
+
+
+def _move_job(source: Path, target: Path) -> None:
+    target.mkdir(exist_ok=True)
+    for part in _PARTS:
+        shutil.rmtree(target / part, ignore_errors=True)
+        with suppress(FileNotFoundError):
+            (source / part).rename(target / part)
+    shutil.copyfile(source / _MANIFEST, target / _MANIFEST)

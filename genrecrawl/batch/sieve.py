@@ -6,6 +6,7 @@ carried from one page to the next.
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from genrecrawl.batch.rough_text import RoughText, rough_text
@@ -18,7 +19,6 @@ from genrecrawl.page.parsing import HTML, PDF, is_readable_type, media_type_of
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Drop, Outcome, Visit
 from genrecrawl.text.language import detect_language
-from genrecrawl.warc.http import decode_body
 from genrecrawl.warc.reader import Capture
 
 # In the order of the tests.
@@ -44,6 +44,11 @@ _CHARACTERS_A_MENTION = 3000
 _LEAST_MENTIONS, _ENOUGH_MENTIONS = 2, 10
 
 
+class Kept(NamedTuple):
+    row: Row
+    fingerprint: bytes  # by which its copies are found
+
+
 class Sieve:
     """Without `prefilter`, every readable page is scored."""
 
@@ -57,7 +62,7 @@ class Sieve:
         has_subject = model.parameters.kinds and model.topic.content
         self._subject = Terms(replace(model.topic, genre=())) if is_plain and has_subject else None
 
-    def sift(self, response: Capture) -> Row | str:
+    def sift(self, response: Capture) -> Kept | str:
         """A row, or a key of `CAUSES`."""
         if response.is_revisit:
             return "revisit"
@@ -97,21 +102,20 @@ class Sieve:
         needed = min(max(by_length, _LEAST_MENTIONS), _ENOUGH_MENTIONS)
         return "terms" if len(self._subject.find(rough.text, language)) < needed else None
 
-    def _row(self, visit: Visit, page: Page) -> Row | str:
+    def _row(self, visit: Visit, page: Page) -> Kept | str:
         verdict = self._model.judge(page)
         if not verdict.relevant:
             return "score"
         row = page_row(visit, page, verdict, self._model.evidence(page)) | Row(
             label=self._model.labels.get(page.url), duplicates=[], sub_pages=[], redirected_from=[]
         )
-        return self._wanted.rejects(row) or in_field_order(row)
+        return self._wanted.rejects(row) or Kept(in_field_order(row), page.fingerprint)
 
 
 def _decoded(response: Capture) -> tuple[Capture, RoughText | None]:
     """The response without its content encoding, and its rough text if that can be trusted."""
-    headers = dict(response.headers)
-    body = decode_body(response.raw_body, headers)
-    media_type = media_type_of(body, headers.get("content-type", ""))
+    body = (response := response.decoded()).raw_body
+    media_type = media_type_of(body, response.headers.get("content-type", ""))
     rough = None if media_type == PDF else rough_text(body, is_markup=media_type == HTML)
     is_enough = rough and len(rough.text) >= _LEAST_ROUGH_TEXT
-    return response._replace(headers=headers, raw_body=body), rough if is_enough else None
+    return response, rough if is_enough else None

@@ -11,6 +11,7 @@ from genrecrawl.batch.sieve import CAUSES
 from genrecrawl.terminal import counted
 
 _FEW = 10
+_CAUSES = CAUSES | {"copy": "copies of pages that are kept"}
 
 
 class Projection(NamedTuple):
@@ -25,8 +26,9 @@ class Projection(NamedTuple):
 
 @dataclass
 class Summary:
-    files: int
     reports: list[Report]
+    files: int = 0  # that were named
+    other_files: int = 0  # that only earlier calls named; their rows stay
     finished_before: int = 0
     failure: str = ""  # why the executor stopped early
     projection: Projection | None = None
@@ -37,14 +39,14 @@ class Summary:
 
     @property
     def kept(self) -> int:
-        return sum(report.kept for report in self.reports)
+        return sum(report.kept - report.copies for report in self.reports)
 
     @property
     def dropped(self) -> dict[str, int]:
         counts: Counter[str] = Counter()
         for report in self.reports:
-            counts.update(report.dropped)
-        return {cause: counts[cause] for cause in CAUSES if counts[cause]}
+            counts.update(report.dropped, copy=report.copies)
+        return {cause: counts[cause] for cause in _CAUSES if counts[cause]}
 
     @property
     def problems(self) -> dict[str, str]:
@@ -53,6 +55,7 @@ class Summary:
     def figures(self) -> dict[str, Any]:
         figures = {
             "files": self.files,
+            "other_files": self.other_files,
             "finished_before": self.finished_before,
             "pages": self.pages,
             "kept": self.kept,
@@ -68,8 +71,10 @@ class Summary:
         files = counted(len(self.reports), "file")
         earlier = f" ({self.finished_before:,} finished earlier)" if self.finished_before else ""
         lines = [f"Kept {self.kept:,} of {counted(self.pages, 'page')} from {files}{earlier}."]
+        if self.other_files:
+            lines.append(f"That includes {counted(self.other_files, 'file')} of earlier calls.")
         if dropped := self.dropped:
-            lines += ["Dropped:", *(f"{n:>13,}  {CAUSES[cause]}" for cause, n in dropped.items())]
+            lines += ["Dropped:", *(f"{n:>13,}  {_CAUSES[cause]}" for cause, n in dropped.items())]
         if whole := self.projection:
             lines += [
                 f"Projected for {counted(self.files, 'file')}, {_size(whole.input_bytes)}:",
@@ -83,6 +88,11 @@ class Summary:
             lines.append(
                 f"Incomplete: {counted(len(problems), 'file')} had a problem. "
                 "Run the same command to try again."
+            )
+        if unasked := sum(not report.was_asked_for for report in self.reports if report.problem):
+            lines.append(
+                f"A server refused this job, so it was not asked for {counted(unasked, 'file')}. "
+                "Wait some hours first, and use fewer --workers; or check your login."
             )
         return lines
 

@@ -10,10 +10,11 @@ from datatrove.data import DocumentsPipeline
 from datatrove.pipeline.base import PipelineStep
 
 from genrecrawl.batch.output import Job, Output, Report, stamp_of
-from genrecrawl.batch.sieve import Sieve
-from genrecrawl.dataset.rows import Row
+from genrecrawl.batch.sieve import Kept, Sieve
 from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.text.urls import without_secrets
 from genrecrawl.warc.archive import Archive
+from genrecrawl.warc.download import Refusals
 from genrecrawl.warc.reader import Capture
 
 _PROGRESS_SECONDS = 2
@@ -48,18 +49,21 @@ class SiftArchives(PipelineStep):
     type = "🔻 - FILTER"
     name = "genrecrawl sift"
 
-    def __init__(self, archives: list[str], output: Output, progress_folder: Path) -> None:
+    def __init__(self, archives: list[Archive], output: Output, logs: Path) -> None:
         super().__init__()
         self.archives = archives
         self.output = output
-        self.progress_folder = progress_folder
+        self.attempt = logs.name
+        self.progress_folder = logs / "progress"
+        self.progress_folder.mkdir(parents=True)
 
     def run(self, data: DocumentsPipeline = None, rank: int = 0, world_size: int = 1) -> None:
         sieve, done = build_sieve(self.output.job), Progress()
-        for address in self.archives[rank::world_size]:
+        for archive in self.archives[rank::world_size]:
+            report = self.output.report(archive)
             # Ray and Slurm start a task again when its machine is lost.
-            if (report := self.output.report(address)) is None:
-                archive, report = Archive(address), Report(address, stamp_of(address))
+            if report is None or report.attempt != self.attempt:
+                report = Report(archive.name, stamp_of(archive.address), self.attempt)
                 responses = self._with_progress(archive, report, done, rank)
                 self.output.write(sift_rows(sieve, archive, responses, report), report)
             done = Progress(done.files + 1, done.pages + report.pages, done.kept + report.kept)
@@ -69,7 +73,7 @@ class SiftArchives(PipelineStep):
         self, archive: Archive, report: Report, done: Progress, rank: int
     ) -> Iterator[Capture]:
         told = time.monotonic()
-        for response in archive.responses():
+        for response in archive.responses(Refusals(self.progress_folder)):
             yield response
             if time.monotonic() - told >= _PROGRESS_SECONDS:
                 told, share = time.monotonic(), archive.position / (archive.size or float("inf"))
@@ -85,19 +89,22 @@ def build_sieve(job: Job) -> Sieve:
 
 def sift_rows(
     sieve: Sieve, archive: Archive, responses: Iterable[Capture], report: Report
-) -> Iterator[Row]:
+) -> Iterator[Kept]:
     """The rows of some of an archive's responses. The report is filled in on the way."""
     started = time.process_time()
     for response in responses:
         try:
-            row = sieve.sift(response)
+            kept = sieve.sift(response)
         except Exception as error:  # noqa: BLE001 (one page in a billion must not end the job)
-            row = "error"
-            report.errors = [*report.errors, f"{response.url}: {error!r:.200}"][:_NAMED_ERRORS]
-        if isinstance(row, str):
-            report.dropped[row] += 1
+            kept, told = "error", without_secrets(f"{response.url}: {error!r:.200}")
+            report.errors = [*report.errors, told][:_NAMED_ERRORS]
+        if isinstance(kept, str):
+            report.dropped[kept] += 1
         else:
             report.kept += 1
-            yield row
+            yield kept
+    if archive.misaddressed:
+        report.dropped["unreadable"] += archive.misaddressed
     report.damaged, report.problem = archive.damaged, archive.problem
+    report.was_asked_for = archive.was_asked_for
     report.cpu_seconds = time.process_time() - started

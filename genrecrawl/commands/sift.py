@@ -15,6 +15,7 @@ from genrecrawl.command_line import (
     OfflineCommand,
     add_source_arguments,
     add_topic_arguments,
+    topic_options,
 )
 from genrecrawl.errors import UserError, import_extra
 from genrecrawl.memory import collect_seldom
@@ -23,6 +24,7 @@ from genrecrawl.terminal import tell, warn
 if TYPE_CHECKING:
     from genrecrawl.batch.task import Progress
     from genrecrawl.judge.adaptive.model import Model
+    from genrecrawl.warc.archive import Archive
 
 _FORMATS = {"jsonl": ".jsonl.gz", "parquet": ".parquet"}
 _CLUSTER_WORKERS = 100
@@ -46,8 +48,8 @@ class Command(OfflineCommand):
         add("--skip-opt-out", action="store_true", help="leave out pages reserved against mining")
         add("--format", choices=_FORMATS, default="jsonl", help="gzipped JSON lines, or Parquet")
         add("--limit", metavar="N", type=int, help="try N pages, and project the yield and cost")
-        workers = f"files read at once (default: one a core; on a cluster {_CLUSTER_WORKERS})"
-        add("--workers", metavar="N", type=int, help=workers)
+        usual = f"one a core, {_CLUSTER_WORKERS} on a cluster, at most 10 from web servers"
+        add("--workers", metavar="N", type=int, help=f"files read at once (default: {usual})")
         add("--executor", choices=("local", "ray", "slurm"), default="local", help="where to run")
         add("--no-prefilter", action="store_true", help="score every page, which is slower")
 
@@ -55,10 +57,10 @@ class Command(OfflineCommand):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each worker has one core
         collect_seldom()
         import_extra("datatrove", "sift", "sift")
+        from genrecrawl.batch.merging import UNSEEN_OPT_OUTS
         from genrecrawl.batch.output import Job, Output
         from genrecrawl.batch.sift import sample, sift
         from genrecrawl.dataset.filters import RowFilter
-        from genrecrawl.process_pool import usable_cores
         from genrecrawl.warc.remote import is_remote
         from genrecrawl.warc.sources import find_archives
 
@@ -72,33 +74,52 @@ class Command(OfflineCommand):
         wanted = RowFilter.parse(since=opts.since, until=opts.until, skip_opt_out=opts.skip_opt_out)
         job = Job(_model(opts).to_dict(), wanted, not opts.no_prefilter, _FORMATS[opts.format])
         archives, output = find_archives(opts.sources, opts.base), Output(opts.output, job)
-        workers = opts.workers or (usable_cores() if opts.executor == "local" else _CLUSTER_WORKERS)
+        workers = opts.workers or _usual_workers(opts.executor, archives)
+        if opts.skip_opt_out:
+            warn(f"{UNSEEN_OPT_OUTS} If the archives hold those files, use ingest and export.")
         with _progress(len(archives)) as show:
             if opts.limit:
                 done = sample(archives, output, opts.limit, show)
             else:
                 done = sift(archives, output, opts.executor, workers, show)
 
-        warnings = [f"{address} {problem}." for address, problem in done.problems.items()]
+        warnings = [
+            f"{r.address} {r.problem}." for r in done.reports if r.problem and r.was_asked_for
+        ]
         warnings += [error for report in done.reports for error in report.errors]
         for warning in islice(filter(None, [done.failure, *warnings]), _MOST_WARNINGS):
             warn(warning)
         if len(warnings) >= _MOST_WARNINGS:
             warn(f"The rest are in {Path(opts.output, 'reports')}.")
         self.exitcode = INCOMPLETE if done.problems else 0
-        lines = done.lines() + [f"The rows are in {Path(opts.output, 'data')}."] * bool(done.kept)
+        lines = done.lines()
+        if done.kept:
+            lines += [UNSEEN_OPT_OUTS] * (not opts.skip_opt_out)
+            lines.append(f"The rows are in {Path(opts.output, 'data')}.")
         self.show(opts, {"folder": opts.output, **done.figures()}, "\n".join(lines))
+
+
+def _usual_workers(executor: str, archives: "list[Archive]") -> int:
+    from genrecrawl.process_pool import usable_cores
+    from genrecrawl.warc.download import MAX_CONNECTIONS
+    from genrecrawl.warc.remote import is_http
+
+    workers = usable_cores() if executor == "local" else _CLUSTER_WORKERS
+    downloads = any(is_http(archive.address) for archive in archives)
+    return min(workers, MAX_CONNECTIONS) if downloads else workers
 
 
 def _model(opts: argparse.Namespace) -> "Model":
     from genrecrawl.judge.adaptive.model import Model
     from genrecrawl.judge.adaptive.model_file import load_model
-    from genrecrawl.lab.inputs import chosen_topic
+    from genrecrawl.want.request import requested_topic
 
-    named = opts.topic, opts.kind, opts.content, opts.language, opts.want
+    options = topic_options(opts)
     if opts.model is None:
-        return Model.from_topic(chosen_topic(None, *named))
-    if any(named):
+        if (topic := requested_topic(**options)) is None:
+            raise UserError("Say what to keep, with --want, --topic, --kind or --model.")
+        return Model.from_topic(topic)
+    if any(options.values()):
         raise UserError("A model has its own topic. Give either --model or a topic, not both.")
     return load_model(opts.model)
 

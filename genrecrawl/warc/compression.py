@@ -19,7 +19,10 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-__all__ = ["Decompressor", "zstd"]
+__all__ = ["LONGEST_PADDING", "Decompressor", "zstd"]
+
+# Between records. More zeros are a part that a download set aside and never filled.
+LONGEST_PADDING = 512
 
 _GZIP = b"\x1f\x8b\x08"
 _ZSTD = b"\x28\xb5\x2f\xfd"
@@ -57,9 +60,15 @@ class Decompressor:
             yield packed
             yield from iter(self._read, b"")
             return
+        padding = 0
         while packed := packed or self._read():
-            if not (packed := packed.lstrip(b"\0\r\n")):  # padding between members
+            padding += len(packed) - len(packed := packed.lstrip(b"\0\r\n"))
+            if padding > LONGEST_PADDING:
+                self.is_broken, self._unread = True, packed
+                return
+            if not packed:
                 continue
+            padding = 0
             # A member that was cut short runs into the next, so keep the means to go back.
             recent = bytearray(packed[1:])
             member = self._new_member()

@@ -10,8 +10,8 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.site_rights import is_site_file
 from genrecrawl.page.visit import Drop, Outcome, Response, Visit
 from genrecrawl.reading import NeedsReading, read
-from genrecrawl.text.urls import normalise, with_route
-from genrecrawl.warc.http import decode_body, split_response
+from genrecrawl.text.urls import normalise, resolve, with_route, without_secrets
+from genrecrawl.warc.http import decode_payload, split_response
 from genrecrawl.warc.records import Record, read_records
 
 
@@ -24,6 +24,7 @@ class Capture(NamedTuple):
     raw_body: bytes  # perhaps chunked or compressed
     record: Record
     is_revisit: bool = False  # its body was left out, being that of an earlier record
+    truncated: bool = False  # as far as is known before it is decoded
 
     @property
     def fetched_at(self) -> float:
@@ -33,22 +34,29 @@ class Capture(NamedTuple):
             return time.time()
         return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
 
+    def decoded(self) -> "Capture":
+        """Without transfer or content encoding. Raises `Unreadable`."""
+        if self.record.is_oversized:
+            raise Unreadable("body too large")
+        headers = dict(self.headers)
+        body, is_cut = decode_payload(self.raw_body, headers)
+        return self._replace(headers=headers, raw_body=body, truncated=self.truncated or is_cut)
+
     def read(
         self, needs_reading: NeedsReading | None = None, *, links: bool = True
     ) -> tuple[Visit, Page | Drop]:
         """What a crawl would make of this response."""
-        url, status, headers, at = self.url, self.status, dict(self.headers), self.fetched_at
+        url, status, at = self.url, self.status, self.fetched_at
         try:
-            if self.record.is_oversized:
-                raise Unreadable("body too large")
-            body = decode_body(self.raw_body, headers)
+            plain = self.decoded()
         except Unreadable as cause:
             if 200 <= status < 300:
                 drop = Drop(Outcome.UNREADABLE, str(cause))
                 return Visit.of(Response(url, status, {}, b"", at), drop), drop
-            body = b""  # the status says enough
-        is_cut = "warc-truncated" in self.record.headers
-        response = Response(url, status, headers, body, at, truncated=is_cut)
+            plain = self._replace(raw_body=b"")  # the status says enough
+        response = Response(
+            url, status, plain.headers, plain.raw_body, at, truncated=plain.truncated
+        )
         found = read(response, needs_reading, links=links)
         return Visit.of(response, found), found
 
@@ -60,6 +68,8 @@ class WarcReader:
         self._stream = stream
         self.records = 0
         self.damaged = 0
+        self.misaddressed = 0  # sound records whose URL is not valid
+        self.ends_early = False  # no record could be found after the last damage
 
     def pages(self) -> Iterator[tuple[Visit, Page]]:
         for response in self.responses():
@@ -72,18 +82,28 @@ class WarcReader:
         """Those for web addresses; robots.txt and tdmrep.json only with `site_files`."""
         for record in read_records(self._stream):
             self.records += record is not None
+            self.ends_early = record is None
             if record is None or "warc-type" not in record.headers:
                 self.damaged += 1
             elif split := _SPLITTERS.get(record.headers["warc-type"].lower()):
                 address = record.headers.get("warc-target-uri", "").strip("<> ")
-                if (url := with_route(normalise(address), address)) is None:
-                    # Other schemes, such as dns:, are fine.
-                    self.damaged += not address or address.lower().startswith("http")
+                if (url := _url_of(address)) is None:
+                    self.damaged += not address
+                    self.misaddressed += address.lower().startswith("http")  # dns: is fine
                 elif site_files or not is_site_file(url):
                     if response := split(url, record):
-                        yield response
+                        is_cut = "warc-truncated" in record.headers
+                        yield response._replace(truncated=True) if is_cut else response
                     else:
                         self.damaged += 1
+
+
+def _url_of(address: str) -> str | None:
+    """A crawl would not ask for a very long URL, but an archive already has the answer."""
+    if url := with_route(normalise(address), address):
+        return url
+    long_url = resolve(address, None)
+    return long_url and without_secrets(long_url)
 
 
 def _response(url: str, record: Record) -> Capture | None:

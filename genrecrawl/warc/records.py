@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import BinaryIO, NamedTuple
 
 from genrecrawl.limits import MAX_BODY_BYTES, MIB
-from genrecrawl.warc.compression import Decompressor
+from genrecrawl.warc.compression import LONGEST_PADDING, Decompressor
 
 _CHUNK = 32 * 1024
 _LONGEST_HEAD = 64 * 1024
@@ -68,36 +68,41 @@ class _Buffer:
     def __init__(self, chunks: Iterator[bytes]) -> None:
         self._chunks = chunks
         self.data = bytearray()
+        self.total = 0  # bytes that have come in
 
     def fill(self, size: int) -> bool:
         while len(self.data) < size:
             if (chunk := next(self._chunks, None)) is None:
                 return False
             self.data += chunk
+            self.total += len(chunk)
         return True
 
     def skip_to_record(self) -> tuple[bool, bool]:
-        """Whether another record follows, and whether more than blanks came before it."""
-        skipped = False
+        """Whether another record follows, and whether more than padding came before it."""
+        skipped, zeros = False, 0
         while True:
             has_more = self.fill(_CHUNK)
             start = _RECORD_START.search(self.data)
             end = start.start() if start else len(self.data) - 16 * has_more
-            skipped = skipped or bool(self.data[:end].strip(b"\0\r\n\t "))
+            zeros += self.data.count(0, 0, end)
+            skipped |= zeros > LONGEST_PADDING or bool(self.data[:end].strip(b"\0\r\n\t "))
             del self.data[:end]
             if start or not has_more:
                 return start is not None, skipped
 
 
 def _records(buffer: _Buffer) -> Iterator[Record | None]:
-    in_sync = True
+    in_sync, promised = True, 0
     while True:
         found, skipped = buffer.skip_to_record()
-        if skipped and in_sync:
+        if (skipped and in_sync) or (not found and buffer.total < promised):
             yield None
         if not found:
             return
+        start = buffer.total - len(buffer.data)
         record = _take_record(buffer)
+        promised = start + int(record.headers["content-length"]) if record else 0
         # A length that is wrong or huge is not trusted: the next record is found by its first line.
         in_sync = record is not None and not record.is_oversized
         if not in_sync:

@@ -4,46 +4,53 @@ import glob
 import gzip
 import io
 import zlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 from os.path import expanduser, realpath
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
 
 from genrecrawl.errors import UserError
 from genrecrawl.page.charsets import decode
+from genrecrawl.text.urls import origin_of, without_secrets
 from genrecrawl.want.text import MAX_FILE_BYTES, shorten
-from genrecrawl.warc.archive import SUFFIXES, cause_of, open_file
-from genrecrawl.warc.remote import as_os_error, filesystem, is_http, is_remote
+from genrecrawl.warc.archive import SUFFIXES, Archive, cause_of, open_file
+from genrecrawl.warc.remote import as_os_error, filesystem, is_http, is_remote, public_name
 
 Sources = str | Path | Iterable[str | Path]
 
 _LIST_SUFFIXES = (".paths", ".paths.gz", ".txt")
 _COMMON_CRAWL = "https://data.commoncrawl.org/"
+_DEEPEST = 16  # slashes in a URL; a folder on a server may hold itself
 _CURE = "Name .warc, .warc.gz, .warc.zst, .wacz or .wet.gz files."
 
 
-def find_archives(sources: Sources, base: str | None = None) -> list[str]:
-    """Each archive once, as a URL or an absolute path. `base` goes before the paths of a list.
+def find_archives(sources: Sources, base: str | None = None) -> list[Archive]:
+    """Each archive once, by a URL or an absolute path. `base` goes before the paths of a list.
 
     One that is missing is still listed, for its reader to report, unless all are.
     """
     named = [sources] if isinstance(sources, str | Path) else sources
     by_target: dict[str, str] = {}
     for source in map(str, named):
+        name = public_name(source)
         try:
             found = list(_expand(source, base))
         except OSError as error:
-            raise UserError(f"Cannot read {source}: {cause_of(error)}.") from error
+            raise UserError(f"Cannot read {name}: {cause_of(error)}.") from None
         except ValueError as error:  # a malformed URL, or a name that the locale cannot spell
-            raise UserError(f"Cannot read {source}: {error}.") from error
+            raise UserError(f"Cannot read {name}: {without_secrets(str(error))}.") from None
         if not found:
-            raise UserError(f"Found no archive in {source}. {_CURE}")
+            raise UserError(f"Found no archive in {name}. {_CURE}")
         for address in found:
             by_target.setdefault(address if is_remote(address) else realpath(address), address)
     archives = list(by_target.values())
     if not any(is_remote(archive) or Path(archive).is_file() for archive in archives):
         raise UserError(f"There is no file {next(iter(archives), 'to read')}. {_CURE}")
-    return archives
+    return _named_apart(list(map(Archive, archives)))
 
 
 def file_name(address: str) -> str:
@@ -54,6 +61,16 @@ def file_name(address: str) -> str:
 def local_size(address: str) -> int | None:
     path = Path(address)
     return None if is_remote(address) or not path.is_file() else path.stat().st_size
+
+
+def _named_apart(archives: list[Archive]) -> list[Archive]:
+    """A token may be all that tells two files apart."""
+    uses: Counter[str] = Counter()
+    for archive in sorted(archives, key=lambda archive: archive.address):
+        uses[archive.name] += 1
+        if uses[archive.name] > 1:
+            archive.name += f"#{uses[archive.name]}"
+    return archives
 
 
 def _expand(source: str, base: str | None) -> Iterator[str]:
@@ -83,18 +100,41 @@ def _absolute(path: Path) -> str:
 
 
 def _remote_files(source: str) -> list[str]:
+    if is_http(source):
+        if "*" in urlsplit(source).path:
+            return _wanted_matches(sorted(_web_matches(source)))
+        return _archives_among(_index(source)) if source.endswith("/") else [source]
     files = filesystem(source)
     with as_os_error():
-        if is_http(source):  # a server's folder is the links of its index page
-            if "*" in urlsplit(source).path:
-                return _wanted_matches(sorted(files.glob(source)))
-            is_folder = source.endswith("/")
-            return _archives_among(files.ls(source, detail=False)) if is_folder else [source]
         if glob.has_magic(source):
             return _wanted_matches(sorted(map(files.unstrip_protocol, files.glob(source))))
         if source.lower().endswith((*SUFFIXES, *_LIST_SUFFIXES)) or files.isfile(source):
             return [source]
         return _archives_among(map(files.unstrip_protocol, files.find(source)))
+
+
+def _web_matches(pattern: str) -> Iterator[str]:
+    """Each part of the path with a `*` is looked up in the index page of its folder."""
+    if "*" not in urlsplit(pattern).path:
+        yield pattern
+        return
+    folder = pattern[: pattern.rindex("/", 0, pattern.index("*", len(origin_of(pattern)))) + 1]
+    part, slash, rest = pattern.removeprefix(folder).partition("/")
+    if part == "**" and slash:  # it also stands for no folder
+        yield from _web_matches(folder + rest)
+        rest = f"**/{rest}"
+    for link in _index(folder):
+        if link.endswith("/") == bool(slash) and fnmatchcase(file_name(link), part):
+            if not slash:
+                yield link
+            elif link.startswith(folder) and "*" not in link and link.count("/") < _DEEPEST:
+                yield from _web_matches(link + rest)
+
+
+def _index(folder: str) -> set[str]:
+    """A server's folder is the links of its index page."""
+    links = LexborHTMLParser(_content(folder)).css("a[href]")
+    return {urljoin(folder, link.attrs.sget("href")).partition("#")[0] for link in links} - {folder}
 
 
 def _archives_among(files: Iterable[str]) -> list[str]:
@@ -110,10 +150,11 @@ def _wanted_matches(files: list[str]) -> list[str]:
 
 def _listed(address: str, base: str | None) -> Iterator[str]:
     """Common Crawl's lists give each path from the root of its bucket, which holds the list too."""
-    folder = address.rpartition("/")[0] + "/"
+    folder = urljoin(address, ".") if is_http(address) else address.rpartition("/")[0] + "/"
     for line in _lines(address):
         if is_remote(line):
-            filesystem(line)  # refuses an unknown scheme
+            if not is_http(line):
+                filesystem(line)  # refuses an unknown scheme
             yield line
             continue
         root, inside, _ = folder.rpartition(f"/{line.partition('/')[0]}/")
@@ -125,25 +166,31 @@ def _listed(address: str, base: str | None) -> Iterator[str]:
             yield _absolute(beside if not base and beside.exists() else Path(root, line))
         else:
             raise UserError(
-                f"{address} lists {shorten(line)}, which is not here. "
+                f"{public_name(address)} lists {shorten(line)}, which is not here. "
                 f"Say where it is, as with --base {_COMMON_CRAWL}"
             )
 
 
 def _lines(address: str) -> list[str]:
+    text = decode(_content(address), legacy=["cp1252"])[0].replace("\ufeff", "").rstrip("\0\x1a")
+    lines = [line.strip().strip("\"'") for line in text.splitlines()]
+    lines = [line for line in lines if line and not line.startswith("#")]
+    for line in lines:
+        if "\0" in line or not line.partition("?")[0].lower().endswith((*SUFFIXES, ".gz")):
+            name, shown = public_name(address), shorten(without_secrets(line))
+            raise UserError(f"{name} lists {shown!r}, which is no archive. {_CURE}")
+    return lines
+
+
+def _content(address: str) -> bytes:
+    name = public_name(address)
     with open_file(address)[0] as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if data.startswith(b"\x1f\x8b"):
         try:
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise UserError(f"{address} is damaged. Download it again.") from error
+            raise UserError(f"{name} is damaged. Download it again.") from error
     if len(data) > MAX_FILE_BYTES:
-        raise UserError(f"{address} is over the limit of {MAX_FILE_BYTES / 1e6:g} MB for a list.")
-    text = decode(data, legacy=["cp1252"])[0].replace("\ufeff", "").rstrip("\0\x1a")
-    lines = [line.strip().strip("\"'") for line in text.splitlines()]
-    lines = [line for line in lines if line and not line.startswith("#")]
-    for line in lines:
-        if "\0" in line or not line.partition("?")[0].lower().endswith((*SUFFIXES, ".gz")):
-            raise UserError(f"{address} lists {shorten(line)!r}, which is no archive. {_CURE}")
-    return lines
+        raise UserError(f"{name} is over the limit of {MAX_FILE_BYTES / 1e6:g} MB for a list.")
+    return data

@@ -27,11 +27,12 @@ class WarcWriter:
         about = {"software": f"genrecrawl/{__version__}", "format": "WARC File Format 1.0"}
         self._writer.write_record(self._writer.create_warcinfo_record(None, about))
 
-    def write(self, visit: Visit, metadata: Mapping[str, Any] | None = None) -> None:
+    def write(
+        self, visit: Visit, metadata: Mapping[str, Any] | None = None, *, truncated: bool = False
+    ) -> None:
         date = datetime_to_iso_date(datetime.fromtimestamp(visit.fetched_at, UTC))
-        record_id = self._add(
-            visit.url, "response", visit.body, {"WARC-Date": date}, http_headers=_head(visit)
-        )
+        marks = {"WARC-Date": date} | ({"WARC-Truncated": "unspecified"} if truncated else {})
+        record_id = self._add(visit.url, "response", visit.body, marks, http_headers=_head(visit))
         if metadata is not None:
             body, headers = json.dumps(metadata).encode(), {"WARC-Refers-To": record_id}
             self._add(visit.url, "metadata", body, headers, warc_content_type="application/json")

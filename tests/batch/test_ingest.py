@@ -224,3 +224,67 @@ def test_a_bad_file_among_several_is_named_and_the_run_is_incomplete(command, tm
     assert (result.returncode, figures["pages"]) == (1, 1)
     assert list(figures["failed"]) == [str(tmp_path / "b.warc")]
     assert "b.warc is not a WARC file" in result.stderr
+
+
+LONG = b"<title>T</title>" + b"".join(b"<p>Paragraph %d of this text" % n for n in range(9000))
+
+
+@pytest.mark.parametrize(
+    ("headers", "body"),
+    [
+        ("Content-Encoding: gzip", gzip.compress(LONG)),
+        ("Content-Encoding: gzip", gzip.compress(LONG[:100]) + gzip.compress(LONG[100:])),
+        ("Content-Encoding: deflate", zlib.compress(LONG)),
+        ("Content-Encoding: br", brotli.compress(LONG, quality=1)),
+        ("Content-Encoding: zstd", compress(LONG)),
+        ("Transfer-Encoding: chunked", chunked(LONG)),
+        (f"Content-Length: {len(LONG)}", LONG),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_cut_body_is_marked(load, tmp_path, headers, body):
+    whole, cut = (http_response(part, headers=headers) for part in (body, body[:-200]))
+    records = [
+        warc_record(f"{SITE}/whole", whole),
+        warc_record(f"{SITE}/whole", cut, date="2025-01-01T00:00:00Z"),
+        warc_record(f"{SITE}/cut", cut, extra="WARC-Payload-Digest: sha1:CUT\r\n"),
+        revisit("again", "WARC-Payload-Digest: sha1:CUT"),
+        page("said", extra="WARC-Truncated: length\r\n"),
+    ]
+    texts = load(b"".join(records))[1]
+    assert texts["cut"].startswith("Paragraph 0 ")
+    assert texts["whole"].endswith("8999 of this text")
+    with Run.open(tmp_path / "run") as run:
+        assert [page.url for page in run.pages() if not page.truncated] == [f"{SITE}/whole"]
+
+
+@pytest.mark.parametrize("fault", ["half", "zeros", "one stream"])
+def test_a_file_that_cannot_be_read_to_its_end_says_how_much_was(command, tmp_path, fault):
+    records = [page(n, random.Random(n).randbytes(1000).hex()) for n in range(100)]
+    stream = gzip.compress(b"".join(records))
+    faulty = {
+        "half": FORMATS["gzip by record"](records[:51])[:-100],
+        "zeros": FORMATS["gzip by record"](records[:50]) + bytes(50_000),
+        "one stream": stream[:80_000] + b"\xff" * 8 + stream[80_008:],
+    }
+    (tmp_path / "a.warc.gz").write_bytes(faulty[fault])
+    result = command("ingest", tmp_path / "a.warc.gz", "--run", tmp_path / "run", "--json")
+    assert result.returncode == 1
+    assert f"to its end ({json.loads(result.stdout)['pages']} records read)" in result.stderr
+
+
+def test_odd_urls_are_no_damage(load):
+    invalid = warc_record("http://[a/", http_response(b"<p>b"))
+    long = Ingested(pages=1, unreadable=1), {"x" * 3000: "a"}
+    assert load(page("x" * 3000, "a") + invalid) == long
+
+
+def test_no_login_or_cookie_is_kept_or_shown(command, serve, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    record = warc_record(f"{SITE}/a", http_response(b"<p>a", headers="Set-Cookie: id=SECRET"))
+    root = serve({"/a.warc": record.decode()}).url("/").replace("//", "//me:SECRET@")
+    sources = f"{root}a.warc", f"{root}gone.warc?X-Amz-Signature=SECRET"
+    result = command("ingest", *sources, "--run", tmp_path / "run", "--json")
+    assert "gone.warc" in result.stderr
+    assert "SECRET" not in result.stderr + result.stdout
+    assert b"SECRET" not in (tmp_path / "run" / "run.sqlite").read_bytes()

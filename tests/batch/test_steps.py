@@ -25,7 +25,7 @@ def test_the_steps_give_the_rows_of_the_command(tmp_path, soups):
     reader = steps.ArchiveReader(write_archives(tmp_path / "in", 3))
     [document] = soups(reader(rank=1, world_size=3))
     response = next(WarcReader(io.BytesIO(dishes(1)[0])).responses())
-    row = Sieve(Model.from_dict(soups.model)).sift(response)
+    row = Sieve(Model.from_dict(soups.model)).sift(response).row
     assert row.items() <= (document.metadata | {"text": document.text}).items()
     assert soups.stats["dropped_terms"].total == 1
     assert pickle.loads(pickle.dumps(soups)).model == soups.model
@@ -53,6 +53,19 @@ def test_a_file_that_cannot_be_read_fails_its_task(tmp_path):
     (tmp_path / "a.warc").write_bytes(b"no archive")
     with pytest.raises(OSError, match="is not a WARC file"):
         list(steps.ArchiveReader(tmp_path)())
+
+
+@pytest.mark.parametrize("expand", [False, True])
+def test_parquet_takes_fields_that_the_first_document_lacks(tmp_path, soups, expand):
+    parquet = pytest.importorskip("pyarrow.parquet")
+    fuller = recipe("soup", "<meta name=author content='Ann Lee'><meta name=robots content=noai>")
+    cut = record("b", fuller, headers="Content-Type: text/html\r\nContent-Length: 99999")
+    (tmp_path / "a.warc").write_bytes(record("a", recipe("soup")) + cut)
+    writer = steps.ParquetWriter(str(tmp_path / "out"), batch_size=1, expand_metadata=expand)
+    list(writer(soups(steps.ArchiveReader(tmp_path)())))
+    rows = [row.get("metadata", row) for row in parquet.read_table(tmp_path / "out").to_pylist()]
+    found = [(row["author"], row["opt_out"], row["truncated"]) for row in rows]
+    assert found == [(None, [], False), ("Ann Lee", ["noai"], True)]
 
 
 def test_the_example_pipeline_runs(tmp_path):

@@ -11,10 +11,18 @@ import pytest
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.rows import FIELDS
 from genrecrawl.want.topics.files import load_topic
-from genrecrawl.warc import remote
 from tests.support import processes
 from tests.support.archives import CRAWL, common_crawl, download, gzipped, s3_bucket
-from tests.support.recipes import TOPIC, dishes, names_in, recipe, rows_in, write_archives
+from tests.support.recipes import (
+    TOPIC,
+    dishes,
+    names_in,
+    recipe,
+    record,
+    rows_in,
+    soup,
+    write_archives,
+)
 from tests.support.sites import Reply, in_turn
 
 pytest.importorskip("datatrove")
@@ -36,7 +44,7 @@ echo Submitted batch job 1""",
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "*")
-    monkeypatch.setattr(remote, "sleep", lambda seconds: None)
+    monkeypatch.setattr("genrecrawl.warc.download.sleep", lambda seconds: None)
     Path("soup.toml").write_text(TOPIC)
 
 
@@ -44,8 +52,8 @@ def folder(tmp_path, monkeypatch):
 def sift(command):
     """In this process. Later flags override earlier ones."""
 
-    def run(*arguments, topic=("--topic", "soup.toml")):
-        result = command("sift", *topic, "-o", OUT, "--workers", 1, "--json", *arguments)
+    def run(*arguments, topic=("--topic", "soup.toml"), workers=("--workers", 1)):
+        result = command("sift", *topic, "-o", OUT, *workers, "--json", *arguments)
         result.figures = json.loads(result.stdout or "{}")
         return result
 
@@ -90,21 +98,134 @@ def test_parquet(sift):
 def test_faulty_files_are_named_and_only_they_are_tried_again(sift, serve):
     whole = [download(gzipped(dishes(2 * n, 2))) for n in range(4)]
     cut = download(gzipped(dishes(2, 2))[:-1200])
-    refused, busy = Reply(status=403), Reply(status=503)
+    refused, busy = Reply(status=404), Reply(status=503)
     first = [[], [cut], [refused], [busy, busy]]
     site = serve(common_crawl([in_turn(*a, b) for a, b in zip(first, whole, strict=True)]))
     source = site.url(f"/{CRAWL}/warc.paths.gz")
 
     result = sift(source)
     assert (result.returncode, result.figures["complete"]) == (1, False)
-    assert "CC-MAIN-00001.warc.gz has 1 damaged record" in result.stderr
-    assert "CC-MAIN-00002.warc.gz cannot be read: HTTP 403" in result.stderr
+    assert "CC-MAIN-00001.warc.gz ends early" in result.stderr
+    assert "CC-MAIN-00002.warc.gz cannot be read: HTTP 404" in result.stderr
     assert names_in(OUT) == list("01267")
 
     site.log.clear()
     result = sift(source)
     assert (result.returncode, result.figures["kept"], len(site.log)) == (0, 8, 3)
     assert names_in(OUT) == list("01234567")
+
+
+@pytest.mark.parametrize("is_common_crawl", [True, False])
+def test_a_server_that_blocks_the_job_is_left_alone(sift, serve, is_common_crawl):
+    paths = [f"/{CRAWL if is_common_crawl else 'files'}/{n}.warc.gz" for n in range(9)]
+    files = {path: download(gzipped(dishes(n))) for n, path in enumerate(paths)}
+    site = serve({paths[0]: files[paths[0]], "*": Reply(status=403)})
+    result = sift(*map(site.url, paths))
+    asked = 2 if is_common_crawl else 4
+    assert (result.returncode, len(site.log), len(result.figures["problems"])) == (1, asked, 8)
+    assert result.stderr.count("Warning") == asked - 1
+
+    site.routes |= {path: files[path] for path in paths[asked:]}  # the others stay forbidden
+    assert sift(*map(site.url, paths)).figures["kept"] == 10 - asked
+
+
+def test_a_block_stops_every_worker(serve):
+    site = serve({"*": Reply(status=403)})
+    sources = (site.url(f"/{CRAWL}/{n}.warc.gz") for n in range(12))
+    ended = processes.finish(start(*sources, "--workers", 2))
+    assert (ended.returncode, len(site.log) <= 2) == (1, True)
+    assert "A server refused this job" in ended.stdout
+
+
+@pytest.mark.parametrize(("source", "workers"), [("in", 100), ("http://a.example/a.warc", 10)])
+def test_a_cluster_opens_few_connections(sift, monkeypatch, source, workers):
+    write_archives(Path("in"), 1)
+    asked = []
+    monkeypatch.setattr("genrecrawl.batch.executors.check_executor", str)
+    monkeypatch.setattr("genrecrawl.batch.executors.run_tasks", lambda *a: asked.append(a[3]))
+    sift(source, "--executor", "ray", workers=())
+    assert asked == [workers]
+
+
+def test_the_rows_of_a_deleted_archive_stay(sift):
+    sift(write_archives(Path("in"), 2))
+    Path("in/0.warc.gz").unlink()
+    for sources in ["in"], ["in/0.warc.gz", "in"]:
+        result = sift(*sources)
+        assert (result.returncode, result.figures["kept"], names_in(OUT)) == (0, 2, ["0", "1"])
+
+
+def test_a_reading_that_fails_only_adds_rows(sift, serve):
+    def cut(first, count):
+        return download(gzipped(dishes(first, count))[:-100])
+
+    replies = cut(0, 3), Reply(status=403), cut(0, 1), cut(2, 2), download(gzipped(dishes(0, 5)))
+    url = serve({"/a.warc.gz": in_turn(*replies)}).url("/a.warc.gz")
+    for status, rows in (1, 3), (1, 3), (1, 3), (1, 4), (0, 5):
+        result = sift(url)
+        assert (result.returncode, result.figures["kept"]) == (status, rows)
+        assert names_in(OUT) == list("01234")[:rows]
+
+
+def test_a_sample_outlasts_a_job_that_fails(sift):
+    sift(write_archives(Path("in"), 2), "--limit", 4)
+    Path("bad.warc").write_text("no archive")
+    assert (sift("bad.warc").returncode, names_in(OUT)) == (1, ["0", "1"])
+    assert (sift("in/1.warc.gz").returncode, names_in(OUT)) == (0, ["1"])
+    assert not (OUT / "earlier-sample").exists()
+
+
+def test_a_folder_without_its_unmerged_rows_is_left_as_it_is(sift):
+    sift(write_archives(Path("in"), 2))
+    next(OUT.glob("unmerged/*")).unlink()
+    assert (sift("in").returncode, names_in(OUT)) == (2, ["0", "1"])
+
+
+def test_no_secret_is_stored_or_shown_and_a_new_signature_resumes(sift, serve):
+    site = serve({"/gone.warc": Reply(status=404), "*": download(gzipped(dishes(0)))})
+    login = site.url("/").replace("//", "//me:SECRET@")
+    signed = site.url("/b.warc?X-Amz-Signature=SECRET")
+    result = sift(f"{login}a.warc", f"{login}gone.warc", signed)
+    assert "gone.warc cannot be read" in result.stderr
+    stored = b"".join(path.read_bytes() for path in OUT.rglob("*") if path.is_file())
+    assert "SECRET" not in result.stderr + result.stdout + stored.decode("latin-1")
+    assert sift(f"{signed}2").figures["finished_before"] == 1
+
+
+@pytest.mark.parametrize("batch", [2, 1000])
+def test_copies_are_merged_however_they_are_split(sift, monkeypatch, batch):
+    monkeypatch.setattr("genrecrawl.batch.copies.BATCH_ROWS", batch)
+    page = soup(0).replace("<a href='/about'>", "<b>")
+    mirror = record("z", page).replace(b"a.example", b"z.example")
+    near = record("near", page.replace("Serves 4", "Serves 4 today"))
+    records = [*dishes(1, 3), *[record("0", page)] * 2, record("copy", page), near, mirror]
+    for seed, files in enumerate([1, 3, 12]):
+        random.Random(seed).shuffle(records)
+        (folder := Path(f"in{seed}")).mkdir()
+        for number in range(files):
+            (folder / f"{number}.warc").write_bytes(b"".join(records[number::files]))
+        figures = sift(folder, "-o", f"out{seed}").figures
+        assert (figures["kept"], figures["dropped"]["copy"]) == (4, 4)
+        assert rows_in(Path(f"out{seed}")) == rows_in(Path("out0"))
+    assert sorted(len(row["duplicates"]) for row in rows_in(Path("out0"))) == [0, 0, 0, 3]
+
+
+def test_a_copy_comes_back_when_its_original_goes(sift):
+    write_archives(Path("in"), 1)
+    Path("in/copy.warc").write_bytes(record("copy", soup(0)))
+    sift("in")
+    assert names_in(OUT) == ["0"]
+    written = [path.stat().st_mtime_ns for path in OUT.glob("data/*")]
+    sift("in")
+    assert [path.stat().st_mtime_ns for path in OUT.glob("data/*")] == written
+    Path("in/0.warc.gz").write_bytes(gzipped(dishes(7)))
+    sift("in")
+    assert names_in(OUT) == ["7", "copy"]
+
+
+def test_the_opt_outs_that_it_cannot_see_are_named(sift):
+    assert "robots.txt" in sift(write_archives(Path("in"), 1), "--skip-opt-out").stderr
+    assert "robots.txt" in (OUT / "README.md").read_text()
 
 
 def test_s3(sift, serve, monkeypatch):
@@ -130,7 +251,7 @@ def test_a_killed_job_finishes_on_a_rerun_and_doubles_no_row(sift, serve, victim
     sources = write_archives(Path("in"), 1), site.url("/a.warc")
     job = start(*sources, "--workers", 2, preexec_fn=ignore_sigterm)
     processes.eventually(lambda: any(OUT.glob("logs/*/completions/*")))
-    processes.eventually(lambda: any(OUT.glob(".drafts/*/*.gz")))
+    processes.eventually(lambda: any(OUT.glob(".drafts/*/*.zst")))
     time.sleep(1)  # for the finished task's result, which an orphan would send into a broken pipe
     if victim == "worker":
         tasks = Path(f"/proc/{job.pid}/task").glob("*/children")
@@ -151,7 +272,6 @@ def test_a_killed_job_finishes_on_a_rerun_and_doubles_no_row(sift, serve, victim
 def test_a_folder_holds_one_job(sift):
     sift(write_archives(Path("in"), 2))
     for arguments, message in [
-        (["in/0.warc.gz"], "not among these sources"),
         (["in", "--kind", "article"], "another topic or model"),
         (["in", "--since", "2024"], "other filters"),
         (["in", "--limit", 1], "without --limit"),
@@ -166,7 +286,7 @@ def test_added_changed_and_lost_files_are_sifted_on_a_rerun(sift):
     Path("in/0.warc.gz").write_bytes(gzipped(dishes(7)))
     Path("in/3.warc.gz").write_bytes(gzipped(dishes(3)))
     next(OUT.glob("data/1-*")).unlink()
-    assert sift("in").figures["finished_before"] == 1
+    assert sift("in").figures["finished_before"] == 2
     assert names_in(OUT) == list("1237")
 
 
@@ -197,6 +317,7 @@ def test_the_slurm_script_runs_under_a_stand_in(sift, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(processes.ROOT))
     result = sift(write_archives(Path("in"), 2), "--executor", "slurm")
     assert (result.returncode, names_in(OUT)) == (0, ["0", "1"])
+    assert not any(OUT.rglob("*.pik"))  # it holds the addresses, secrets and all
 
 
 @pytest.mark.parametrize(

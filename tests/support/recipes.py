@@ -38,10 +38,15 @@ def record(name, markup, status="200 OK", headers="Content-Type: text/html"):
     return warc_record(f"http://a.example/{name}", http_response(body, status, headers))
 
 
+def soup(number):
+    """With a title of its own, so that it is no copy of another."""
+    return recipe("soup").replace(" recipe</title>", f" recipe {number}</title>")
+
+
 def dishes(first, count=1):
     """Soup recipes, each named by its number and followed by a recipe for something else."""
     numbers = range(first, first + count)
-    pairs = ((record(n, recipe("soup")), record(f"other-{n}", recipe("risotto"))) for n in numbers)
+    pairs = ((record(n, soup(n)), record(f"other-{n}", recipe("risotto"))) for n in numbers)
     return [entry for pair in pairs for entry in pair]
 
 
