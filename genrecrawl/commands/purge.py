@@ -5,7 +5,7 @@ import argparse
 from genrecrawl.command_line import OfflineCommand
 from genrecrawl.terminal import counted
 
-_COPIES_SHOWN = 10
+_MOST_SHOWN = 10
 
 
 class Command(OfflineCommand):
@@ -34,7 +34,9 @@ class Command(OfflineCommand):
             lines.append(f"The run held no page of {target}, and will not fetch any.")
         if copies := removed.copies_elsewhere:
             lines.append(f"Other sites have the same text, in {counted(len(copies), 'page')}:")
-            lines += [f"  {url}" for url in copies[:_COPIES_SHOWN]]
+            lines += [f"  {url}" for url in copies[:_MOST_SHOWN]]
         if removed.pages:
             lines.append("Exports and reports made earlier still hold the text: make them again.")
+        if files := removed.other_files:
+            lines.append(f"Left as they are in {opts.run}: {', '.join(files[:_MOST_SHOWN])}.")
         self.show(opts, removed._asdict() | {"left": left}, "\n".join(lines))

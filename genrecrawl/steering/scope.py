@@ -1,11 +1,16 @@
 """The domains and paths to which the user confines a crawl."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import blake2b
+from typing import Any
 
 from genrecrawl.errors import UserError
 from genrecrawl.text.urls import host_of, hostname_of, normalise, origin_of
+
+PURGED_URL = "http://purged.invalid/"  # stands where a purged URL stood, and is never fetched
 
 _DEFAULT_PORTS = {"http": "80", "https": "443"}
 _RULE = re.compile(r"(?:(?:https?:)?//)?[*.]*([^/?#]*)([^#]*)", re.IGNORECASE)
@@ -38,8 +43,7 @@ class Scope:
         if not (self._allow or self._deny):
             return True
         allowed, denied = self._prefixes(origin := origin_of(url))
-        path, _, query = url[len(origin) :].partition("?")
-        targets = f"{path}/", f"{path}?{query}"
+        targets = _targets(url, origin)
         if denied and any(target.startswith(denied) for target in targets):
             return False
         if not self._allow or (any_path and allowed):
@@ -47,41 +51,86 @@ class Scope:
         return any(target.startswith(allowed) for target in targets)
 
     def _find_prefixes(self, origin: str) -> list[tuple[str, ...]]:
-        hostname = hostname_of(origin)
-        port = host_of(origin)[len(hostname) + 1 :] or _DEFAULT_PORTS.get(origin.partition(":")[0])
-        labels = hostname.rstrip(".").split(".")
-        domains = [".".join(labels[start:]) for start in range(len(labels) + 1)]
-        hosts = domains + [f"{domain}:{port}" for domain in domains]
+        hosts = _hosts_above(origin)
         return [
             tuple(prefix for host in hosts for prefix in rules.get(host, ()))
             for rules in (self._allow, self._deny)
         ]
 
 
+@dataclass(frozen=True)
 class Purged:
-    """What was removed from a run for good: rules as in `deny`, and single pages."""
+    """What was removed from a run for good. As digests, so that the list itself names nothing."""
 
-    def __init__(self, sites: Iterable[str] = (), pages: Iterable[str] = ()) -> None:
-        self._sites = set(sites)
-        self._pages = set(map(_without_scheme, pages))
-        self._others = Scope(deny=self._sites)
+    rules: frozenset[tuple[str, int, str]] = frozenset()  # a host, a prefix's length, and both
+    pages: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, sites: Iterable[str] = (), pages: Iterable[str] = ()) -> "Purged":
+        """`sites` are rules as in `deny`."""
+        rules = (
+            (_digest(host), len(prefix), _digest(host + prefix))
+            for host, prefix in map(_parse, sites)
+        )
+        return cls(frozenset(rules), frozenset(map(_page_digest, pages)))
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Purged":
+        rules = map(tuple, stored.get("rules", ()))
+        return cls(frozenset(rules), frozenset(stored.get("pages", ())))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"rules": sorted(self.rules), "pages": sorted(self.pages)}
 
     def __bool__(self) -> bool:
-        return bool(self._sites or self._pages)
+        return bool(self.rules or self.pages)
 
     def __or__(self, other: "Purged") -> "Purged":
-        return Purged(self._sites | other._sites, self._pages | other._pages)
+        return Purged(self.rules | other.rules, self.pages | other.pages)
 
     def covers(self, url: str) -> bool:
-        spellings = _without_scheme(url), _without_scheme(url.partition("#")[0])
-        return not self._pages.isdisjoint(spellings) or not self._others.admits(url)
+        if not self:
+            return False
+        if not self.pages.isdisjoint(map(_page_digest, {url, url.partition("#")[0]})):
+            return True
+        origin = origin_of(url)
+        return hostname_of(origin) == hostname_of(PURGED_URL) or any(
+            _digest(host + target[:length]) == digest
+            for host, length, digest in self._rules_for(origin)
+            for target in _targets(url, origin)
+        )
 
-    def to_dict(self) -> dict[str, list[str]]:
-        return {"sites": sorted(self._sites), "pages": sorted(self._pages)}
+    @cached_property
+    def _rules_for(self) -> Callable[[str], list[tuple[str, int, str]]]:
+        @lru_cache(maxsize=20_000)
+        def find(origin: str) -> list[tuple[str, int, str]]:
+            hosts = {_digest(host): host for host in _hosts_above(origin)}
+            return [(hosts[key], size, both) for key, size, both in self.rules if key in hosts]
+
+        return find
 
 
-def _without_scheme(url: str) -> str:
-    return url.removeprefix("http://").removeprefix("https://")
+def _digest(text: str) -> str:
+    return blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()
+
+
+def _page_digest(url: str) -> str:
+    return _digest(url.removeprefix("http://").removeprefix("https://"))
+
+
+def _hosts_above(origin: str) -> list[str]:
+    """Each way in which a rule may name this origin."""
+    hostname = hostname_of(origin)
+    port = host_of(origin)[len(hostname) + 1 :] or _DEFAULT_PORTS.get(origin.partition(":")[0])
+    labels = hostname.rstrip(".").split(".")
+    domains = [".".join(labels[start:]) for start in range(len(labels) + 1)]
+    return domains + [f"{domain}:{port}" for domain in domains]
+
+
+def _targets(url: str, origin: str) -> tuple[str, str]:
+    """The spellings of its path with which a rule's prefix is compared."""
+    path, _, query = url[len(origin) :].partition("?")
+    return f"{path}/", f"{path}?{query}"
 
 
 def _by_host(rules: Iterable[str]) -> dict[str, list[str]]:

@@ -119,7 +119,7 @@ class RunDatabase:
         self.spec = spec
 
     def purged(self) -> Purged:
-        return Purged(**self.get("purged", {}))
+        return Purged.from_dict(self.get("purged", {}))
 
     def add_purged(self, more: Purged) -> None:
         self.put("purged", (self.purged() | more).to_dict())

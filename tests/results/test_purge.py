@@ -3,14 +3,15 @@ import json
 import pytest
 
 from genrecrawl.steering.policy import Hit, Query
+from genrecrawl.steering.scope import PURGED_URL
 from genrecrawl.store import schema
 from genrecrawl.store.history import History
-from genrecrawl.store.packing import compress
+from genrecrawl.store.packing import compress, decompress
 from genrecrawl.store.run import Run
 from genrecrawl.store.searches import SearchCache
 from tests.support import processes
 from tests.support.crawls import recipe
-from tests.support.sites import html
+from tests.support.sites import html, redirect
 
 SECRET = "zanzibar"
 A, B = "http://a.example", "http://b.example"
@@ -18,6 +19,15 @@ A, B = "http://a.example", "http://b.example"
 
 def all_bytes(folder):
     return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
+
+
+def all_values(folder):
+    """What `all_bytes` cannot see, being compressed."""
+    with Run.open(folder) as run:
+        tables = run.db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        rows = (row for (table,) in tables for row in run.db.execute(f"SELECT * FROM {table}"))
+        blobs = [value for row in rows for value in row if isinstance(value, bytes)]
+    return b"".join(decompress(blob) for blob in blobs if blob.startswith(compress(b"")[:4]))
 
 
 def urls(path):
@@ -47,6 +57,7 @@ def test_a_site_leaves_no_byte_and_never_returns(serve, crawl, command, scrapy):
         done = command("purge", crawl.path, gone.host, "--json")
         assert json.loads(done.stdout)["pages"] == 2
         assert not any(trace in all_bytes(crawl.path) for trace in traces)
+        assert gone.host.encode() not in all_bytes(crawl.path) + all_values(crawl.path)
         assert SearchCache(reader).answers() == {Query("bread"): hits[1:]}
         assert (History(reader).changes(), reader.labels()) == ([], {})
     gone.log.clear()
@@ -55,6 +66,53 @@ def test_a_site_leaves_no_byte_and_never_returns(serve, crawl, command, scrapy):
     assert gone.log == []
     assert {row["url"] for row in crawl.results(True)} == {kept.url(), kept.url("/later")}
     assert command("report", crawl.path, "-o", crawl.folder / "r.html").returncode == 0
+
+
+def test_no_url_of_a_page_stays_and_it_is_not_fetched_again(serve, crawl, command):
+    site = serve({f"/{SECRET}": recipe("rye"), f"/{SECRET}-1": redirect(f"/{SECRET}-2")})
+    gone = site.url(f"/{SECRET}")
+    mentions = f'<link rel=canonical href="{gone}"><p>See ({gone}). <script>"{gone}"</script>'
+    site.routes |= {
+        f"/{SECRET}-2": redirect(gone),
+        "/": recipe("wheat", [SECRET, f"/{SECRET}-1", "/spelt"]) + mentions,
+        "/spelt": recipe("spelt", [f"{gone}#top"]),
+        "/later": recipe("later", [gone, f"/{SECRET}-1"]),
+    }
+    crawl(site, gone)
+    (crawl.path / "crawl.log").write_text(f"Crawled <GET {gone}> (referer: {site.url()})\n")
+    (crawl.path / "seeds.txt").write_text(f"{site.host}/{SECRET}\n{site.url()}")
+    (crawl.path / "notes.md").write_text("mine")
+    assert "notes.md" in command("purge", crawl.path, gone).stdout
+    assert SECRET.encode() not in all_bytes(crawl.path) + all_values(crawl.path)
+    assert site.url() in (crawl.path / "crawl.log").read_text()
+    with Run.open(crawl.path) as run:
+        assert [link.url for link in run.page(site.url()).links] == [site.url("/spelt")]
+    site.log.clear()
+    crawl(site.url("/later"))
+    assert [seen.path for seen in site.log if "." not in seen.path] == ["/later"]
+
+
+def test_an_allow_list_that_loses_its_host_allows_no_more(make_run, command):
+    path = make_run(PAGES)
+    with Run.open(path) as run:
+        run.put("arguments", {"allow": "a.example", "deny": "a.example/x,b.example"})
+    command("purge", path, "a.example")
+    with Run.open(path) as run:
+        stored = run.get("arguments")
+    assert stored == {"allow": PURGED_URL, "deny": f"{PURGED_URL},b.example"}
+    assert b"a.example" not in all_bytes(path)
+
+
+def test_a_home_page_does_not_stand_for_its_host(make_run, command):
+    below = f'<base href="{A}/">' + recipe("rye", ["y"])
+    path, rules = make_run({f"{A}/": recipe("oat"), f"{A}/x/z": below}), {"deny": f"{A}/"}
+    with Run.open(path) as run:
+        run.put("arguments", rules)
+        run.set_dropped("a.example", True)
+    command("purge", path, f"{A}/")
+    with Run.open(path) as run:
+        assert (run.get("arguments"), run.dropped_hosts()) == (rules, {"a.example"})
+        assert run.visit(f"{A}/x/z").body == below.encode()
 
 
 PAGES = {
