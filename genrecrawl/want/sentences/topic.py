@@ -1,79 +1,169 @@
-"""The topic that a sentence asks for, and what to tell its writer about it."""
+"""The topic that a sentence asks for."""
 
-from collections.abc import Iterator
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from datetime import date, timedelta
+from functools import cache
+from string import ascii_lowercase
 
 from genrecrawl.errors import UserError
-from genrecrawl.text.language import LANGUAGES
+from genrecrawl.text.language import detect_language
+from genrecrawl.text.plurals import singular
+from genrecrawl.text.segments import HAN, HIRAGANA, KATAKANA
 from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import words
-from genrecrawl.want.sentences.parsing import Request, parse
+from genrecrawl.text.vectors import word_pieces
+from genrecrawl.want.conditions import Condition
+from genrecrawl.want.dates import day_range
+from genrecrawl.want.sentences.draft import Draft
+from genrecrawl.want.sentences.lexicon import LISTED, WITHOUT_SPACES
+from genrecrawl.want.sentences.limits import take_limits
+from genrecrawl.want.sentences.phrases import Phrases
+from genrecrawl.want.sentences.tokens import is_own_name, tokenize
 from genrecrawl.want.text import shorten
-from genrecrawl.want.topic import ANY_LANGUAGE, Topic
-from genrecrawl.want.topics.files import split_terms, topic_from_terms
-from genrecrawl.want.topics.genres import bundled_genres
+from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.files import read_languages, split_terms
+from genrecrawl.want.topics.genres import with_kinds
 
 MAX_CHARACTERS = 1_000
+_COMMON = 300  # times in the dictionary's corpus
 _EXAMPLE = '"Articles about sport, in German."'
 
 
-def topic_from_sentence(sentence: str, kind: str = "", language: str = "") -> Topic:
+def understand(sentence: str, kind: str = "", language: str = "", today: date | None = None) -> Topic:
     """`kind` and `language` are as users type them, and overrule the sentence."""
     sentence = " ".join(sentence.split())
     if len(sentence) > MAX_CHARACTERS:
         raise UserError(
             f"The sentence has over {MAX_CHARACTERS:,} characters. Write a topic file instead."
         )
-    request = parse(sentence)
-    languages = split_terms(language) or list(request.languages) or [request.language]
-    if languages == [ANY_LANGUAGE]:
-        languages.insert(0, request.language)
-    kind = kind or ",".join(request.kinds)
-    content = _terms(request)
-    if not (kind or request.genre or content):
+    text = unicodedata.normalize("NFKC", sentence.lower() if sentence.isupper() else sentence)
+    text = re.sub("[’‘´`]", "'", "".join(filter(str.isprintable, text)))
+    text = " ".join(re.sub('["“”„«»「」]', " ", text).split())
+    spoken = _language(text)
+    typos = _typos(text, spoken)
+    draft = Draft(_respelt(text, typos), spoken, today or date.today())
+    take_limits(draft, {token.kind for token in tokenize(draft)})
+    Phrases(draft).take()
+
+    kinds = split_terms(kind) or draft.kinds
+    # The dictionary lacks most jargon, so a word that it corrects is also looked for as typed.
+    typed = {right: wrong for wrong, right in typos.items()}
+    subject, exclude = (
+        _once([*phrases, *(_respelt(phrase, typed) for phrase in phrases)])
+        for phrases in (draft.subject, draft.exclude)
+    )
+    topic = Topic(
+        name="-".join(words(" ".join([*subject[:1], *kinds[:1]])))[:60],
+        content=_once(word for phrase in subject for word in _plain_words(phrase, spoken)),
+        language=spoken,
+        languages=read_languages(split_terms(language) or draft.languages),
+        want=sentence,
+        subject=subject,
+        exclude=exclude,
+        columns=_once(draft.columns),
+        not_applied=_once(draft.not_applied),
+    )
+    topic = _with_conditions(with_kinds(topic, kinds), draft.where)
+    if not (topic.kind or topic.subject):
         raise UserError(
             f"{shorten(sentence)!r} names no kind of page and no subject. Write it as in {_EXAMPLE}"
         )
-    own_words = ",".join(request.genre_words)
-    topic = topic_from_terms(own_words, ",".join(content), ",".join(languages), kind)
-    if ANY_LANGUAGE in topic.languages:
-        topic = replace(topic, language=request.language)
-    return replace(topic, genre=_genre_terms(request, topic), want=sentence)
+    return topic
 
 
-def has_only_its_own_words(topic: Topic) -> bool:
-    """Whether the topic has a sentence's subject, which neither pages nor the user have changed."""
-    sentence = topic.want[:MAX_CHARACTERS]
-    return bool(sentence and topic.content) and list(topic.content) == _terms(parse(sentence))
+def _language(text: str) -> str:
+    """Detectors go wrong on so few words, so the language whose lists explain most of them wins."""
+    if re.search(f"[{HIRAGANA}{KATAKANA}]", text):
+        return "ja"
+    if re.search(f"[{HAN}]", text):
+        return "zh"
+    detected = detect_language(text)
+    candidates = [code for code in LISTED if code not in WITHOUT_SPACES]
+    fits = {code: _fit(text, code) + 0.6 * (code == detected) for code in candidates}
+    best = max(fits, key=fits.__getitem__)
+    is_unlisted = detected and detected not in LISTED and fits[best] < 2
+    if detected and is_unlisted and len(text.split()) > len(content_words(text, detected)):
+        return detected
+    return best if fits[best] >= 1 else "en"
 
 
-def understood(topic: Topic) -> str:
-    """A few lines for the user to check."""
-    return "\n".join(f"  {name + ':':10}{value}" for name, value in _facts(topic))
+def _fit(text: str, language: str) -> float:
+    draft, fit = Draft(text.lower(), language, date.min), 0.0
+    for tag, start, end, kind in tokenize(draft):
+        phrase = draft.text[start:end]
+        if tag == "K":
+            fit += 1.5 * is_own_name(phrase, kind, language)
+        elif tag != "W" and phrase[0].isalpha():
+            fit += len(phrase.split()) * (0.5 if tag == "s" else 1)
+    limits = "{less}|{more}|{at_least}|{at_most}|{between}|{last}|{after}|{before}|{since}"
+    limits += "|{languages}|{fields}|{any_language}"
+    return fit + sum(0.5 for span in draft.spans(limits) if span.text[0].isalpha())
 
 
-def _facts(topic: Topic) -> Iterator[tuple[str, str]]:
-    kinds, genre = " or ".join(topic.kind), ", ".join(topic.genre)
-    yield "kind", ", ".join(filter(None, [kinds, genre and f"by the words {genre}"])) or "any"
-    names = (LANGUAGES[code].capitalize() for code in topic.result_languages)
-    yield "language", " or ".join(names) or "any"
-    yield "subject", ", ".join(topic.content) or "any"
-    if topic.want and (excluded := parse(topic.want[:MAX_CHARACTERS]).excluded):
-        yield "not", f"{', '.join(excluded)} (never used as terms, but pages with them may remain)"
+def _typos(text: str, language: str) -> dict[str, str]:
+    """A word that the table of vectors holds whole is spelt right, which spares the dictionary."""
+    found = re.findall(r"(?<![\w.-])(?:^[A-Z][a-z]{4,20}|[a-z]{5,20})(?![\w'-]|\.\w)", text)
+    rare = [word for word in map(str.lower, found) if len(word_pieces(word)) > 1]
+    if language != "en" or not rare:  # the other dictionaries lack too many inflected forms
+        return {}
+    counts = _english_words()
+    unknown = (word for word in rare if word not in counts and singular(word, "en") not in counts)
+    best = {word: max(_slips(word), key=lambda slip: counts.get(slip, 0)) for word in unknown}
+    return {word: right for word, right in best.items() if counts.get(right, 0) >= _COMMON}
 
 
-def _genre_terms(request: Request, topic: Topic) -> tuple[str, ...]:
-    for genre in bundled_genres():
-        if (genre.key, genre.language) == (request.genre, topic.language):
-            # A word in both lists would let a page's subject pass for its genre.
-            return tuple(term for term in genre.terms if term not in topic.content)
-    return topic.genre
+def _slips(word: str) -> Iterator[str]:
+    """What a typist may have meant. Other edits turn too much jargon into common words."""
+    for at in range(1, len(word)):
+        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        yield head + tail[:1] + letter + tail[1:]
+        if len(word) > 5:
+            yield from (head + missing + letter + tail for missing in ascii_lowercase)
+        if letter == head[-1] or (len(word) > 6 and tail):
+            yield head + tail
+        if letter in "aeiou" and len(word) > 6:
+            yield from (head + vowel + tail for vowel in "aeiou")
 
 
-def _terms(request: Request) -> list[str]:
-    """Each phrase, and then its words, as pages seldom put a subject just as the sentence does."""
-    parts = [
-        word for phrase in request.subjects for word in content_words(phrase, request.language)
-    ]
-    terms = {tuple(words(term)): term for term in reversed([*request.subjects, *parts])}
-    return [term for term in dict.fromkeys([*request.subjects, *parts]) if term in terms.values()]
+@cache
+def _english_words() -> Mapping[str, int]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary
+
+
+def _respelt(text: str, spellings: dict[str, str]) -> str:
+    return re.sub(r"\w+", lambda word: spellings.get(word[0].lower(), word[0]), text)
+
+
+def _plain_words(phrase: str, language: str) -> list[str]:
+    return content_words(phrase, language) or [phrase.lower()]
+
+
+def _with_conditions(topic: Topic, conditions: Iterable[str]) -> Topic:
+    """Limits on the day of publication become `since` and `until`."""
+    where, since, until, unclear = [], [""], [], []
+    for text in conditions:
+        try:
+            condition = Condition.parse(text)
+            if condition.column != "published" or condition.value == "*" or "!" in condition.operator:
+                where.append(str(condition))
+                continue
+            first, last = map(date.fromisoformat, day_range(*[text.split()[-1]] * 2))
+        except UserError:
+            unclear.append(text)
+            continue
+        if "<" not in condition.operator:
+            since.append(str(last + timedelta(1) if condition.operator == ">" else first))
+        if ">" not in condition.operator:
+            until.append(str(first - timedelta(1) if condition.operator == "<" else last))
+    since_day, until_day = day_range(max(since), min(until, default=""))
+    not_applied = (*topic.not_applied, *unclear)
+    return replace(topic, where=_once(where), since=since_day, until=until_day, not_applied=not_applied)
+
+
+def _once(values: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(values))

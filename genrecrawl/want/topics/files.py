@@ -110,7 +110,7 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
         data[key] = value
     if kind:
         data["kind"] = kind
-    languages = _languages(_names(data, "languages"))
+    languages = read_languages(_names(data, "languages"))
     if _is_any(_text(data, "language")):
         raise UserError('language is that of the terms. For results in any, set languages = "any".')
     first = next((code for code in languages if code != ANY_LANGUAGE), "en")
@@ -162,7 +162,7 @@ def _is_any(language: str) -> bool:
     return language.strip().lower() in (ANY_LANGUAGE, "all", "*")
 
 
-def _languages(names: Sequence[str]) -> tuple[str, ...]:
+def read_languages(names: Sequence[str]) -> tuple[str, ...]:
     codes = tuple(dict.fromkeys(language_code(name) for name in names if not _is_any(name)))
     return (ANY_LANGUAGE,) if any(map(_is_any, names)) else codes
 
