@@ -37,7 +37,8 @@ class Command(OfflineCommand):
 
     def _new(self, opts: argparse.Namespace) -> None:
         from genrecrawl.files import replacing
-        from genrecrawl.want.sentences.topic import topic_from_sentence, understood
+        from genrecrawl.want.request import understood
+        from genrecrawl.want.sentences.understanding import understand
         from genrecrawl.want.topics.advice import advise
         from genrecrawl.want.topics.genres import find_genre
         from genrecrawl.want.topics.templates import commented_toml, new_topic
@@ -45,7 +46,7 @@ class Command(OfflineCommand):
         if opts.want is not None:
             if opts.name or opts.about:
                 raise UserError("Give either --want, or a genre and --about, not both.")
-            topic = topic_from_sentence(opts.want, language=opts.language or "")
+            topic = understand(opts.want, language=opts.language or "")
         elif opts.name:
             topic = new_topic(find_genre(opts.name, opts.language), opts.about or "")
         else:

@@ -6,13 +6,18 @@ from functools import cache
 from importlib.resources import files
 from itertools import chain, zip_longest
 
+from genrecrawl.page.kinds.names import kind_synonyms
 from genrecrawl.want.topic import Topic
+from genrecrawl.want.topics.genres import genre_terms
 
 
 def kind_terms(kind: str, language: str) -> list[str]:
     """The most telling first. A language that has none gets the English ones."""
     listed = _listed()
-    return listed.get(language, listed["en"]).get(kind, kind).split(", ")
+    if terms := listed.get(language, listed["en"]).get(kind):
+        return terms.split(", ")
+    names = kind_synonyms(kind, language) or [kind]
+    return list(dict.fromkeys([*names, *genre_terms(names, language)]))
 
 
 def with_genre_terms(topic: Topic) -> Topic:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from genrecrawl.errors import UserError
 from genrecrawl.text.language import LANGUAGES
 from genrecrawl.want.conditions import Condition, read_conditions
-from genrecrawl.want.sentences.topic import topic_from_sentence
+from genrecrawl.want.sentences.understanding import understand
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import load_topic, split_terms, topic_from_terms
 
@@ -34,7 +34,7 @@ def requested_topic(
             raise UserError("Give either want, or a topic, genre or content, not both.")
         # The run's own topic has what it learnt from this sentence, and its labels.
         if not own or own.want != " ".join(want.split()) or kind or language:
-            chosen = topic_from_sentence(want, kind, language)
+            chosen = understand(want, kind, language)
     elif topic is not None:
         if genre or content or language:
             raise UserError("Give either a topic, or genre, content and language, not both.")

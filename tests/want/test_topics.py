@@ -134,9 +134,8 @@ def test_kinds_and_languages(text, kind, language, results):
     assert parse_topic(topic_to_toml(topic), "t.toml") == topic
 
 
-def test_a_kind_that_the_model_lacks_goes_by_terms():
-    topic = topic_from_terms(kind="syllabus", content="sql")
-    assert topic.kind == ()
-    assert "syllabus" in topic.genre
-    with pytest.raises(UserError, match="list the words of such pages under genre"):
-        topic_from_terms(kind="obituary")
+def test_any_phrase_is_a_kind():
+    topic = topic_from_terms(kind="syllabus, Sponsor pages, Rezepte", content="sql")
+    assert topic.kind == ("syllabus", "Sponsor pages", "recipe")
+    with pytest.raises(UserError, match="no kind of page"):
+        topic_from_terms(kind="?!")

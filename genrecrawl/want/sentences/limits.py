@@ -51,7 +51,11 @@ def take_limits(draft: Draft, kinds: set[str]) -> None:
     for span in draft.spans(f"(?:{{money}} )?{_NUMBER}"):
         _take_amount(span, kinds)
     for span in draft.spans("{by}"):
-        is_byline = " " in span.text or _kind_beside(span, "before") not in ("", "product", "lyrics")
+        is_byline = " " in span.text or _kind_beside(span, "before") not in (
+            "",
+            "product",
+            "lyrics",
+        )
         start = span.end
         while (name := Span(draft, span.end, span.end)).after(rf"{_WORD}\.?(?<!\w\w\.)"):
             if not name.typed[0].isupper():
@@ -103,7 +107,9 @@ def _take_languages(draft: Draft) -> None:
     for span in draft.spans("(?:{in_language} )?{any_language}(?!.(?:other.)?than)"):
         span.cut()
         draft.languages.append(ANY_LANGUAGE)
-    for span in draft.spans(f"{{languages}}(?:(?: {_JOINT}|,? (?:{{or}}|{{and}})(?: {{in_language}})?) {{languages}})*"):
+    for span in draft.spans(
+        f"{{languages}}(?:(?: {_JOINT}|,? (?:{{or}}|{{and}})(?: {{in_language}})?) {{languages}})*"
+    ):
         named = draft.lexicon.pattern("{languages}").finditer(span.text)
         codes = [draft.lexicon.keys("languages", name[0])[0] for name in named]
         beside = _kind_beside(span, "before" if draft.language in NOUN_FIRST else "after")
@@ -258,13 +264,18 @@ def _take_amount(span: Span, kinds: set[str]) -> None:
     unit = find_unit((spelt or span.after("{units}(?!')")).strip(" -"))
     if unit.symbol == "h":
         minutes = re.search(r"\d+", span.after(r"(?:{and} )?\d\d?(?!\d) (?:min\w*)?"))
-        values, unit = [60 * v + int(minutes[0] if minutes else 0) for v in values], find_unit("min")
+        values, unit = (
+            [60 * v + int(minutes[0] if minutes else 0) for v in values],
+            find_unit("min"),
+        )
     is_rough = span.before("{roughly}(?<!about)" if unit.measure != "money" else "{roughly}")
     sign = sign or (_sign(span) if is_rough else "")
     column, usual_sign, is_named = _column(span, unit, kinds)
     sign = sign or _sign(span)  # "5 ingredients or fewer"
     is_limit = bool(sign) or len(values) > 1
-    if not is_limit and not (usual_sign and (is_named or unit.measure != "time" or "recipe" in kinds)):
+    if not is_limit and not (
+        usual_sign and (is_named or unit.measure != "time" or "recipe" in kinds)
+    ):
         return
     if not column:
         if is_limit and sign != "=" and not _is_in_subject(span):
@@ -275,17 +286,18 @@ def _take_amount(span: Span, kinds: set[str]) -> None:
         values = [0.8 * values[0], 1.2 * values[0]]
     if column == "replies":  # the first post is none
         column, values = "posts", [value + 1 for value in values]
-    limits = zip((">=", "<="), sorted(values), strict=True) if values[1:] else [(sign or usual_sign, values[0])]
+    limits = (
+        zip((">=", "<="), sorted(values), strict=True)
+        if values[1:]
+        else [(sign or usual_sign, values[0])]
+    )
     symbol = "" if column in ("total_minutes", "words", "rating") else unit.symbol
     symbol = "kr" if "|" in symbol else symbol
     scale = unit.size if column == "total_minutes" else 1
     ends = {">": "salary_max", "<": "salary_min", "=": "salary_min", "!": "salary_min"}
-    span.cut(
-        *(
-            f"{ends[sign[0]] if column == 'salary' else column} {sign} {value * scale:.12g} {symbol}"
-            for sign, value in limits
-        )
-    )
+    for sign, value in limits:
+        name = ends[sign[0]] if column == "salary" else column
+        span.cut(f"{name} {sign} {value * scale:.12g} {symbol}")
 
 
 def _sign(span: Span) -> str:
@@ -359,7 +371,9 @@ def _own_words(span: Span, unit: Unit) -> str:
             is_implied = unit.measure in _BY_MEASURE and not has_glue.startswith("of")
             fits = fits and (not is_implied or is_attribute(name.typed, draft.language))
         else:
-            fits = not is_plain and (has_glue or unit.measure != "time") and not _is_in_subject(span)
+            fits = (
+                not is_plain and (has_glue or unit.measure != "time") and not _is_in_subject(span)
+            )
         if fits:
             span.start, span.end = reach.start, reach.end
             return name.typed

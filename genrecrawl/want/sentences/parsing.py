@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from genrecrawl.want.sentences.topic import understand
+from genrecrawl.want.sentences.understanding import understand
 
 
 class Request(NamedTuple):

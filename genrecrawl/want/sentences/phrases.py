@@ -18,7 +18,12 @@ Range = tuple[int, int]
 
 _NOUNS = "[WKgtuv]"
 _KIND_BY_FIELD = {"price": "product", "availability": "product", "salary": "job", "posts": "forum"}
-_KIND_BY_FIELD |= {"ingredients": "recipe", "yields": "recipe", "total": "recipe"}
+_KIND_BY_FIELD |= {
+    "weight": "product",
+    "ingredients": "recipe",
+    "yields": "recipe",
+    "total": "recipe",
+}
 _MOST_ALTERNATIVES = 100
 
 
@@ -55,7 +60,9 @@ class Phrases:
 
     def _find(self, pattern: str, start: int = 0, end: int | None = None) -> list[Range]:
         """The first group of each match, or else all of it."""
-        matches = re.compile(pattern).finditer(self.tags, start, len(self.tags) if end is None else end)
+        matches = re.compile(pattern).finditer(
+            self.tags, start, len(self.tags) if end is None else end
+        )
         return [match.span(1 if match.re.groups else 0) for match in matches]
 
     def _leave(self, start: int, end: int) -> None:
@@ -66,13 +73,24 @@ class Phrases:
         """Tell by their neighbours the words that are chat in one place and content in another."""
         for start, end in self._find("[Wgt](x)s*[Wu]"):  # "wifi not working", "cats that won't eat"
             is_verbal = re.search(r"n'?t$|^cannot", self._folded(start, end))
-            if self.tags[start - 1] == "W" and (is_verbal or self._folded(end, end + 1).endswith("ing")):
+            if self.tags[start - 1] == "W" and (
+                is_verbal or self._folded(end, end + 1).endswith("ing")
+            ):
                 self._retag(start, end, "W")
-        for start, end in self._find("(?<=[WK])(a|w|d|c)(?=[.,:_]|$)") + self._find("(?<=[af])(d)W"):
-            if not self._is_unspaced and self._folded(start, end).isalpha() and self.tags[start] != "c":
+        for start, end in self._find("(?<=[WK])(a|w|d|c)(?=[.,:_]|$)") + self._find(
+            "(?<=[af])(d)W"
+        ):
+            if (
+                not self._is_unspaced
+                and self._folded(start, end).isalpha()
+                and self.tags[start] != "c"
+            ):
                 self._retag(start, end, "W" if len(self._folded(start, end)) > 5 else "s")
         for start, end in self._find("[gt](W)"):  # "pages comparing", but "page speed"
-            if self._folded(start, end).endswith("ing") and self._folded(start - 1, start)[-1] == "s":
+            if (
+                self._folded(start, end).endswith("ing")
+                and self._folded(start - 1, start)[-1] == "s"
+            ):
                 self._retag(start, end, "a")
         for start, end in self._find("(?<![WK])(W)s?[p]?[v]*[WKgt]", 0, len(self.tags))[:1]:
             is_count = re.fullmatch(r"\d{1,3}|\d+00", self._folded(start, end))
@@ -81,19 +99,23 @@ class Phrases:
         for start, end in self._find("(v+)"):
             fields = {f for at in range(start, end) for f in self._fields(at, at + 1)}
             is_limited = any(where.split()[0] in fields for where in self.draft.where)
-            is_in_subject = re.search("[WKgt].*[afp]s*$", self.tags[:start]) or "a" in self.tags[:start]
+            is_in_subject = (
+                re.search("[WKgt].*[afp]s*$", self.tags[:start]) or "a" in self.tags[:start]
+            )
             if is_limited:
                 self._retag(start, end, "s")
-            elif is_in_subject and re.match("[WKgt]", self.tags[end:]):
-                self._retag(start, end, "W")
-            elif self._is_in_a_name(start, end):
+            elif (is_in_subject and re.match("[WKgt]", self.tags[end:])) or self._is_in_a_name(
+                start, end
+            ):
                 self._retag(start, end, "W")
             else:
                 self.draft.not_applied.append(self._text(start, end))
                 self._retag(start, end, "s")
-        for start, end in self._find("[Kgt]s*a([utv])(?=$|[.,&|_])") + self._find("^[su]*(as?)g"):
+        alone = self._find("[Kgt]s*a([utv])(?=$|[.,&|_])")
+        for start, end in alone + self._find("^[su]*(as?)g"):
             self._retag(start, end, "W")  # "poems about love", "about us pages"
-        compounds = r"(?<=W)[u](?![sp]*[WK]|[sp])|(?<=[af])(?<!^a)u(?=W)|(?<=[afpW])[gt](?=W)|(?<=[afp]W)[gt]"
+        compounds = r"(?<=W)[u](?![sp]*[WK]|[sp])|(?<=[af])(?<!^a)u(?=W)"
+        compounds += "|(?<=[afpW])[gt](?=W)|(?<=[afp]W)[gt]"
         for start, end in [] if self._is_unspaced else self._find(compounds + "|[gt](?=W+K)"):
             lead = self._folded(start - 1, start) if start else ""
             is_plural = self._folded(start, end).endswith(("s", "stuff", "people"))
@@ -118,14 +140,18 @@ class Phrases:
         if self._is_unspaced:
             later = rf"(?<=[,.:])((?:[cwes]*){items}s*)(?=$|[.,])"
         at = 0
-        while found := re.compile(first).match(self.tags, at) or re.compile(later).search(self.tags, at):
+        while found := re.compile(first).match(self.tags, at) or re.compile(later).search(
+            self.tags, at
+        ):
             start, end = found.span(1)
             at, lead = start + 1, found[1]
             names = [self._trimmed(*span) for span in self._find(item, start, end)]
             names = [name for name in names if name[0] < name[1]]
             known = sum(is_attribute(self._text(*name), self.draft.language) for name in names)
             is_explicit = "c" in lead and found.re.pattern != first
-            is_explicit &= len(names) > 1 or not self._folded(start, start + 1).endswith(("their", "its"))
+            is_explicit &= len(names) > 1 or not self._folded(start, start + 1).endswith(
+                ("their", "its")
+            )
             is_list = known >= (2 if lead[0] in ",_e" or found.re.pattern == first else 1)
             if not names or not (is_explicit or is_list):
                 continue
@@ -155,9 +181,9 @@ class Phrases:
             # A comma ends it unless a list goes on: "no eggs, milk or nuts", "no eggs, with nuts".
             if stop := re.search(",[sb]*[wfapr]|,s+u|,s{2,}|&s*[wu]", found[0]):
                 end = start + stop.start()
-            if "K" not in self.tags[:start] and not re.search("[Wgt]", self.tags[:start]):
-                if late := re.search("(?<=W)K|,[^,]*K", self.tags[start:end]):  # "no meat recipes"
-                    end = start + late.start()
+            late = re.search("(?<=W)K|,[^,]*K", self.tags[start:end])  # "no meat recipes"
+            if late and not re.search("[WKgt]", self.tags[:start]):
+                end = start + late.start()
             for span in self._find(f"(?=[WK]){thing}", start, end):
                 self._exclude(*span)
             self._retag(start, end, "_")
@@ -193,7 +219,11 @@ class Phrases:
             is_free &= not re.search("[afpwr]" if has_noun else "a", lead)
             is_free |= first is None and "e" in lead
             is_free &= first is None or bool(re.search("[&|,e]", lead) or opening)
-            adds_one = first is not None and re.search("[&|]", lead) and re.match("W*Ka", self.tags[start:])
+            adds_one = (
+                first is not None
+                and re.search("[&|]", lead)
+                and re.match("W*Ka", self.tags[start:])
+            )
             has_noun |= self.tags[start] != "g"
             if start >= len(self.tags) or self.tags[start] == "#":
                 continue
@@ -209,13 +239,17 @@ class Phrases:
         known = [at for at in range(start, end) if self.tags[at] == "K"]
         head = start if draft.language in NOUN_FIRST else start + len(run.rstrip("gt")) - 1
         # "News Ukraine" is a request in keywords, but "job market" is a subject.
-        loose = [at for at in known if draft.language != "en" or self._folded(at, at + 1)[-1] == "s"]
+        loose = [
+            at for at in known if draft.language != "en" or self._folded(at, at + 1)[-1] == "s"
+        ]
         if (at := head if head in known else next(iter(loose), None)) is not None:
             kind = self.tokens[at].kind
             if at - 1 in known and (kind == "article" or at - 1 == start):
                 other = self.tokens[at - 1].kind  # "recipe posts", "product reviews"
                 if kind in ("article", other) or other in ("product", "article"):
-                    is_compound = kind == "article" and at - 1 > start and other in ("interview", "course")
+                    is_compound = (
+                        kind == "article" and at - 1 > start and other in ("interview", "course")
+                    )
                     kind = other if kind == "article" and not is_compound else kind
                     self._retag(at - 1, at, "W" if is_compound else "#")
             draft.kinds.append(kind)
@@ -228,11 +262,11 @@ class Phrases:
         if draft.language in NOUN_FIRST:
             end = min(end, start + 2)
         else:
-            start = max(start, end - 2)
+            start = max(start, end - 2 - run.endswith("g"))
         likeness = kind_likeness(self._text(start, end), draft.language)
         is_plural = draft.language != "en" or self._folded(start, end).endswith("s")
         is_followed = re.match("s*a", self.tags[end:])
-        if likeness < (0.1 if is_followed and is_plural else 0.5 if is_plural else 0.9):
+        if likeness < (0.1 if is_followed else 0.5 if is_plural else 0.95):
             return False
         if (tail := re.match("ps?[WK]{1,2}(?![WK])", self.tags[end:])) and end - start == 1:
             end += tail.end() if self._folded(end, end + 1) in ("of", "de", "d'", "di") else 0
@@ -256,10 +290,12 @@ class Phrases:
         if prod(map(len, groups)) > _MOST_ALTERNATIVES:
             raise UserError("The sentence has too many alternatives. Write a topic file instead.")
         for parts in product(*groups) if groups else ():
-            self.draft.subject.append(" ".join([parts[0][1], *(" ".join(p).strip() for p in parts[1:])]))
+            self.draft.subject.append(
+                " ".join([parts[0][1], *(" ".join(p).strip() for p in parts[1:])])
+            )
 
     def _groups(self, start: int, end: int) -> Iterator[list[tuple[str, str]]]:
-        """Each holds alternatives, with the preposition before them. One of each group must hold."""
+        """Alternatives, with the preposition before them. One of each group must hold."""
         group: list[tuple[str, str]] = []
         opener, done = "", start
         for first, last in self._find("[WK]+", start, end):
@@ -270,7 +306,9 @@ class Phrases:
             is_adjective = lead == "," and re.match("[WK]*#", self.tags[first:]) and len(group) == 1
             if not group:
                 group, opener = [(link, text)], lead
-            elif re.search("[#_rb]", lead) and not re.search("[|e]|&.*#|#[&,]", lead) or is_adjective:
+            elif (
+                re.search("[#_rb]", lead) and not re.search("[|e]|&.*#|#[&,]", lead)
+            ) or is_adjective:
                 yield group
                 group, opener = [(link, text)], lead
             elif "&" in lead and re.search("[wr][su]*$", opener) and "," not in lead:

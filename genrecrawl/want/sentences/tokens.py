@@ -76,7 +76,9 @@ def is_content(word: str, language: str) -> bool:
     """Whether a folded word belongs to no closed class."""
     closed = "|".join(f"{{{name}}}" for name in TAGS if name not in ("things", "vague"))
     word = word.strip(" -")
-    return bool(content_words(word, language)) and not lexicon(language).pattern(closed).fullmatch(word)
+    return bool(content_words(word, language)) and not lexicon(language).pattern(closed).fullmatch(
+        word
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -85,13 +87,17 @@ def kind_of(phrase: str, language: str) -> str:
     kind = known_kind(phrase) if phrase else None
     if kind and (language != "en" or _key(phrase) in _names(kind, "en")):
         return kind
-    return _genres().get(_key(phrase), "") if " " in phrase else ""
+    return _genres().get(_key(phrase), "")
 
 
 def is_own_name(phrase: str, kind: str, language: str) -> bool:
     """Whether the language has this name for the kind, and has not borrowed it from English."""
     is_english = _key(phrase) in _names(kind, "en")
-    return is_english if language == "en" else _key(phrase) in _names(kind, language) - _names(kind, "en")
+    return (
+        is_english
+        if language == "en"
+        else _key(phrase) in _names(kind, language) - _names(kind, "en")
+    )
 
 
 def is_attribute(phrase: str, language: str) -> bool:
@@ -104,7 +110,7 @@ def is_attribute(phrase: str, language: str) -> bool:
 
 @cache
 def _genres() -> dict[str, str]:
-    return {_key(genre.name): genre.name for genre in bundled_genres() if " " in genre.name}
+    return {_key(genre.name): genre.name.replace("-", " ") for genre in bundled_genres()}
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import fields
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,13 @@ from typing import Any
 import tomli_w
 
 from genrecrawl.errors import UserError, printable, unknown_name
+from genrecrawl.fields.selectors import to_xpath
 from genrecrawl.terminal import warn
 from genrecrawl.text.analyzer import PLN_STEPS
 from genrecrawl.text.language import language_code
+from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import words
+from genrecrawl.want.conditions import read_conditions
 from genrecrawl.want.dates import day_range
 from genrecrawl.want.tables import user_url
 from genrecrawl.want.text import read_text, shorten
@@ -25,7 +27,11 @@ MAX_TOPIC_BYTES = 1_000_000
 MAX_TERMS = 2_000  # in each list
 MAX_TERM_LENGTH = 200
 
-_KEYS = [field.name for field in fields(Topic)]
+_KEYS = (
+    *("name", "description", "want", "kind", "language", "languages", "analysis", "since", "until"),
+    *("subject", "exclude", "where", "columns", "not_applied", "genre", "content", "seeds"),
+    "selectors",
+)
 _QUOTES = "\"'“”‘’"
 
 
@@ -80,17 +86,7 @@ def split_terms(text: str) -> list[str]:
 
 def topic_to_toml(topic: Topic, comment: str = "") -> str:
     data = topic.to_dict()
-    order: tuple[str, ...] = (
-        "name",
-        "description",
-        "want",
-        "kind",
-        "language",
-        "languages",
-        "analysis",
-    )
-    order += ("since", "until", "genre", "content", "seeds")
-    kept = {key: data[key] for key in order if data.get(key) or key in ("genre", "content")}
+    kept = {key: data[key] for key in _KEYS if data.get(key) or key in ("genre", "content")}
     if len(topic.kind) == 1:
         kept["kind"] = topic.kind[0]
     heading = "".join(f"# {printable(line)}".rstrip() + "\n" for line in comment.splitlines())
@@ -101,8 +97,10 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
     data: dict[str, Any] = {}
     for spelt, value in written.items():
         key = spelt.strip().lower()
-        if isinstance(value, dict):
-            raise UserError(f"a topic has no sections. Remove the line [{shorten(spelt)}].")
+        if isinstance(value, dict) and key not in ("columns", "selectors"):
+            raise UserError(
+                f"a topic has no sections but [selectors]. Remove the line [{shorten(spelt)}]."
+            )
         if key not in _KEYS:
             raise unknown_name("key", shorten(spelt), _KEYS)
         if key in data:
@@ -115,11 +113,14 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
         raise UserError('language is that of the terms. For results in any, set languages = "any".')
     first = next((code for code in languages if code != ANY_LANGUAGE), "en")
     since, until = day_range(str(data.get("since", "")), str(data.get("until", "")))
+    columns, selectors = _columns(data)
+    subject = _terms(data, "subject", origin)
+    language = language_code(_text(data, "language") or first)
     topic = Topic(
         name=_text(data, "name") or Path(origin).stem,
         genre=_terms(data, "genre", origin),
-        content=_terms(data, "content", origin),
-        language=language_code(_text(data, "language") or first),
+        content=_terms(data, "content", origin) or plain_words(subject, language),
+        language=language,
         description=_text(data, "description"),
         seeds=_seeds(_texts(data, "seeds")),
         analysis=_analysis(_texts(data, "analysis")),
@@ -127,6 +128,14 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
         want=_text(data, "want"),
         since=since,
         until=until,
+        subject=subject,
+        exclude=_terms(data, "exclude", origin),
+        where=read_conditions(
+            _text(data, "where") if _is_text(data, "where") else _texts(data, "where")
+        ),
+        columns=columns,
+        selectors=selectors,
+        not_applied=tuple(_texts(data, "not_applied")),
     )
     topic = with_kinds(topic, _names(data, "kind"))
     if not topic.terms and not topic.kind:
@@ -137,6 +146,39 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
     if topic.terms and topic.analysis and not any(map(topic.analyzer().tokens, topic.terms)):
         raise UserError('Every term is a stopword. Remove "stopwords" from analysis.')
     return topic
+
+
+def plain_words(phrases: Iterable[str], language: str) -> tuple[str, ...]:
+    """A subject's terms, for searching, for choosing links and for the classic method."""
+    found = (word for phrase in phrases for word in content_words(phrase, language) or [phrase])
+    return tuple({tuple(words(word)): word.lower() for word in found if words(word)}.values())
+
+
+def _columns(data: Mapping[str, Any]) -> tuple[tuple[str, ...], tuple[tuple[str, str], ...]]:
+    """The names, and the selectors. A table gives each name its selector, or else ""."""
+    listed, tables = data.get("columns", []), [data.get("selectors", {})]
+    listed = split_terms(listed) if isinstance(listed, str) else listed
+    for entry in reversed(listed if isinstance(listed, list) else [listed]):
+        tables.insert(0, {entry: ""} if isinstance(entry, str) else entry)
+    columns: dict[str, str] = {}
+    for table in tables:
+        if not isinstance(table, dict) or not all(isinstance(s, str) for s in table.values()):
+            raise UserError(
+                'Write columns = ["price", "rating"], and under [selectors] lines such as '
+                'price = "css:.price". Put that section last.'
+            )
+        for name, selector in table.items():
+            if name.lower() in _KEYS and selector and not re.match("(?i)css:|xpath:", selector):
+                raise UserError(f"{name} stands below a section's heading. Move it above.")
+            if selector:
+                to_xpath(name, selector)  # refuses a malformed one
+            if name := " ".join(name.split()):
+                columns[name] = selector or columns.get(name, "")
+    return tuple(columns), tuple((name, text) for name, text in columns.items() if text)
+
+
+def _is_text(data: Mapping[str, Any], key: str) -> bool:
+    return isinstance(data.get(key), str)
 
 
 def _text(data: Mapping[str, Any], key: str) -> str:
@@ -155,7 +197,7 @@ def _texts(data: Mapping[str, Any], key: str) -> list[str]:
 
 def _names(data: Mapping[str, Any], key: str) -> list[str]:
     """A list, or one text with commas."""
-    return split_terms(data[key]) if isinstance(data.get(key), str) else _texts(data, key)
+    return split_terms(data[key]) if _is_text(data, key) else _texts(data, key)
 
 
 def _is_any(language: str) -> bool:
@@ -168,7 +210,7 @@ def read_languages(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def _terms(data: Mapping[str, Any], key: str, origin: str) -> tuple[str, ...]:
-    terms = _texts(data, key)
+    terms = _names(data, key) if key in ("subject", "exclude") else _texts(data, key)
     if len(terms) > MAX_TERMS:
         raise UserError(f"{key} has {len(terms):,} terms. Keep the best {MAX_TERMS:,} at most.")
     distinct: dict[tuple[str, ...], str] = {}

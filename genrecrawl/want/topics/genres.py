@@ -3,6 +3,8 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
+from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ from genrecrawl.want.text import shorten
 from genrecrawl.want.topic import Topic
 
 _LONGEST_KIND = 200
+_SAME_NAME = 0.8  # lets a plural pass
 
 
 class Genre(NamedTuple):
@@ -24,6 +27,7 @@ class Genre(NamedTuple):
     terms: list[str]
 
 
+@cache
 def bundled_genres() -> list[Genre]:
     folder = files("genrecrawl").joinpath("data", "genres")
     return [
@@ -47,6 +51,14 @@ def find_genre(name: str, language: str | None = None) -> Genre:
             f'Start from one of those, translate its terms and set language = "{code}".'
         )
     return versions[code]
+
+
+def genre_terms(names: Sequence[str], language: str) -> list[str]:
+    """Those of the bundled genre that has one of these names, if there is one."""
+    for genre in bundled_genres():
+        if genre.language == language and get_close_matches(genre.name, names, cutoff=_SAME_NAME):
+            return genre.terms
+    return []
 
 
 def with_kinds(topic: Topic, names: Sequence[str]) -> Topic:
