@@ -65,7 +65,7 @@ def main() -> None:
             rival = extract_metadata(markup, page.url)
             seconds.update(ours=middle - start, rival=time.process_time() - middle)
             pages += 1
-            for name, score in scores(row["truth"], *fields).items():
+            for name, score in scores(row["truth"], *fields[:4]).items():
                 columns[name]["all"].append(score)
                 columns[name]["unseen" if fold_of(page.url, 2) else "seen"].append(score)
             for name, score in scores(row["truth"], rival.title, rival.author, rival.date).items():

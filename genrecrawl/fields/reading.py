@@ -12,6 +12,7 @@ from genrecrawl.fields.product import PRODUCT_TYPES, read_product
 from genrecrawl.fields.published import find_published
 from genrecrawl.fields.recipe import read_recipe
 from genrecrawl.fields.sources import Sources
+from genrecrawl.fields.tags import read_tags
 from genrecrawl.fields.thread import read_thread
 from genrecrawl.limits import MAX_TITLE_LENGTH
 from genrecrawl.page.document import Document
@@ -33,6 +34,7 @@ class Fields(NamedTuple):
     author: str | None
     published: str | None
     data: Data | None
+    tags: list[str]  # for judging, not for export
 
 
 def read_fields(document: Document, kind: str | None, language: str | None = None) -> Fields:
@@ -52,7 +54,7 @@ def read_fields(document: Document, kind: str | None, language: str | None = Non
     posts: Any = dict(data or {}).get("posts") or [{}]
     author = posts[0].get("author") or find_author(page, block, is_prose=is_prose)
     published = posts[0].get("published") or find_published(page, block, is_prose=is_prose)
-    return Fields(headline, author, published, data)
+    return Fields(headline, author, published, data, read_tags(page, block))
 
 
 def _declared_kind(page: Sources, kind: str | None, headline: int | None) -> str | None:

@@ -196,3 +196,10 @@ def test_any_page_may_declare_questions(kind):
     asked = {"@type": "Question", "name": "Does it whistle?", "acceptedAnswer": {"text": "Yes."}}
     data = fields(H1 + declared("FAQPage", mainEntity=[asked]), kind).data
     assert data["questions"] == [{"question": "Does it whistle?", "answer": "Yes."}]
+
+
+def test_tags_come_from_keywords_sections_and_breadcrumbs():
+    trail = [{"@type": "ListItem", "name": name} for name in ("Home", "Soups", "Leek soup")]
+    markup = declared("Recipe", recipeCuisine="Welsh", keywords="leek, soups")
+    markup += declared("BreadcrumbList", itemListElement=trail)
+    assert fields(markup, "recipe").tags == ["Welsh", "Soups", "leek"]
