@@ -1,75 +1,119 @@
 """From a response to a `Page`: the one reading that a crawl, an export, `sift` and Python share.
 
-Every page gets a cheap first look. Only one that may be wanted is then read in full.
+Every page gets a cheap first look. Only one that may be wanted is then read in full. The others
+are kept as a glance, which has what a crawl needs to go on.
 """
 
+import logging
 from collections.abc import Callable
 
 from genrecrawl.fields.reading import read_fields
 from genrecrawl.page.document import Document
-from genrecrawl.page.fingerprints import fingerprint
+from genrecrawl.page.fingerprints import facts_of, fingerprint
 from genrecrawl.page.kinds.pages import kind_probabilities, rough_kind_probabilities
+from genrecrawl.page.markdown import plain
 from genrecrawl.page.record import Page
 from genrecrawl.page.responses import open_response
 from genrecrawl.page.rights import page_license, page_reserves
-from genrecrawl.page.sitemaps import feeds_of
 from genrecrawl.page.twins import twin_mark
-from genrecrawl.page.visit import Drop, Response
+from genrecrawl.page.visit import Drop, Outcome, Response
 
-# Told a page at a glance, it says whether that page is worth reading in full.
+logger = logging.getLogger(__name__)
+_FAILED = Drop(Outcome.UNREADABLE, "an error in genrecrawl")
+
+# Told the first look at a page, it says whether that page is worth reading in full.
 NeedsReading = Callable[[Page], bool]
 
 
 def read(
-    response: Response, needs_reading: NeedsReading | None = None, *, links: bool = True
+    response: Response,
+    needs_reading: NeedsReading | None = None,
+    *,
+    links: bool = True,
+    discard: bool = False,
 ) -> Page | Drop:
-    document = open_response(response)
-    if isinstance(document, Drop):
-        return document
-    page = glance_at(document, links=links).replace(truncated=response.truncated)
+    """With `discard`, a page that needs no reading is not kept, and gets the first look alone."""
+    try:
+        document = open_response(response)
+        if isinstance(document, Drop):
+            return document
+        document.truncated |= response.truncated
+        page = first_look(document)
+    except Exception:
+        logger.exception("Could not read %s", response.url)
+        return _FAILED
     if needs_reading is None or needs_reading(page):
-        return read_in_full(page, document)
-    return page
+        return read_document(document, links=links)
+    try:
+        return page if discard else _glance(page, document, links)
+    except Exception:
+        logger.exception("Could not read %s", response.url)
+        return _FAILED
 
 
 def glance_is_enough(page: Page) -> bool:
     return False
 
 
-def read_document(document: Document) -> Page:
-    """Whatever it is, even an error page or a bot check."""
-    return read_in_full(glance_at(document), document)
+def read_document(document: Document, *, links: bool = True) -> Page:
+    """Whatever it is, even an error page or a bot check. If that fails, what was read so far."""
+    page = Page(document.url, media_type=document.media_type)
+    try:
+        page = _with_text(page, document).replace(reserves=page_reserves(document))
+        page = _with_blocks(page, document, links)
+        page = page.replace(main_text=document.main_text, markdown=document.markdown)
+        page = page.replace(kinds=kind_probabilities(document), declared=document.declared)
+        fields = read_fields(document, page.kind, page.language)._asdict()
+        return page.replace(
+            fields=fields,
+            license=page_license(document),
+            fingerprint=_fingerprint(document, page.main_text, facts_of(fields)),
+        )
+    except Exception:
+        logger.exception("Could read only a part of %s", document.url)
+        return page.replace(
+            truncated=True, markdown=page.markdown or plain([page.main_text]).markdown
+        )
+
+
+def first_look(document: Document) -> Page:
+    """It needs no walk over the tree, so it has no blocks, headings or links."""
+    page = Page(document.url, kinds=rough_kind_probabilities(document), glanced=True)
+    return _with_text(page, document)
 
 
 def glance_at(document: Document, *, links: bool = True) -> Page:
-    return Page(
-        url=document.url,
+    return _glance(first_look(document), document, links)
+
+
+def _glance(page: Page, document: Document, links: bool) -> Page:
+    page = _with_blocks(page, document, links)
+    return page.replace(fingerprint=_fingerprint(document, page.main_text))
+
+
+def _with_text(page: Page, document: Document) -> Page:
+    return page.replace(
         title=document.title,
-        blocks=document.blocks,
-        headings=document.headings,
-        links=document.links if links else (),
+        main_text=document.rough_text,
         media_type=document.media_type,
         noindex=document.noindex,
-        needs_scripts=document.needs_scripts,
+        truncated=document.truncated,
         language=document.language,
+    )
+
+
+def _with_blocks(page: Page, document: Document, links: bool) -> Page:
+    return page.replace(
+        blocks=document.blocks,
+        headings=document.headings,
+        needs_scripts=document.needs_scripts,
+        truncated=document.truncated or document.layout.is_cut,
+        links=document.links if links else (),
         routes=document.routes if links else (),
         translations=document.translations if links else {},
-        feeds=feeds_of(document) if links else (),
-        kinds=rough_kind_probabilities(document),
-        fingerprint=fingerprint(document) + twin_mark(document),
-        glanced=True,
-        main_text=document.rough_text,
+        feeds=document.feeds if links else (),
     )
 
 
-def read_in_full(page: Page, document: Document) -> Page:
-    page = page.replace(kinds=kind_probabilities(document))
-    return page.replace(
-        glanced=False,
-        main_text=document.main_text,
-        markdown=document.markdown,
-        declared=document.declared,
-        fields=read_fields(document, page.kind, page.language)._asdict(),
-        license=page_license(document),
-        reserves=page_reserves(document),
-    )
+def _fingerprint(document: Document, main_text: str, facts: str = "") -> bytes:
+    return fingerprint(document, facts) + twin_mark(document, main_text, facts)

@@ -9,7 +9,10 @@ from genrecrawl.text.urls import normalise, resolve
 
 ROBOT_NAME = "genrecrawl"
 
-_RULES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+_RULE_WITH_VALUE = re.compile(
+    r"max-(?:snippet|(?:image|video)-preview)\s*+:\s*+(?:-?\d+|none|standard|large)?"
+    r"|unavailable_after\s*+:"
+)
 _ADDRESSEE = re.compile(r"\s*([a-z][\w-]*)\s*:(.*)")
 _REFRESH = re.compile(
     r"\s*+(?=[\d.])(\d{0,9})(?:\.[\d.]*+)?(?:\s*+[;,]|\s)\s*+(?:url\s*+=\s*+)?+(.+)",
@@ -24,12 +27,11 @@ def robots_rules(values: Iterable[str]) -> set[str]:
     rules: set[str] = set()
     for line in "\n".join(values).lower().splitlines():
         addressed = True
-        for part in line.split(","):
+        # "max-image-preview: none" is not "none", and sites leave out the comma after it.
+        for part in _RULE_WITH_VALUE.sub(",", line).split(","):
             named = _ADDRESSEE.match(part)
-            if named and named[1] not in (*_RULES_WITH_VALUES, "noindex", "nofollow"):
+            if named and named[1] not in ("noindex", "nofollow"):
                 addressed, part = named[1] in (ROBOT_NAME, "robots", "all"), named[2]
-            elif named and named[1] in _RULES_WITH_VALUES:
-                continue  # "max-image-preview: none" is not "none"
             if addressed:
                 rules.update(re.findall(r"[a-z]+", part))
     return rules | {"noindex", "nofollow"} if "none" in rules else rules

@@ -2,24 +2,29 @@
 
 import html
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, compress
+from itertools import compress
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from genrecrawl.limits import MAX_REFRESH_SECONDS, MAX_TITLE_LENGTH
+from genrecrawl.limits import MAX_REFRESH_SECONDS, MAX_TAGS, MAX_TITLE_LENGTH, MAX_URL_LENGTH
 from genrecrawl.page.block_model import bundled_model
 from genrecrawl.page.boilerplate import Mark, Marks, Mask, read_marks
-from genrecrawl.page.directives import ROBOT_NAME, refresh_href, refresh_target, robots_rules
+from genrecrawl.page.directives import (
+    ROBOT_NAME,
+    header_links,
+    refresh_href,
+    refresh_target,
+    robots_rules,
+)
 from genrecrawl.page.embedded import declared_markup, state_markup
+from genrecrawl.page.frame import rough_text
 from genrecrawl.page.json_ld import read_items
 from genrecrawl.page.layout import Layout, headings_of, lay_out
 from genrecrawl.page.links import find_links, find_routes, resolve_links
-from genrecrawl.page.main_text import main_blocks
-from genrecrawl.page.markdown import Passage, escape, join, paragraph
+from genrecrawl.page.markdown import Passage, plain
 from genrecrawl.page.record import Link, Page
 from genrecrawl.page.scripts import ASKS_TO_WAIT, needs_scripts
 from genrecrawl.page.selection import choose_blocks, skipped_boxes
@@ -34,6 +39,11 @@ _LONGEST_SHELL, _LONGEST_BLANK = 1000, 300
 _MOST_PASSAGES = 500
 _MOST_DECLARATIONS = 2000
 _MOST_TRANSLATIONS = 100
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+
+
+def relations(link_tag: Mapping[str, str]) -> list[str]:
+    return link_tag.get("rel", "").lower().split()
 
 
 class Document:
@@ -48,23 +58,26 @@ class Document:
         headers: Mapping[str, str],
         address: str | None = None,
         charset: str = "utf-8",
+        truncated: bool = False,
     ) -> None:
         self.url = url
         self.headers = headers  # names in lower case
         self._markup = markup
         self._address = without_route(address or url)
         self.charset = charset
+        self.truncated = truncated or (len(markup) > MAX_TAGS and markup.count(b"<") > MAX_TAGS)
 
     @classmethod
     def without_markup(cls, page: Page, headers: Mapping[str, str]) -> "Document":
         """A PDF or a text file. Its tree is empty."""
-        document = cls(page.url, b"", headers)
+        document = cls(page.url, b"", headers, truncated=page.truncated)
         links = () if "nofollow" in document.robots_rules else page.links
         vars(document).update(
             title=page.title,
             blocks=page.blocks,
             rough_text=page.text,
-            _written=join([paragraph(block, escape(block)) for block in page.blocks]),
+            unframed_text=page.text,
+            _written=plain(page.blocks),
             links=links,
             media_type=page.media_type,
         )
@@ -135,8 +148,13 @@ class Document:
         return found
 
     @cached_property
+    def unframed_text(self) -> str:
+        return rough_text(self.tree.body) if self.tree.body else ""
+
+    @cached_property
     def rough_text(self) -> str:
-        text = "\n".join([self.blocks[block] for block in main_blocks(self.layout)])
+        """What the first look takes for the main text."""
+        text = self.unframed_text
         has_data = (
             len(text) < _LONGEST_BLANK and self._scripts and (self.json_ld or self._state_markup)
         )
@@ -156,10 +174,6 @@ class Document:
         return [link.anchor for link in self._unresolved_links]
 
     @cached_property
-    def link_text(self) -> str:
-        return "\n".join(self.layout.link_texts)
-
-    @cached_property
     def linked_length(self) -> int:
         return sum(self.layout.linked)
 
@@ -169,7 +183,8 @@ class Document:
 
     @cached_property
     def routes(self) -> Sequence[Link]:
-        if "nofollow" in self.robots_rules or not any("#" in href for href in self.layout.hrefs):
+        hrefs = " ".join(self.layout.hrefs)
+        if "nofollow" in self.robots_rules or not ("#/" in hrefs or "#!/" in hrefs):
             return ()
         return find_routes(self.tree, self.url, self.base_url, self._encoding)
 
@@ -178,7 +193,8 @@ class Document:
         """What relative URLs are resolved against."""
         bases = (base.attributes for base in self._tags("base"))
         href = next((base["href"] or "" for base in bases if "href" in base), "")
-        return (href and resolve(href, self._address)) or self._address
+        base = href and resolve(href, self._address)
+        return base if base and len(base) <= MAX_URL_LENGTH else self._address
 
     @cached_property
     def meta(self) -> Mapping[str, str]:
@@ -196,6 +212,19 @@ class Document:
         """The attributes of each <link>."""
         tags = (tag.attributes for tag in self._tags("link"))
         return [{name: value or "" for name, value in tag.items()} for tag in tags]
+
+    @cached_property
+    def feeds(self) -> list[str]:
+        """The feeds that it names, but for those of comments."""
+        feeds = (
+            normalise(tag["href"], self.base_url)
+            for tag in self.link_tags
+            if tag.get("type", "").lower() in _FEED_TYPES
+            and "alternate" in relations(tag)
+            and "href" in tag
+            and not re.search("[ck]omment", f"{tag['href']} {tag.get('title')}", re.I)
+        )
+        return list(dict.fromkeys(filter(None, feeds)))
 
     @cached_property
     def input_types(self) -> list[str | None]:
@@ -288,7 +317,12 @@ class Document:
         if "nofollow" in self.robots_rules:
             return []
         later = refresh_href(self._refresh)  # too slow for a redirect, it still leads somewhere
-        return find_links(self.tree, self.layout) + ([Link(later)] if later else [])
+        pages = [
+            *(tag.get("href", "") for tag in self.link_tags if "next" in relations(tag)),
+            *header_links(self.headers.get("link", ""), "next"),
+        ]
+        declared = [Link(later), *(Link(href.strip(), "next") for href in pages)]
+        return find_links(self.tree, self.layout) + [link for link in declared if link.url]
 
     @cached_property
     def robots_rules(self) -> set[str]:
@@ -315,16 +349,8 @@ class Document:
     def _scripts(self) -> list[LexborNode]:
         return list(self._tags("script"))
 
-    @cached_property
-    def _unseen(self) -> dict[str | None, list[LexborNode]]:
-        """By tag. The layout's walk has met those of the body, and each search would be another."""
-        found = defaultdict(list)
-        for node in chain(self.tree.head.traverse() if self.tree.head else (), self.layout.unseen):
-            found[node.tag].append(node)
-        return found
-
     def _tags(self, name: str, outside: str = "") -> Iterator[LexborNode]:
-        for node in self._unseen[name][:_MOST_DECLARATIONS]:
+        for node in self.tree.tags(name)[:_MOST_DECLARATIONS]:
             ancestor = node.parent if outside else None
             while ancestor is not None and ancestor.tag != outside:
                 ancestor = ancestor.parent

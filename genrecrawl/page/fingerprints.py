@@ -9,8 +9,8 @@ features cancel when two sketches are compared.
 import string
 import struct
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -28,6 +28,10 @@ _ONLY_DIGITS = bytes(byte if chr(byte) in "0123456789" else 32 for byte in range
 _LETTERS = string.ascii_letters.encode()
 _MIXERS = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xC2B2AE3D27D4EB4F)
 
+_TELLING_FIELDS = (
+    *("start", "end", "location", "organizer", "employer", "salary_min", "salary_max"),
+    *("sku", "gtin", "price", "ingredients"),
+)
 _FEWEST_WORDS = 25  # in a shorter page, every word and number matters
 _TEMPLATE_TITLES = 20
 _MOST_RIVALS = 8  # compared for each probe, which keeps grouping linear
@@ -42,12 +46,21 @@ class _Sketch(NamedTuple):
     numbers: int
 
 
-def fingerprint(page: Document) -> bytes:
-    """About 200 bytes to store with a page. Exact copies have equal fingerprints."""
+def facts_of(fields: Mapping[str, Any]) -> str:
+    """What tells one event, job or offer from another that is described in the same words."""
+    data = fields.get("data") or {}
+    return "\n".join(f"{name} {data[name]}" for name in _TELLING_FIELDS if data.get(name))
+
+
+def fingerprint(page: Document, facts: str = "") -> bytes:
+    """About 200 bytes to store with a page. Exact copies have equal fingerprints.
+
+    Pages with different `facts` are no copies, however few words they differ by.
+    """
     text = page.text.encode(errors="replace")
     # Without text there is nothing to call a copy, as with frames or a page of pictures.
     identity = text or " ".join([link.url for link in page.links] or [page.url]).encode()
-    outline = "\n".join([page.title, *page.headings[:3]]).encode(errors="replace")
+    outline = "\n".join([page.title, *page.headings[:3], facts]).encode(errors="replace")
     hashes = shingles(text.translate(None, b"0123456789"))
     numbers = set(map(crc32, text.translate(_ONLY_DIGITS, _LETTERS).split()))
     return _LAYOUT.pack(
@@ -55,16 +68,11 @@ def fingerprint(page: Document) -> bytes:
         xxh3_64_digest(identity),
         xxh3_64_digest(outline),
         len(hashes),
-        int(len(hashes) * max(0.0, 1 - len(page.link_text) / (len(page.text) + 1))),
+        int(len(hashes) * max(0.0, 1 - page.linked_length / (len(page.text) + 1))),
         hashes[:_PROBES].astype("<u4").tobytes(),
         _odd_sketch(hashes, _WORD_BITS),
         _odd_sketch(np.fromiter(numbers, np.uint32, len(numbers)), _NUMBER_BITS),
     )
-
-
-def outline_of(fingerprint: bytes) -> bytes:
-    """What all copies of a page share: a hash of its title and first headings."""
-    return fingerprint[9:17]
 
 
 def group_duplicates(pairs: Iterable[tuple[str, bytes]]) -> dict[str, str]:

@@ -26,12 +26,13 @@ UNSEEN = frozenset(
 )
 _INVISIBLE = "\u00ad\u200b\u2060\ufeff"  # soft hyphens and the like, which would split a word
 
-_BOX, _LINK, _GAP, _SKIPPED = range(4)
+_BOX, _LINK, _BUTTON, _GAP, _SKIPPED = range(5)
 _ROLES = {
     **dict.fromkeys(BOXES, _BOX),
     "a": _LINK,
+    "button": _BUTTON,
     **dict.fromkeys(["br", "img"], _GAP),
-    **dict.fromkeys([*UNSEEN, "base", "link", "meta", "input"], _SKIPPED),
+    **dict.fromkeys(UNSEEN, _SKIPPED),
 }
 
 
@@ -55,8 +56,7 @@ class Layout:
     boxes: list[Box] = field(default_factory=list)  # in the order of the markup
     hrefs: list[str] = field(default_factory=list)  # of the links that hold anything, as written
     href_blocks: list[int] = field(default_factory=list)  # the block in which each of those begins
-    link_texts: list[str] = field(default_factory=list)  # a piece for each text node in a link
-    unseen: list[LexborNode] = field(default_factory=list)  # scripts, meta tags and the like
+    is_cut: bool = False  # at the limit of text
 
     @cached_property
     def heading_boxes(self) -> list[Box]:
@@ -117,22 +117,21 @@ def lay_out(tree: LexborHTMLParser) -> Layout:
                     first_node = node
                 pieces.append(text)
                 if open_links:
-                    layout.link_texts.append(text := text.strip())
-                    linked += len(text)
+                    linked += len(text.strip())
         else:
             try:
                 tag, role = tags[node.tag_id]
             except KeyError:
                 tag = sys.intern(node.tag or "")
                 tags[node.tag_id] = tag, (role := _ROLES.get(tag))
-            if role is _BOX and pieces:
-                end_block()
-            if role is _GAP:
-                if pieces:
+            if role is _BUTTON and not is_in_sentence(node):
+                role = _BOX
+            if role is not None and pieces:
+                if role is _BOX:
+                    end_block()
+                elif role is _GAP or role is _BUTTON:
                     pieces.append(" ")
-            elif role is _SKIPPED:
-                layout.unseen.append(node)
-            elif (child := node.first_child) is not None:
+            if role is not _SKIPPED and (child := node.first_child) is not None:
                 if role is _BOX:
                     boxes.append(Box(node, tag, owner, len(blocks)))
                     owner = len(boxes) - 1
@@ -158,8 +157,24 @@ def lay_out(tree: LexborHTMLParser) -> Layout:
                     boxes.pop()
             elif role is _LINK:
                 open_links -= 1
+            elif role is _BUTTON and pieces:
+                pieces.append(" ")
             node = node.next if open_elements else None
+    layout.is_cut = room <= 0
     return layout
+
+
+def is_in_sentence(button: LexborNode) -> bool:
+    """Whether the text runs on through it, as through a term that opens its definition."""
+    parent = button.parent
+    if button.prev is None and parent is not None and parent.tag not in BOXES:
+        button = parent  # a tooltip's wrapper
+    before, after = [
+        ((node and node.text_content) or "").strip() for node in (button.prev, button.next)
+    ]
+    if not before[-1:].isalnum() and not before.endswith((",", "(", "“", "'", "’")):
+        return after[:1].islower()
+    return after[:1].isalnum() or after.startswith((*".,;:!?)”。、，",))
 
 
 def running_sum(values: NDArray[Any]) -> NDArray[Any]:

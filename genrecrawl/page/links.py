@@ -7,6 +7,7 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from genrecrawl.limits import MAX_ANCHOR_LENGTH, MAX_LINKS, MAX_TEXT_LENGTH
+from genrecrawl.page.frame import frame_parts
 from genrecrawl.page.layout import Layout
 from genrecrawl.page.record import Link
 from genrecrawl.text.urls import normalise, origin_of, route_of, with_route
@@ -19,12 +20,6 @@ _TARGET_ATTRIBUTE = {
     "object": "data",
 }
 _LINKS = ", ".join(_TARGET_ATTRIBUTE)
-_FRAME = (
-    ":is(nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], "
-    "#header, #footer, #sidebar, #menu, .footer, .site-footer, .sidebar)"
-)
-_CONTENT = frozenset({"main", "article"})
-_MAX_FRAME_PARTS, _MAX_FRAME_DEPTH = 200, 30
 _TEASER_BLOCKS = 4  # a date and a byline may come first
 _SHORTEST_TEASER, _LONGEST_TEASER = 40, 300  # characters
 _NO_PAGE = frozenset(
@@ -69,9 +64,9 @@ def find_links(tree: LexborHTMLParser, layout: Layout) -> list[Link]:
             continue
         href = (attributes[name] or "").lstrip(_BLANKS).partition("#")[0]
         in_frame = node.mem_id in frame
-        if href in links and links[href].anchor:
-            if not in_frame and links[href].in_frame:
-                links[href] = links[href]._replace(in_frame=False)
+        if (known := links.get(href)) and known.anchor:
+            if known.in_frame and not in_frame:
+                links[href] = Link(href, known.anchor, known.title, False, known.teaser)
             continue
         if (rel := attributes.get("rel")) and "nofollow" in rel.lower():
             continue
@@ -125,19 +120,9 @@ def find_routes(tree: LexborHTMLParser, url: str, base: str, encoding: str) -> l
 
 
 def _frame_links(tree: LexborHTMLParser) -> set[int]:
-    """The `mem_id` of each anchor in the frame. An article's own header or menu is content."""
-    parts: set[int] = set()
-    anchors: set[int] = set()
-    for part in tree.css(_FRAME)[:_MAX_FRAME_PARTS]:
-        ancestor = part.parent
-        for _ in range(_MAX_FRAME_DEPTH):
-            if ancestor is None or ancestor.tag in _CONTENT or ancestor.mem_id in parts:
-                break
-            ancestor = ancestor.parent
-        if ancestor is None and part.tag not in ("body", "html"):
-            parts.add(part.mem_id)
-            anchors.update([anchor.mem_id for anchor in part.css("a")])
-    return anchors
+    """The `mem_id` of each anchor in the frame."""
+    parts = frame_parts(tree.body) if tree.body else []
+    return {anchor.mem_id for part in parts for anchor in part.css("a")}
 
 
 def _teasers(layout: Layout) -> dict[str, str]:

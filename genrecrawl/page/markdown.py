@@ -42,6 +42,11 @@ def paragraph(text: str, markdown: str) -> Passage:
     return Passage(text, markdown)
 
 
+def plain(blocks: Sequence[str]) -> Passage:
+    """A paragraph for each."""
+    return join([paragraph(block, escape(block)) for block in blocks])
+
+
 def heading(level: int, passage: Passage) -> Passage:
     line = _one_line(passage.markdown)
     if line.endswith("#") and not line.endswith("\\#"):

@@ -48,7 +48,7 @@ def media_type_of(body: bytes, content_type: str) -> str:
     if not body or body.isspace():
         raise Unreadable("empty body")
     kind = _DECLARED.get(declared)
-    if b"\0" in start and decode(start)[1].startswith("utf-16"):
+    if b"\0" in start and decode(start, content_type)[1].startswith("utf-16"):
         start = start.replace(b"\0", b"")
     if _HTML_START.match(start) or _HTML_START.match(_XML_PROLOG.sub(b"", start)):
         return HTML
@@ -81,13 +81,13 @@ def parse_page(
         document = Document.without_markup(page, headers)
         document.meta = meta
         return document
-    body = body[:MAX_MARKUP_BYTES]
-    utf8, charset = to_utf8(body, content_type)
+    is_cut = len(body) > MAX_MARKUP_BYTES
+    utf8, charset = to_utf8(body[:MAX_MARKUP_BYTES], content_type)
     if media_type == TEXT:
-        return Document.without_markup(_parse_text(url, utf8.decode()), headers)
+        return Document.without_markup(_parse_text(url, utf8.decode(), is_cut), headers)
     if utf8.startswith(b"<!--") and b"-->" not in utf8:
         raise Unreadable("empty body")
-    return Document(url, utf8, headers, address, charset)
+    return Document(url, utf8, headers, address, charset, is_cut)
 
 
 @lru_cache(maxsize=64)
@@ -95,9 +95,10 @@ def _essence(content_type: str) -> str:
     return re.split(r"[;,\s]", content_type.strip(), maxsplit=1)[0].strip("\"'").lower()
 
 
-def _parse_text(url: str, text: str) -> Page:
+def _parse_text(url: str, text: str, is_cut: bool) -> Page:
+    is_cut = is_cut or len(text) > MAX_TEXT_LENGTH
     text = "\n".join(map(str.strip, text[:MAX_TEXT_LENGTH].replace("\0", "").splitlines())).strip()
     paragraphs = text.split("\n\n" if "\n\n" in text else "\n")  # WET files have no blank lines
     blocks = [" ".join(words) for words in map(str.split, paragraphs) if words]
     title = " ".join(text.partition("\n")[0].split())
-    return Page(url, title[:MAX_TITLE_LENGTH], blocks, media_type=TEXT)
+    return Page(url, title[:MAX_TITLE_LENGTH], blocks, media_type=TEXT, truncated=is_cut)

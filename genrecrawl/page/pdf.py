@@ -33,7 +33,8 @@ def parse_pdf(url: str, body: bytes) -> tuple[Page, dict[str, str]]:
     title = meta.get("pdf:title", blocks[0])[:MAX_TITLE_LENGTH]
     targets = (link_target(href, url) for part in parts for href in part.get("links", ()))
     links = [Link(target) for target in dict.fromkeys(targets) if target and target != url]
-    return Page(url, title, blocks, links=links[:MAX_LINKS], media_type="application/pdf"), meta
+    page = Page(url, title, blocks, links=links[:MAX_LINKS], media_type="application/pdf")
+    return page.replace(truncated=not parts[-1].get("is_whole")), meta
 
 
 class _Reader:

@@ -30,6 +30,7 @@ _NO_TITLE = re.compile(r"untitled|unknown|microsoft \w+ - .*|.*\.(?:docx?|dvi|te
 _UNWRITABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\u00ad]")
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _BROKEN_WORD = re.compile(r"(?<=[^\W\d_])-\n(?=[a-zà-ÿ])")
+_NO_TEXT = "PDF without text"  # the cause, should none be found and nothing go wrong
 
 
 def serve() -> None:
@@ -51,7 +52,7 @@ def _limit_memory() -> None:
 
 
 def _parts(body: bytes) -> Iterator[dict[str, Any]]:
-    ending, length = "PDF without text", 0
+    ending, length, is_whole = _NO_TEXT, 0, False
     try:
         reader = PdfReader(io.BytesIO(body))
         yield {"meta": _metadata(reader)}
@@ -69,11 +70,12 @@ def _parts(body: bytes) -> Iterator[dict[str, Any]]:
             length += len(text)
             if length >= MAX_TEXT_LENGTH:
                 break
+        is_whole = length < MAX_TEXT_LENGTH and len(reader.pages) <= MAX_PDF_PAGES
     except FileNotDecryptedError:
         ending = "PDF with a password"
     except _DAMAGE:
         ending = "broken PDF"
-    yield {"end": ending}
+    yield {"end": ending, "is_whole": is_whole and ending == _NO_TEXT}
 
 
 def _metadata(reader: PdfReader) -> dict[str, str]:

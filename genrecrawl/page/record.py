@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)
 class Page:
-    # What the first look gives.
+    # A glance has these. The bare first look lacks blocks, headings, links and what comes of them.
     url: str
     title: str = ""
     blocks: Sequence[str] = ()  # all visible text in order: a paragraph, cell or list item each

@@ -49,6 +49,8 @@ def opt_outs(page: Page, site: SiteRights | None = None) -> list[str]:
     found = ["noai"] if own.get("noai") else []
     if own.get("tdm-reservation", site.tdm_reservation(page.url)):
         found.append("tdm-reservation")
+    elif "tdm-reservation" not in own and site.bars_tdmrep():
+        found.append("tdmrep.json:barred")
     signals = site.content_signals(page.url)
     refused = {f"content-signal:{use}=no" for use, allowed in signals.items() if not allowed}
     refused.update(name for name in own if name.startswith("content-signal"))

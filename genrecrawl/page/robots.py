@@ -16,7 +16,8 @@ _INDEX_LINE = re.compile(r"^([ \t]*allow[ \t]*:[^\n#]*/index\.htm)l(?=\s|#|$)", 
 
 def robots_lines(body: bytes) -> list[str]:
     """The whole lines within the limit of size."""
-    lines = decode(body[:MAX_ROBOTS_BYTES])[0].replace("\xa0", " ").splitlines()
+    text = decode(body[:MAX_ROBOTS_BYTES])[0]
+    lines = text.replace("\0", "").replace("\xa0", " ").splitlines()
     return lines[:-1] if len(body) > MAX_ROBOTS_BYTES else lines
 
 

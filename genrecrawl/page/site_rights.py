@@ -40,6 +40,11 @@ class SiteRights:
         path = _path(url)
         return next((value for place, value in self._tdm_rules if _matches(place, path)), None)
 
+    def bars_tdmrep(self) -> bool:
+        """Whether robots.txt keeps us from the file in which the site may reserve its rights."""
+        rules = self._groups.get(ROBOT_NAME, self._groups.get("*", []))
+        return not self._tdm_rules and not _allows(rules, TDMREP_PATH)
+
     def content_signals(self, url: str) -> dict[str, bool]:
         """Whether each use is allowed. The line with the longest path wins, and then a "no"."""
         path, found = _path(url), []

@@ -12,7 +12,6 @@ from lxml import etree
 
 from genrecrawl.limits import MAX_ANCHOR_LENGTH, MAX_SITEMAP_BYTES, MAX_SITEMAP_URLS
 from genrecrawl.page.charsets import to_utf8
-from genrecrawl.page.document import Document
 from genrecrawl.page.links import link_target
 from genrecrawl.page.record import Entry, Page
 from genrecrawl.text.urls import normalise
@@ -20,7 +19,6 @@ from genrecrawl.text.urls import normalise
 _MAX_TAGS = 20 * MAX_SITEMAP_URLS  # tags, and entities
 _ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 _PROLOG = re.compile(rb"<[?!][^>]*>")
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)")
 _CDATA = re.compile(rb"<!\[CDATA\[([^<>]*)\]\]>")
 _LINE = re.compile(rb"^[ \t]*(https?://\S+)[ \t\r]*$", re.MULTILINE)
@@ -38,19 +36,6 @@ def is_sitemap(body: bytes) -> bool:
     start = _unpacked(body, 4096).replace(b"\0", b"")
     start = _PROLOG.sub(b"", start).lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     return _ROOT.match(start) is not None
-
-
-def feeds_of(page: Document) -> list[str]:
-    """The feeds that a page names, but for those of comments."""
-    feeds = (
-        normalise(link["href"], page.base_url)
-        for link in page.link_tags
-        if link.get("type", "").lower() in _FEED_TYPES
-        and "alternate" in link.get("rel", "").lower().split()
-        and "href" in link
-        and not re.search("[ck]omment", f"{link['href']} {link.get('title')}", re.I)
-    )
-    return list(dict.fromkeys(filter(None, feeds)))
 
 
 def read_sitemap(body: bytes, url: str) -> Sitemap:
@@ -83,15 +68,21 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
 def _entry(element: Any) -> tuple[str, Entry]:
     texts: dict[str, str] = {}
     for child in chain(element.iterchildren("{*}*"), element.iterfind("{*}news/{*}*")):
-        if child.get("rel", "alternate") == "alternate" and not child.get("hreflang"):
-            texts.setdefault(_name(child), (child.get("href") or child.text or "").strip())
+        name, text = _name(child), (child.get("href") or child.text or "").strip()
+        if name == "guid":  # RSS: an item's address, unless it says otherwise
+            is_address = child.get("isPermaLink", "true").lower() == "true"
+            text = text if is_address and text.startswith(("http://", "https://")) else ""
+        if text and child.get("rel", "alternate") == "alternate":
+            # In a sitemap these name translations, but in Atom an entry may have no other link.
+            texts.setdefault("in a language" if child.get("hreflang") else name, text)
 
     def first(*names: str) -> str:
         return next(filter(None, map(texts.get, names)), "")
 
     published = _time(first("pubDate", "published", "publication_date", "date"))
     title = " ".join(first("title")[:MAX_ANCHOR_LENGTH].split())
-    return first("loc", "link"), Entry(title, published, _time(first("lastmod", "updated")))
+    href = first("loc", "link", "in a language", "guid")
+    return href, Entry(title, published, _time(first("lastmod", "updated")))
 
 
 def _name(element: Any) -> str:

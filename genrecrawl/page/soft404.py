@@ -59,14 +59,17 @@ _HINT = re.compile(
 _MAX_WITH_PAGE_NOT_FOUND = 3000
 _MAX_WITH_LABEL = 1000
 _MAX_WITH_STATEMENT = 400
+_MAX_ROUGH_TEXT = 8000  # with links
 
 
 def is_soft_404(page: Document) -> bool:
+    # This clears most pages without the cost of a layout. The rough text starts at the headline.
+    text = page.unframed_text
+    reach = len(text) if len(text) <= _MAX_WITH_LABEL else 200
+    if len(text) > _MAX_ROUGH_TEXT or not _HINT.search(f"{page.title}\n{text[:reach]}".lower()):
+        return False
     labels = [*TITLE_PARTS.split(page.title), *page.headings[:2]]
     length = prose_length(page)
-    shown = "\n".join([*labels, page.text if length <= _MAX_WITH_LABEL else ""])
-    if not _HINT.search(shown.lower()):
-        return False
     anchors = set(page.anchors)
     own = [block for block in page.blocks if block not in anchors]
     length = min(length, sum(map(len, own)))

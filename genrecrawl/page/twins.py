@@ -17,7 +17,7 @@ from genrecrawl.page.fingerprints import shingles
 from genrecrawl.text.urls import normalise, with_route
 
 _SAMPLE = 32  # a text's least hashes, which are a random sample of its phrases
-_HEADER = struct.Struct("<QB")  # a bit for each word of the title; the sample's size
+_HEADER = struct.Struct("<QIB")  # a bit for each word of the title; the facts; the sample's size
 _FEW = 6  # more pages than this under one canonical URL are likely a mistake
 _MOST_RIVALS = 8  # compared with each page, which keeps grouping linear
 _SPELLING = re.compile(r"^https?://(www\.)?|(/index\.\w+|/)(?=$|\?)")
@@ -29,17 +29,19 @@ _TWIN_PARTS = re.compile(
 
 class _Mark(NamedTuple):
     title: int
+    facts: int  # their hash, or 0 if none are known
     sample: tuple[int, ...]
 
 
-def twin_mark(page: Document) -> bytes:
+def twin_mark(page: Document, text: str, facts: str = "") -> bytes:
     """What `group_twins` needs of a page: about 140 bytes to store with it."""
     title = sum({1 << crc32(word.encode()) % 64 for word in re.findall(r"\w+", page.title.lower())})
-    sample = shingles(page.rough_text.encode(errors="replace"))[:_SAMPLE]
+    sample = shingles(text.replace("\n", " ").encode(errors="replace"))[:_SAMPLE]
     canonical = _canonical(page)
     canonical = with_route(canonical, page.url)  # an app's routes share the head of its shell
     named = canonical if canonical and _key(canonical) != _key(page.url) else ""
-    return _HEADER.pack(title, len(sample)) + sample.astype("<u4").tobytes() + named.encode()
+    header = _HEADER.pack(title, crc32(facts.encode(errors="replace")), len(sample))
+    return header + sample.astype("<u4").tobytes() + named.encode()
 
 
 def is_twin(url: str, mark: bytes) -> bool:
@@ -96,6 +98,8 @@ def _twins(marks: Mapping[str, _Mark]) -> Iterator[tuple[str, str]]:
 
 def _agree(one: _Mark, other: _Mark, are_few: bool) -> bool:
     """Whether most of the shorter text is in the longer one."""
+    if one.facts and other.facts and one.facts != other.facts:  # such as two dates of one event
+        return False
     # Two samples can be compared only as far as both reach.
     full = [sample[-1] for sample in (one.sample, other.sample) if len(sample) == _SAMPLE]
     reach = min(full, default=2**32)
@@ -114,5 +118,5 @@ def _canonical_in(mark: bytes) -> str:
 
 
 def _unpack(mark: bytes) -> _Mark:
-    title, size = _HEADER.unpack_from(mark)
-    return _Mark(title, struct.unpack_from(f"<{size}I", mark, _HEADER.size))
+    title, facts, size = _HEADER.unpack_from(mark)
+    return _Mark(title, facts, struct.unpack_from(f"<{size}I", mark, _HEADER.size))

@@ -88,6 +88,8 @@ def wall_in_headers(headers: Mapping[str, str]) -> str | None:
 
 def wall_in_page(page: Document, body: bytes, status: int = 200) -> str | None:
     """`BOT_CHECK`, `CONSENT_WALL` or None."""
+    if status == 200 and not _may_be_wall(page):
+        return None
     length = prose_length(page)
     if length > _MAX_CONSENT_LENGTH or (page.media_type != "text/html" and status == 200):
         return None
@@ -97,6 +99,17 @@ def wall_in_page(page: Document, body: bytes, status: int = 200) -> str | None:
     if _COOKIES.search(page.text) and _is_consent_wall(page, body, list(map(fold_label, labels))):
         return CONSENT_WALL
     return None
+
+
+def _may_be_wall(page: Document) -> bool:
+    """It clears most pages without the cost of a layout. The rough text counts links too."""
+    text = page.unframed_text
+    if len(text) > 1.5 * _MAX_CONSENT_LENGTH:
+        return False
+    if len(text) <= _MAX_CHECK_LENGTH or _COOKIES.search(text):
+        return True
+    parts = [fold_label(part) for part in TITLE_PARTS.split(page.title)]
+    return any(map(_CHECK_TITLE.fullmatch, parts)) or bool(_CHECK.search(fold_label(text)))
 
 
 def _is_bot_check(

@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode
 from genrecrawl.page import markdown
 from genrecrawl.page.boilerplate import is_unseen
 from genrecrawl.page.formulas import raised_or_lowered, tex_of
-from genrecrawl.page.layout import BOXES, HEADINGS, UNSEEN, tidy
+from genrecrawl.page.layout import BOXES, HEADINGS, UNSEEN, is_in_sentence, tidy
 from genrecrawl.page.markdown import Passage
 from genrecrawl.text.urls import resolve
 
@@ -105,6 +105,9 @@ class Writer:
         self._end_paragraph()
         self._children(node)
         return self._end_paragraph()
+
+    def _button(self, node: LexborNode) -> None:
+        return self._span(node) if is_in_sentence(node) else self._box(node)
 
     def _heading(self, node: LexborNode) -> None:
         passages = self._inside(node)
@@ -326,6 +329,7 @@ _HANDLERS: dict[str, Callable[[Writer, LexborNode], None]] = {
     "a": Writer._anchor,
     "blockquote": Writer._quotation,
     "br": lambda writer, _: writer._add(_BREAK),
+    "button": Writer._button,
     "img": Writer._picture,
     "li": Writer._item,
     "math": Writer._math,

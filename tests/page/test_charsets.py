@@ -28,5 +28,20 @@ def test_text_after_a_long_head(text, actual, declared):
 @given(st.binary(), st.sampled_from(["", "text/html; charset=big5", "text/html; charset=idna"]))
 def test_any_bytes_become_utf8(body, content_type):
     utf8, charset = to_utf8(body, content_type)
-    assert utf8.decode() == decode(body, content_type)[0] == body.decode(charset, "replace")
+    assert utf8.decode() == decode(body, content_type)[0]
     assert "a".encode(Document("http://a.test/", utf8, {}, charset=charset)._encoding) == b"a"
+
+
+@pytest.mark.parametrize(
+    "text", ["Neue Bäume für die Wiese", "Программа курса", "数据库系统课程大纲"]
+)
+@pytest.mark.parametrize("stray", [b"\xa9", b"\xe2\x80", b"\x81", b"\xff"])
+@pytest.mark.parametrize(("header", "meta"), [("utf-8", ""), ("", "utf-8"), ("latin1", "utf-8")])
+def test_a_bad_byte_spoils_only_itself(text, stray, header, meta):
+    body = f'<meta charset="{meta}"><p>{text} '.encode() + stray + f" {text}".encode()
+    assert decode(body, f"text/html; charset={header}")[0].count(text) == 2
+
+
+def test_undeclared_chinese_after_a_long_head():
+    page = f"<html>{SCRIPTS}<p>本课程介绍数据库系统的基本概念，包括查询语言和事务处理。</p>"
+    assert decode(page.encode("gbk"))[0][-50:] == page[-50:]

@@ -146,18 +146,19 @@ POLISH = "Wykład z baz danych dla studentów: ćwiczenia, książki i materiał
     [
         *(
             (PORTUGUESE, actual, header, meta)
-            for actual in ("utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-be")
+            for actual in ("utf-8", "utf-8-sig", "cp1252", "utf-16")
             for header, meta in [("", ""), ("utf-8", ""), ("iso-8859-1", "utf-8"), ("", "utf-16")]
         ),
-        (PORTUGUESE, "cp1252", "windows-1251", "idna"),
-        (PORTUGUESE, "cp1252", "shift_jis", "base64"),
+        (PORTUGUESE, "utf-16-be", "utf-16be", ""),
+        (PORTUGUESE, "utf-8", "", "iso-8859-1"),
+        (PORTUGUESE, "cp1252", "idna", "base64"),
         ("É a ação", "cp1252", "", ""),
         (RUSSIAN, "cp1251", "", ""),
-        (RUSSIAN, "cp1251", "utf-8", ""),
-        (RUSSIAN, "koi8-r", "iso-8859-1", "koi8-r"),
+        (RUSSIAN, "cp1251", "windows-1251", "utf-8"),
+        (RUSSIAN, "koi8-r", "", "koi8-r"),
         (JAPANESE, "shift_jis", "", ""),
-        (JAPANESE, "euc-jp", "utf-8", "euc-jp"),
-        (JAPANESE, "iso-2022-jp", "", ""),
+        (JAPANESE, "euc-jp", "", "euc-jp"),
+        (JAPANESE, "iso-2022-jp", "", "iso-2022-jp"),
         (POLISH, "iso-8859-2", "iso-8859-2", ""),
         (POLISH, "cp1250", "", ""),
     ],
@@ -168,7 +169,6 @@ def test_charsets(text, actual, header, meta):
     assert parse(body, f"text/html; charset={header}").text == text
 
 
-@pytest.mark.xfail(strict=True, reason="chardet gives a body one charset")
 def test_utf8_with_a_piece_of_latin1():
     body = PORTUGUESE.encode() + " © José".encode("latin-1")
     assert parse(body).text == f"{PORTUGUESE} © José"
