@@ -24,8 +24,10 @@ def write_archive(rows: Iterable[Mapping[str, Any]], path: Path, run: Run) -> No
                 name: value for name, value in row.items() if name not in ("text", "markdown")
             }
             for visit in filter(None, map(run.visit, [*row["redirected_from"], row["url"]])):
-                writer.write(visit, metadata if visit.url == row["url"] else None)
-                if row["opt_out"] and visit.url == row["url"]:
+                is_page = visit.url == row["url"]
+                is_cut = is_page and row["truncated"]
+                writer.write(visit, metadata if is_page else None, truncated=is_cut)
+                if row["opt_out"] and is_page:
                     reserving[origin_of(visit.url)] = visit.fetched_at
         for visit in _site_files(run, reserving):
             writer.write(visit, None)

@@ -1,7 +1,9 @@
 """Bringing a run of an earlier release to today's format, once."""
 
+import json
 import sqlite3
 
+from genrecrawl.steering.scope import Purged
 from genrecrawl.store import schema
 
 # From each format to the next. What can be worked out from the bodies is left until needed.
@@ -11,6 +13,7 @@ _STEPS = {
         "ALTER TABLE bodies DROP COLUMN text",
         "UPDATE pages SET fingerprint = x'', features = x''",
         "DELETE FROM meta WHERE key = 'judgement'",
+        "UPDATE meta SET value = as_digests(value) WHERE key = 'purged'",
     ),
 }
 
@@ -33,11 +36,16 @@ def migrated(db: sqlite3.Connection) -> sqlite3.Connection:
 
 def _migrate(db: sqlite3.Connection) -> None:
     """In one transaction, so that a kill leaves the run as it was."""
+    db.create_function("as_digests", 1, _as_digests)
     with schema.transaction(db):
         for version in range(_format(db), schema.FORMAT_VERSION):
             for statement in _STEPS[version]:
                 db.execute(statement)
         db.execute(f"PRAGMA user_version = {schema.FORMAT_VERSION}")
+
+
+def _as_digests(purged: str) -> str:
+    return json.dumps(Purged.of(**json.loads(purged)).to_dict())
 
 
 def _format(db: sqlite3.Connection) -> int:

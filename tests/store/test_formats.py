@@ -5,14 +5,18 @@ they are compared loosely; all else must be as the release exported it.
 """
 
 import json
+import sqlite3
+import subprocess
+import sys
 import tarfile
+from contextlib import closing
 from dataclasses import astuple
 from pathlib import Path
 
 import pytest
 
 from genrecrawl.demo import demo_pages
-from genrecrawl.store import history, verdicts
+from genrecrawl.store import history, migration, schema
 from genrecrawl.store.run import Run
 from genrecrawl.store.sqlite_frontier import find_in_frontier
 from tests.support import processes
@@ -73,12 +77,9 @@ def test_a_run_opens_whole(released, command, name):
     assert command("report", path, "-o", path / "report.html").returncode == 0
 
 
-@pytest.mark.parametrize("judge_again", [False, True])
 @pytest.mark.parametrize("name", [*CLASSIC, *ADAPTIVE, "ingested"])
-def test_a_run_exports_what_it_did(released, exported, monkeypatch, name, judge_again):
+def test_a_run_exports_what_it_did(released, exported, name):
     path, expected = released(name)
-    if judge_again:
-        monkeypatch.setattr(verdicts, "load", lambda *_: None)
     rows = exported(path)
     exact = FACTS if name in ADAPTIVE else FACTS + VERDICT + EVIDENCE
     assert set(rows) == {old["url"] for old in expected["rows"]}
@@ -163,3 +164,41 @@ def test_a_host_is_purged_from_it(released, command, exported, name):
     purged = {title for url, title in titles.items() if url not in kept}
     assert purged
     assert [title for title in purged if title.encode() in stored] == []
+
+
+def dump(path):
+    with closing(sqlite3.connect(path / "run.sqlite")) as db:
+        return db.execute("PRAGMA user_version").fetchone()[0], list(db.iterdump())
+
+
+KILLED_WHILE_MIGRATING = """
+import os, sys
+from genrecrawl.store import migration, run
+migration._as_digests = lambda purged: os._exit(9)  # in its last statement
+run.Run.open(sys.argv[1])
+"""
+
+
+def test_a_kill_leaves_the_run_as_it_was_and_its_purges_still_hold(released):
+    path, expected = released("adaptive")
+    purged = {"sites": ["a.example/x*"], "pages": ["b.example/p"]}
+    with closing(sqlite3.connect(path / "run.sqlite")) as db, db:
+        db.execute("REPLACE INTO meta VALUES ('purged', ?)", (json.dumps(purged),))
+    before = dump(path)
+    killed = subprocess.run(
+        [sys.executable, "-c", KILLED_WHILE_MIGRATING, path], cwd=processes.ROOT
+    )
+    assert (killed.returncode, dump(path)) == (9, before)
+    with Run.open(path) as run:
+        assert visits_of(run) == expected["visits"]
+        urls = "http://a.example/xy", "https://b.example/p", "http://a.example/y"
+        assert list(map(run.purged().covers, urls)) == [True, True, False]
+    assert dump(path)[0] == schema.FORMAT_VERSION > before[0]
+
+
+def test_a_run_that_cannot_be_written_is_migrated_in_a_copy(released):
+    path, expected = released("labelled")
+    before, read_only = dump(path), schema.connect(f"{(path / 'run.sqlite').as_uri()}?mode=ro")
+    with Run(path, migration.migrated(read_only), None) as run:
+        assert {page.url for page in run.pages()} == {row["url"] for row in expected["rows"]}
+    assert dump(path) == before
