@@ -4,7 +4,7 @@ import re
 
 from protego import Protego
 
-from genrecrawl.page.charsets import decode
+from genrecrawl.page.charsets import decode, decode_file
 
 MAX_ROBOTS_BYTES = 1024 * 1024  # the RFC asks for 500 KiB at least
 
@@ -16,8 +16,8 @@ _INDEX_LINE = re.compile(r"^([ \t]*allow[ \t]*:[^\n#]*/index\.htm)l(?=\s|#|$)", 
 
 def robots_lines(body: bytes) -> list[str]:
     """The whole lines within the limit of size."""
-    text = decode(body[:MAX_ROBOTS_BYTES])[0]
-    lines = text.replace("\0", "").replace("\xa0", " ").splitlines()
+    read = decode_file if b"\0" in body[:2] else decode  # UTF-16 without its byte order mark
+    lines = read(body[:MAX_ROBOTS_BYTES])[0].replace("\xa0", " ").splitlines()
     return lines[:-1] if len(body) > MAX_ROBOTS_BYTES else lines
 
 
