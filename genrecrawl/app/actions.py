@@ -3,7 +3,7 @@
 from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
-from genrecrawl.app.browsing.answers import HOST_WORDS, WORDS, Answers
+from genrecrawl.app.browsing.answers import HOST_WORDS, LABELS, WORDS, Answers
 from genrecrawl.app.launching.form import read_budget
 from genrecrawl.app.pages import OUTCOME, to
 from genrecrawl.app.workspace import workspace
@@ -38,7 +38,7 @@ def _control(run: Run) -> Changes:
     if action == "stop":
         launcher.stop(run.path)
     elif action == "go-on":
-        launcher.go_on(run, read_budget(request.form["more"]))
+        launcher.go_on(run, read_budget(request.form["more"]), request.form.get("searxng", ""))
     elif action == "group":
         launcher.group(run.path)
     else:
@@ -47,30 +47,27 @@ def _control(run: Run) -> Changes:
 
 
 def _answer(run: Run, answers: Answers, screen: str) -> Changes:
-    word, cause = request.form["answer"], answers.get(request.form.get("cause", 0, int))
-    if word == "keep-all" and cause:
-        labels = run.labels()
-        word, subjects = "yes", [u for u in answers.moved_by(cause).removed if u not in labels]
-    elif word in WORDS:
-        subjects = [request.form["host" if word in HOST_WORDS else "url"]]
+    word = request.form["answer"]
+    if word in WORDS:
+        subjects = request.form.getlist("host" if word in HOST_WORDS else "url") or abort(400)
     else:
         abort(400, "The answer must be yes, no, skip or undo.")
     last = answers.standing() if request.path == "/answer" else None
-    if not subjects or (last and (last.word, last.subjects) == (word, subjects)):  # sent twice
+    if last and (last.word, last.subjects) == (word, subjects):  # sent twice
         return {}
-    previous = request.args.get("after", 0, int)
-    given = answers.give(run, word, subjects, previous, cause.number if cause else 0)
-    moves_on = screen == "review" and not cause
+    given = answers.give(run, word, subjects, request.args.get("after", 0, int))
+    moves_on = screen == "review" and "aside" not in request.form
     return {"after": given.number, **({"url": None} if moves_on else {})}
 
 
 def _undo(run: Run, answers: Answers, screen: str) -> Changes:
     number = request.form.get("number", None, int)
-    answer = answers.standing() if number is None else answers.get(number)
+    last = None if request.path == "/answer" else request.args.get("after", 0, int)
+    answer = answers.standing(last) if number is None else answers.get(number)
     if answer is None:
         return {}
     answers.undo(run, answer)
     changes: Changes = {"after": answer.previous, "undone": answer.number}
-    if screen == "review" and answer.cause == answer.number:
+    if screen == "review" and answer.word in (*LABELS, "skip"):
         changes["url"] = answer.subjects[0]
     return changes

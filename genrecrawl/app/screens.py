@@ -1,6 +1,7 @@
 """A run's screens: the list, one page, the review, past answers and the overview."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,15 +9,19 @@ from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from genrecrawl.app.browsing import view as views
-from genrecrawl.app.browsing.answers import Answers
-from genrecrawl.app.browsing.listing import Listing
+from genrecrawl.app.browsing.answers import Answers, kept_urls
+from genrecrawl.app.browsing.listing import SEARCHED_CHARACTERS, Item, Listing
 from genrecrawl.app.browsing.open_run import term_samples
+from genrecrawl.app.browsing.phrases import phrases
 from genrecrawl.app.downloads import formats
+from genrecrawl.app.launching.folder import summary, title_of
+from genrecrawl.app.launching.messages import for_the_form
 from genrecrawl.app.pages import NOW_AND_THEN, SOON, render, to
 from genrecrawl.app.report.advice import advise
 from genrecrawl.app.report.figures import Figures
+from genrecrawl.app.report.marking import excerpt, hits
 from genrecrawl.app.report.reading import Reading
-from genrecrawl.app.report.rows import MOST_CHOICES, RowMaker
+from genrecrawl.app.report.rows import MOST_CHOICES, ListRow, RowMaker
 from genrecrawl.app.report.tallies import TermTally
 from genrecrawl.app.workspace import NO_SUCH_RUN, workspace
 from genrecrawl.crawl.loop.workers import DEFAULT_MAX_PAGES
@@ -46,14 +51,13 @@ class Shown(NamedTuple):
 def show(name: str, screen: str) -> ResponseReturnValue:
     space = workspace()
     path = space.path(name)
+    found = summary(path) or abort(404, NO_SUCH_RUN)
+    # Before the listing, which must be whole if the crawl has ended.
+    activity = space.launcher.activity(path, has_pages=bool(found.pages))
     if not Run.exists(path):
-        if failure := space.launcher.failure(path):
-            return render("failed", name=name, failure=failure)
-        if path in space.launcher.starting():
+        if activity.crawling:
             return render("waiting", doing="Starting the crawl", refresh=SOON)
-        if not Run.exists(path):
-            abort(404, NO_SUCH_RUN)
-    activity = space.launcher.activity(path)  # first: the listing of an ended crawl must be whole
+        return render("failed", name=name, title=found.title, activity=activity)
     with space.visit(name) as (opened, run):
         listing = opened.listing(run, crawling=activity.crawling)
         if listing is None:
@@ -66,6 +70,7 @@ def show(name: str, screen: str) -> ResponseReturnValue:
         context = {
             **shown._asdict(),
             "name": name,
+            "title": title_of(path, listing.spec and listing.spec.topic),
             "screen": screen,
             "spec": listing.spec,
             "counts": listing.counts,
@@ -73,46 +78,80 @@ def show(name: str, screen: str) -> ResponseReturnValue:
             "judging": opened.is_judging,
             "default_budget": DEFAULT_MAX_PAGES,
             "dropped": run.dropped_hosts(),
-            "refresh": SOON if busy else NOW_AND_THEN,
+            "ungrouped": listing.counts.results - sum(len(group.urls) for group in listing.groups),
+            "kept": kept_urls(run),
+            "learning": listing.spec is None and found.is_crawl,
+            "stopped": for_the_form(run.get("stopped") or ""),
+            "needs_login": space.launcher.needs_login(run),
+            "download": opened.download,
+            "refresh": SOON if busy or opened.download else NOW_AND_THEN,
         }
-        return render(screen, **context | _outcome(opened.answers) | own)
+        return render(screen, **context | _outcome(shown) | own)
 
 
 def _results(shown: Shown) -> Context:
     run, listing, labels, _ = shown
-    view = views.requested(request.args, listing.spec)
+    view = views.View.from_query(request.args)
     in_band = views.in_band(listing, view.band, labels)
-    unread = [item for item in in_band if not item.index_id]
-    if len(unread) <= READ_AT_ONCE:
-        listing.details(run, unread)
-        unread = []
-    found = views.select(listing, in_band, view)
+    unread = _read_if_few(shown, in_band)
+    if view.needs_index:  # for the counts of the other bands
+        _read_if_few(shown, listing.bands["all"])
+    found, choices = views.select(listing, in_band, view), views.choices(listing, view)
     paging = views.paging(len(found), request.args.get("page", 1, int))
-    items, make_row = found[paging.start : paging.stop], RowMaker(listing.spec, listing.groups)
+    wanted = phrases(view.q)
     return {
         "view": view,
         "paging": paging,
-        "rows": [
-            make_row(item.entry, item.rank, details, item.group)
-            for item, details in zip(items, listing.details(run, items), strict=True)
-        ],
-        "facets": {
-            name: listing.facet_counts(view.band, name)[:MOST_CHOICES] for name in views.FACETS
-        },
+        "rows": list(_rows(run, listing, found[paging.start : paging.stop], wanted)),
+        "hits": partial(hits, phrases=wanted),
+        "bands": choices.bands,
+        "facets": {name: counts[:MOST_CHOICES] for name, counts in choices.facets.items()},
         "groups": listing.groups,
+        "left_out": listing.collection.left_out.most_common(),
         "in_band": len(in_band),
-        "unread": len(unread),
+        "unread": unread,
         "formats": formats(),
     }
+
+
+def _rows(
+    run: Run, listing: Listing, items: Sequence[Item], wanted: list[str]
+) -> Iterator[ListRow]:
+    """In a search, the snippet is from where the text matched."""
+    make_row = RowMaker(listing.spec, listing.groups)
+    for item, details in zip(items, listing.details(run, items), strict=True):
+        row = make_row(item.entry, item.rank, details, item.group)
+        if wanted and (page := run.page(item.url, full=False)):
+            found = excerpt(page.main_text[:SEARCHED_CHARACTERS], wanted)
+            row = row._replace(snippet=found or row.snippet)
+        yield row
+
+
+def _read_if_few(shown: Shown, items: Iterable[Item]) -> int:
+    """Gives the number of these pages that the index still lacks."""
+    unread = [item for item in items if not item.index_id]
+    if len(unread) > READ_AT_ONCE:
+        return len(unread)
+    shown.listing.details(shown.run, unread)
+    return 0
+
+
+def _reader(shown: Shown) -> Context:
+    """One page, as a step through the list that it was opened from."""
+    context, view = _page(shown), views.View.from_query(request.args)
+    item = context["item"]
+    before, after = views.neighbours(shown.listing, item, view) if item else (None, None)
+    return context | {"before": before, "after": after}
 
 
 def _page(shown: Shown) -> Context:
     run, listing, *_ = shown
     facts = explain(run, request.args.get("url", ""), listing.collection)
     item, page = listing.items.get(facts["url"]), run.page(facts["url"])
+    is_judged = item and (listing.spec or not run.get("spider"))
     return {
         "facts": facts,
-        "verdict": verdict(facts) if item or not page or page.noindex else "Not judged yet.",
+        "verdict": verdict(facts) if is_judged or not page or page.noindex else "Not judged yet.",
         "steps": [(step["url"], how_reached(step)) for step in facts["path"]],
         "item": item,
         "host": host_of(facts["url"]),
@@ -144,7 +183,8 @@ def _review(shown: Shown) -> Context:
 def _answers(shown: Shown) -> Context:
     paging = views.paging(len(shown.labels), request.args.get("page", 1, int))
     newest_first = list(shown.labels)[::-1]
-    return {"paging": paging, "urls": newest_first[paging.start : paging.stop]}
+    urls = newest_first[paging.start : paging.stop]
+    return {"paging": paging, "urls": urls, "all_moved": _moved(shown, None)}
 
 
 def _overview(shown: Shown) -> Context:
@@ -152,10 +192,7 @@ def _overview(shown: Shown) -> Context:
     if listing not in _figures:
         _figures[listing] = Figures(run, listing.collection)
     samples = term_samples(listing)
-    unread = [item for sample in samples for item in sample if not item.index_id]
-    if len(unread) <= READ_AT_ONCE:
-        listing.details(run, unread)
-        unread = []
+    unread = _read_if_few(shown, [item for sample in samples for item in sample])
     figures, terms = _figures[listing], TermTally(*map(listing.known_details, samples))
     return {
         "collection": listing.collection,
@@ -163,24 +200,34 @@ def _overview(shown: Shown) -> Context:
         "terms": terms,
         "groups": listing.groups,
         "advice": advise(figures, listing.outlook, None if unread else terms, run.dropped_hosts()),
-        "unread": len(unread),
+        "unread": unread,
     }
 
 
-def _outcome(answers: Answers) -> Context:
-    """This tab's last answer, which Undo means, and what it changed."""
-    last = answers.standing(request.args.get("after", 0, int))
-    cause = last and answers.get(last.cause)
+def _outcome(shown: Shown) -> Context:
+    """This tab's last answer, which Undo means, and what its answers have changed."""
+    after = request.args.get("after", 0, int)
     return {
-        "last": last,
-        "moved": cause and answers.moved_by(cause),
-        "undone": answers.get(request.args.get("undone", 0, int)),
+        "last": shown.answers.standing(after),
+        "moved": _moved(shown, after),
+        "undone": shown.answers.get(request.args.get("undone", 0, int)),
+    }
+
+
+def _moved(shown: Shown, after: int | None) -> dict[str, list[str]]:
+    """The pages that answers about others moved, by where they are now."""
+    change, kept, items = shown.answers.moved(after), kept_urls(shown.run), shown.listing.items
+    added, removed = ([u for u in side if u in items and u not in shown.labels] for side in change)
+    return {
+        "removed": [url for url in removed if not items[url].rank and url not in kept],
+        "kept": [url for url in removed if url in kept],
+        "added": [url for url in added if items[url].rank and url not in kept],
     }
 
 
 _SCREENS: dict[str, Callable[[Shown], Context]] = {
     "results": _results,
-    "page": _page,
+    "page": _reader,
     "review": _review,
     "answers": _answers,
     "overview": _overview,

@@ -1,15 +1,18 @@
-"""The first page, and the form that starts a crawl."""
+"""The list of runs, the form that starts one, and renaming, copying and deleting."""
 
-from flask import Blueprint, redirect, request
+from dataclasses import replace
+
+from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
-from genrecrawl.app.launching.folder import list_runs
-from genrecrawl.app.launching.form import CrawlForm
+from genrecrawl.app.launching import folder
+from genrecrawl.app.launching.form import CrawlForm, uploads_in
 from genrecrawl.app.pages import NOW_AND_THEN, render, to
-from genrecrawl.app.workspace import workspace
+from genrecrawl.app.workspace import NO_SUCH_RUN, workspace
 from genrecrawl.errors import UserError
 from genrecrawl.page.kinds.names import KINDS
 from genrecrawl.text.language import LANGUAGES
+from genrecrawl.want.request import requested_topic, understood_parts
 from genrecrawl.want.topics.files import load_topic
 
 routes = Blueprint("start", __name__)
@@ -23,9 +26,11 @@ def opening() -> ResponseReturnValue:
 @routes.get("/runs")
 def home() -> ResponseReturnValue:
     space = workspace()
-    runs = [(run, space.launcher.activity(run.path)) for run in list_runs(space.folder)]
-    starting = space.launcher.starting()
-    return render("home", runs=runs, starting=starting, folder=space.folder, refresh=NOW_AND_THEN)
+    runs = [
+        (run, space.launcher.activity(run.path, has_pages=bool(run.pages)))
+        for run in folder.list_runs(space.folder)
+    ]
+    return render("home", runs=runs, folder=space.folder, refresh=NOW_AND_THEN)
 
 
 @routes.get("/new")
@@ -34,30 +39,64 @@ def new() -> ResponseReturnValue:
     form, space = CrawlForm.from_fields(request.args), workspace()
     if "demo" in request.args:
         form = CrawlForm(search="none", max_pages="100").with_topic(load_topic("demo"))
-    elif name := request.args.get("again"):
-        failure = space.launcher.failure(space.path(name))
-        form = failure.form if failure else form
-    elif form.want:
-        try:
-            form = form.understood()
-        except UserError as error:
-            return _form_page(form, str(error))
-    return _form_page(form)
+    elif form.again:
+        form = replace(space.launcher.form(space.path(form.again)) or form, again=form.again)
+    return _read_and_show(form)
 
 
 @routes.post("/new")
 def start_crawl() -> ResponseReturnValue:
     form = CrawlForm.from_fields({name: ", ".join(each) for name, each in request.form.lists()})
-    files = request.files.getlist("files")
+    if "reread" in request.form:
+        return _read_and_show(form)
+    space, files = workspace(), request.files.getlist("files")
     uploads = [(file.filename, file.read()) for file in files if file.filename]
+    if form.again and not uploads:
+        earlier = uploads_in(space.path(form.again))
+        uploads = [(name, file.read_bytes()) for name, file in earlier.items()]
     try:
-        return redirect(to(workspace().launcher.start(form, uploads).name), 303)
+        return redirect(to(space.launcher.start(form, uploads).name), 303)
     except UserError as error:
         return _form_page(form, str(error)), 409
 
 
+@routes.route("/runs/<name>/manage", methods=["GET", "POST"])
+def manage(name: str) -> ResponseReturnValue:
+    space = workspace()
+    run = folder.summary(space.path(name)) or abort(404, NO_SUCH_RUN)
+    if request.method != "POST":
+        activity = space.launcher.activity(run.path, has_pages=bool(run.pages))
+        stay = folder.users_files(run.path)
+        return render("manage", name=name, run=run, activity=activity, stay=stay)
+    match request.form.get("action"):
+        case "rename":
+            folder.rename(run.path, request.form["title"])
+        case "copy":
+            space.launcher.copy(run.path, f"{run.title} (copy)")
+        case "delete":
+            space.delete(name)
+        case _:
+            abort(400, "The action must be rename, copy or delete.")
+    return redirect(f"{request.script_root}/runs", 303)
+
+
+def _read_and_show(form: CrawlForm) -> str:
+    try:
+        return _form_page(form.understood())
+    except UserError as error:
+        return _form_page(form, str(error))
+
+
 def _form_page(form: CrawlForm, problem: str = "") -> str:
-    languages = [
-        (code, LANGUAGES[code].title()) for code in sorted(LANGUAGES, key=LANGUAGES.__getitem__)
-    ]
-    return render("new", form=form, problem=problem, kinds=KINDS, languages=languages)
+    topic = None if problem else requested_topic(want=form.read)
+    codes = sorted(LANGUAGES, key=LANGUAGES.__getitem__)
+    return render(
+        "new",
+        form=form,
+        problem=problem,
+        kinds=KINDS,
+        languages=[(code, LANGUAGES[code].title()) for code in codes],
+        understood=understood_parts(topic) if topic else {},
+        not_applied=topic.not_applied if topic else (),
+        uploads=list(uploads_in(workspace().path(form.again))) if form.again else [],
+    )

@@ -34,6 +34,16 @@ class Workspace:
     def path(self, name: str) -> Path:
         return run_path(self.folder, name) or abort(404, NO_SUCH_RUN)
 
+    def delete(self, name: str) -> None:
+        path = self.path(name)
+        with self._lock:
+            if opened := self._open.get(path):
+                opened.close()
+            self.launcher.delete(path)
+            self._open.pop(path, None)
+        if name == self.reviewed:
+            self.reviewed = ""
+
     @contextmanager
     def visit(self, name: str) -> Iterator[tuple[OpenRun, Run]]:
         """With a connection of this request's own."""

@@ -22,6 +22,5 @@ def serve(workspace: "Workspace", port: int | None, announcement: str) -> None:
     print(announcement, address(server, workspace))
     print("Each answer is saved at once. Press Ctrl-C to stop.", flush=True)
     server.serve_forever()
-    workspace.launcher.tidy()
     for path in workspace.launcher.running():
         tell(f"The crawl into {path} goes on. Start the app again to follow or stop it.")

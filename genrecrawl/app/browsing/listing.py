@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
@@ -12,6 +12,8 @@ from genrecrawl import __version__
 from genrecrawl.app.browsing.details import Details
 from genrecrawl.app.browsing.groups import read_groups
 from genrecrawl.app.browsing.phrases import searchable
+from genrecrawl.app.launching.messages import for_the_form
+from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.rows import evidence_finder
 from genrecrawl.results.stored_features import page_kinds
@@ -21,6 +23,8 @@ from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of
 
 SEARCHED_CHARACTERS = 20_000  # of a page's main text
+
+_NO_PAGE = (Outcome.HTTP_ERROR, Outcome.FAILED, Outcome.REFUSED, Outcome.UNREADABLE)
 
 
 @dataclass(slots=True)
@@ -37,33 +41,39 @@ class Item:
     index_id: int = 0  # 0 until it is indexed
 
 
+BANDS: dict[str, Callable[[Item], object]] = {
+    "results": attrgetter("rank"),
+    "sure": lambda item: item.rank and item.entry.verdict.band == "sure",
+    "check": lambda item: item.rank and item.entry.verdict.band == "check",
+    "out": lambda item: not item.rank,
+    "all": lambda item: True,
+}
+
+
 class Listing:
     """No page is parsed to make it. What needs parsing comes from the index, as that grows."""
 
     def __init__(self, run: Run, index: PageIndex | None = None) -> None:
         self.spec = run.spec
         self.collection = collection = Collection(run)
-        self.counts = collection.counts()
         self.items = {
             url: Item(entry, url, host_of(url), searchable(f"{entry.title} {url}"))
             for url, entry in collection.entries.items()
         }
-        self.results = [self.items[entry.url] for entry in collection.results]
+        self.results = [self.items[entry.url] for entry in listed(run, collection)]
+        self.counts = collection.counts()._replace(results=len(self.results))
         for rank, item in enumerate(self.results, 1):
             item.rank = rank
         self.bands = {
-            "results": self.results,
-            "sure": [item for item in self.results if item.entry.verdict.band == "sure"],
-            "check": [item for item in self.results if item.entry.verdict.band == "check"],
-            "out": [item for item in self.items.values() if not item.rank],
-            "all": list(self.items.values()),
+            name: list(filter(holds, self.items.values())) for name, holds in BANDS.items()
         }
         self._facet_counts: dict[tuple[str, str], list[tuple[Any, int]]] = {}
-        self.groups = read_groups(run.path, listed_urls(run, collection))
+        self.groups = read_groups(run.path, {item.url for item in self.results})
         for group in self.groups:
             for url in group.urls:
                 self.items[url].group = group.number
         self.outlook = budget_outlook(run, collection)
+        self.lost_seeds = lost_seeds(run)
         self.evidence = evidence_finder(run)
         self._fingerprints = run.fingerprints()
         basis = _basis(run)
@@ -115,17 +125,31 @@ class Listing:
                 item.index_id = index_id
 
 
-def listed_urls(run: Run, collection: Collection) -> set[str]:
+def listed(run: Run, collection: Collection) -> list[Entry]:
     """The results. An archive without a topic has none, so all but its rejected pages."""
     if run.spec:
-        return {entry.url for entry in collection.results}
-    return {url for url, entry in collection.entries.items() if entry.label is not False}
+        return collection.results
+    entries = collection.entries
+    return [
+        entry
+        for entry in entries.values()
+        if entries[entry.duplicate_of or entry.url].label is not False
+    ]
+
+
+def lost_seeds(run: Run) -> dict[str, str]:
+    """The addresses that the user gave and that led to no page, each with its cause."""
+    urls = (url for outcome in _NO_PAGE for url in run.urls(outcome=outcome, source=Source.SEED))
+    visits = filter(None, map(run.visit, urls))
+    return {visit.url: visit.detail for visit in visits if not visit.found_on}
 
 
 def budget_outlook(run: Run, collection: Collection) -> str:
     """Whether more budget would help; nothing for a run that no crawl made."""
     if not (run.spec and run.get("spider")) or run.get("worker"):
         return ""
+    if failure := run.get("search_failure"):
+        return f"Search failed: {for_the_form(failure)} Going on once it works may find more."
     results = {entry.url for entry in collection.results}
     return outlook([url in results for url in run.requested_urls()], run.queued())
 

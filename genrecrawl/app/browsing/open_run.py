@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from genrecrawl.app.browsing import groups
-from genrecrawl.app.browsing.answers import Answers
+from genrecrawl.app.browsing.answers import Answers, kept_urls
 from genrecrawl.app.browsing.listing import Item, Listing
 from genrecrawl.results.labelling import what_changed
 from genrecrawl.results.sampling import evenly
@@ -36,6 +36,7 @@ class OpenRun:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.answers = Answers()
+        self.download: tuple[int, int] | None = None  # rows written so far, and in all
         self._listing: Listing | None = None
         self._stamp: _Stamp | None = None
         self._error: Exception | None = None
@@ -86,6 +87,13 @@ class OpenRun:
         with self._changed:
             self._listing = self._stamp = None
 
+    def close(self) -> None:
+        """Wait until its thread has let go of the run's files."""
+        with self._changed:
+            self._last_visit = -UNWATCHED
+            self._changed.wait_for(lambda: not self._working)
+        self.release()
+
     def _work(self) -> None:
         try:
             while True:
@@ -98,6 +106,7 @@ class OpenRun:
                 with self._changed:
                     if not self.is_judging:
                         self._working = False
+                        self._changed.notify_all()
                         return
         except Exception as error:  # noqa: BLE001  (the next request raises it)
             with self._changed:
@@ -138,5 +147,5 @@ def _stamp(run: Run) -> _Stamp:
     with suppress(OSError):
         grouped_at = (run.path / groups.FILE).stat().st_mtime_ns
     with run.transaction(write=False):
-        choices = run.labels(), run.dropped_hosts(), grouped_at
-        return _Stamp(f"{verdicts.cache_key(run)} {run.spent()}", choices)
+        choices = run.labels(), run.dropped_hosts(), kept_urls(run), grouped_at
+        return _Stamp(f"{verdicts.cache_key(run)} {run.spent()} {run.get('stopped')}", choices)

@@ -1,18 +1,17 @@
 """Searching, filtering, sorting and paging a listing."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from datetime import date
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
 
-from genrecrawl.app.browsing.listing import Item, Listing
+from genrecrawl.app.browsing.listing import BANDS, Item, Listing
 from genrecrawl.app.browsing.phrases import phrases
 from genrecrawl.errors import UserError, unknown_name
-from genrecrawl.want.spec import Spec
 
 PAGE_SIZE = 50
-BANDS = ("results", "sure", "check", "out", "all")
 FACETS = ("kind", "language", "host", "group")
 # The key and whether it descends. A listing is best first, and ties stay so.
 ORDERS: dict[str, tuple[Callable[[Item], Any], bool] | None] = {
@@ -45,14 +44,14 @@ class View:
     sort: str = "rank"
 
     @classmethod
-    def from_query(cls, query: Mapping[str, str], **defaults: str) -> Self:
+    def from_query(cls, query: Mapping[str, str]) -> Self:
         given = {field.name: query[field.name] for field in fields(cls) if query.get(field.name)}
         for name in given.keys() & {"since", "until"}:
             try:
                 given[name] = date.fromisoformat(given[name]).isoformat()
             except ValueError:
                 raise UserError(f"{given[name]!r} is no date. Write it as 2024-03-31.") from None
-        view = cls(**defaults | given)
+        view = cls(**given)
         for name, known in ("band", BANDS), ("sort", ORDERS):
             if getattr(view, name) not in known:
                 raise unknown_name(name, getattr(view, name), known)
@@ -78,11 +77,11 @@ class Paging(NamedTuple):
     total: int
 
 
-def requested(query: Mapping[str, str], spec: Spec | None) -> View:
-    """Results keep to the topic's dates, as in an export. Without a topic, all pages show."""
-    if spec is None or query.get("band") in ("out", "all"):
-        return View.from_query(query, band="all")
-    return View.from_query(query, since=spec.topic.since, until=spec.topic.until)
+class Choices(NamedTuple):
+    """How many rows each choice would give, with the rest of the view as it is."""
+
+    bands: dict[str, int]
+    facets: dict[str, list[tuple[Any, int]]]  # the commonest value first
 
 
 def in_band(listing: Listing, band: str, labels: Mapping[str, bool]) -> list[Item]:
@@ -107,6 +106,30 @@ def select(listing: Listing, items: Sequence[Item], view: View) -> Sequence[Item
     if order := ORDERS[view.sort]:
         return sorted(items, key=order[0], reverse=order[1])
     return items
+
+
+def choices(listing: Listing, view: View) -> Choices:
+    if not (view.q or view.filters):
+        bands = {band: len(items) for band, items in listing.bands.items()}
+        return Choices(bands, {name: listing.facet_counts(view.band, name) for name in FACETS})
+    found = select(listing, listing.bands["all"], View(view.q, since=view.since, until=view.until))
+    chosen = View(**{name: getattr(view, name) for name in FACETS})
+    narrowed, banded = select(listing, found, chosen), list(filter(BANDS[view.band], found))
+    facets = {}
+    for name in FACETS:
+        items = select(listing, banded, replace(chosen, **{name: ""}))
+        facets[name] = Counter(filter(None, map(attrgetter(name), items))).most_common()
+    return Choices({band: len([*filter(holds, narrowed)]) for band, holds in BANDS.items()}, facets)
+
+
+def neighbours(listing: Listing, item: Item, view: View) -> tuple[Item | None, Item | None]:
+    """The rows before and after a page, which an answer may just have taken out of the band."""
+    items = listing.bands["all"]
+    found = select(listing, [i for i in items if i is item or BANDS[view.band](i)], view)
+    for place, other in enumerate(found):
+        if other is item:
+            return found[place - 1] if place else None, next(iter(found[place + 1 :]), None)
+    return None, None
 
 
 def paging(total: int, number: int) -> Paging:

@@ -1,8 +1,9 @@
 """A crawl as a person describes it in a form. Nothing in it is taken for a file's name."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Self
 
@@ -12,16 +13,21 @@ from genrecrawl.crawl.loop.arguments import Arguments
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.steering.scope import Scope
 from genrecrawl.steering.search.services.registry import SERVICES
-from genrecrawl.want.sentences.topic import topic_from_sentence
+from genrecrawl.text.urls import without_secrets
+from genrecrawl.want.request import requested_topic
 from genrecrawl.want.tables import user_url
 from genrecrawl.want.text import shorten
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import parse_topic, split_terms, topic_to_toml
 
 TOPIC_FILE = "topic.toml"
+SEEDS_FILE = "seeds.txt"
+FORM_FILE = "form.json"  # kept until the crawl has a page
+EXAMPLES = "examples"
 
 Upload = tuple[str, bytes]  # an example file's name and content
 
+_TOPIC_FIELDS = ("name", "kind", "language", "languages", "content", "genre", "since", "until")
 _BETWEEN_URLS = re.compile(r"[,;]?\s+|[,;](?=https?://)")
 
 
@@ -31,6 +37,7 @@ class CrawlForm:
 
     spider: str = "genre"
     want: str = ""
+    read: str = ""  # the sentence from which the topic's fields were filled
     name: str = ""
     kind: str = ""
     language: str = "en"
@@ -46,6 +53,7 @@ class CrawlForm:
     allow: str = ""
     render: str = "never"
     max_pages: str = "500"
+    again: str = ""  # a crawl that failed, whose example files are to be used
 
     @classmethod
     def from_fields(cls, given: Mapping[str, str]) -> Self:
@@ -54,14 +62,29 @@ class CrawlForm:
             **{name: given[name].replace("\0", "").strip() for name in names if name in given}
         )
 
+    @classmethod
+    def saved_in(cls, folder: Path) -> Self | None:
+        try:
+            return cls.from_fields(json.loads((folder / FORM_FILE).read_bytes()))
+        except (OSError, ValueError):
+            return None
+
     def understood(self) -> Self:
-        """Filled in from its sentence."""
-        return self.with_topic(topic_from_sentence(self.want))
+        """After a change of its sentence. What the change does not touch stays as it was typed."""
+        if self.want == self.read or not (topic := requested_topic(want=self.want)):
+            return replace(self, read=self.want)
+        old, new = type(self)(), self.with_topic(topic)
+        if earlier := requested_topic(want=self.read):
+            old = old.with_topic(earlier)
+        kept = [name for name in _TOPIC_FIELDS if getattr(old, name) == getattr(new, name)]
+        kept += ["name"] if self.name not in ("", old.name) else []
+        return replace(new, want=self.want, read=self.want, **{n: getattr(self, n) for n in kept})
 
     def with_topic(self, topic: Topic) -> Self:
         return replace(
             self,
             want=topic.want,
+            read=topic.want,
             name=topic.name,
             kind=", ".join(topic.kind),
             language=topic.language,
@@ -78,34 +101,39 @@ class CrawlForm:
         if not (self.kind or any(lists.values())):
             raise UserError("Say what to look for: choose a kind of page, or give some words.")
         name = self.name or " ".join([*lists["content"][:1], self.kind or "pages"])
-        keys = "want", "kind", "language", "languages", "since", "until"
-        texts = {key: getattr(self, key) for key in keys}
-        return parse_topic(tomli_w.dumps({"name": name, **texts, **lists}), "The topic")
+        texts = {key: getattr(self, key) for key in _TOPIC_FIELDS} | {"name": name}
+        typed = parse_topic(tomli_w.dumps(texts | lists), "The topic")
+        if not (read := requested_topic(want=self.want)):
+            return typed
+        # The sentence may say more than the form has fields for, such as conditions.
+        subject = read.subject if typed.content == read.content else ()
+        return replace(read, subject=subject, **{n: getattr(typed, n) for n in _TOPIC_FIELDS})
 
     def title(self) -> str:
         return self.name or ("like these" if self.spider == "examples" else self.topic().name)
 
     def write(self, folder: Path, uploads: Sequence[Upload] = ()) -> dict[str, str]:
         """Put the crawl's input files into its folder, and give the spider's arguments."""
-        arguments = {"max_pages": self._budget(), "search": self._search(), "allow": self.allow}
+        budget = str(read_budget(self.max_pages))
+        arguments = {"max_pages": budget, "search": self.service(), "allow": self.allow}
         Scope(Arguments({"allow": self.allow}, ["allow"]).words("allow"))  # refuses a bad rule
         arguments["render"] = self.render
         if seeds := _urls(self.seeds):
-            arguments["seeds"] = _write(folder / "seeds.txt", "\n".join(seeds))
+            arguments["seeds"] = _url_list(folder / SEEDS_FILE, seeds)
         if self.spider == "examples":
-            arguments["examples"] = str(self._write_examples(folder / "examples", uploads))
+            arguments["examples"] = self._write_examples(folder / EXAMPLES, uploads)
         elif self.spider == "genre":
             if not seeds and self.search == "none":
                 raise UserError("There is nowhere to start. Give some seeds, or choose a search.")
             arguments["topic"] = _write(folder / TOPIC_FILE, topic_to_toml(self.topic()))
         else:
             raise unknown_name("spider", self.spider, ["genre", "examples"])
+        public = {name: without_secrets(value) for name, value in asdict(self).items()}
+        _write(folder / FORM_FILE, json.dumps(public))
         return {name: value for name, value in arguments.items() if value}
 
-    def _budget(self) -> str:
-        return str(read_budget(self.max_pages))
-
-    def _search(self) -> str:
+    def service(self) -> str:
+        """As the spider's `search` argument."""
         if self.search not in ("", "none", *SERVICES):
             raise unknown_name("search service", self.search, [*SERVICES, "none"])
         if self.search != "searxng":
@@ -114,17 +142,24 @@ class CrawlForm:
             raise UserError("Give the address of your SearXNG, such as http://localhost:8080.")
         return f"searxng:{self.searxng}"
 
-    def _write_examples(self, folder: Path, uploads: Sequence[Upload]) -> Path:
+    def _write_examples(self, folder: Path, uploads: Sequence[Upload]) -> str:
         urls = _urls(self.examples)
         if not (urls or uploads):
             raise UserError("Give at least one example: its address, or a file.")
         folder.mkdir()
-        if urls:
-            _write(folder / "addresses.txt", "\n".join(urls))
         for number, (name, content) in enumerate(uploads, 1):
             plain = re.sub(r"[^\w.-]+", "-", name)[-60:]
             (folder / f"{number}-{plain}").write_bytes(content)
-        return folder
+        listed = [_url_list(folder / "addresses.txt", urls)] if urls else []
+        if (folder / "addresses.txt").exists():
+            return str(folder)
+        return ",".join([str(folder)] * bool(uploads) + listed)
+
+
+def uploads_in(folder: Path) -> dict[str, Path]:
+    """The example files of an earlier crawl, by their names."""
+    files = sorted((folder / EXAMPLES).glob("[0-9]*-*"))
+    return {file.name.partition("-")[2]: file for file in files if file.resolve() == file}
 
 
 def read_budget(text: str) -> int:
@@ -143,6 +178,12 @@ def _urls(text: str) -> list[str]:
             raise UserError(f"{shorten(typed)!r} is no web address. Give one address a line.")
         urls.append(url)
     return urls
+
+
+def _url_list(path: Path, urls: Sequence[str]) -> str:
+    """A file of them, or the list itself if it holds a secret, which no file may."""
+    text = "\n".join(urls)
+    return _write(path, text) if text == without_secrets(text) else ",".join(urls)
 
 
 def _write(path: Path, text: str) -> str:

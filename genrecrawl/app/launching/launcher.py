@@ -5,10 +5,12 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from genrecrawl.app.launching.form import TOPIC_FILE, CrawlForm, Upload
+from genrecrawl.app.launching import folder as runs
+from genrecrawl.app.launching.form import FORM_FILE, TOPIC_FILE, CrawlForm, Upload
 from genrecrawl.app.launching.messages import error_in, log_path, warnings_in
 from genrecrawl.crawl.loop.run_folder import claim_folder
 from genrecrawl.errors import UserError
@@ -25,35 +27,35 @@ class Activity(NamedTuple):
     warnings: list[str]
 
 
-class Failure(NamedTuple):
-    """A new crawl that ended without leaving a run."""
-
-    form: CrawlForm
-    error: str
-    warnings: list[str]  # which often hold the cause
-
-
 class Launcher:
     def __init__(self, folder: Path, settings: Sequence[str] = ()) -> None:
         self._folder = folder
         self._settings = [word for setting in settings for word in ("-s", setting)]
         self._processes: dict[tuple[Path, str], subprocess.Popen[bytes]] = {}
-        self._forms: dict[Path, CrawlForm] = {}
-        self._failures: dict[Path, Failure] = {}
+        self._forms: dict[Path, CrawlForm] = {}  # with their passwords, which no file holds
         self._lock = threading.RLock()
 
     def start(self, form: CrawlForm, uploads: Sequence[Upload] = ()) -> Path:
+        form = form.understood()
         path = claim_folder(self._folder, form.title())
-        try:
-            self._crawl(path, form.spider, form.write(path, uploads))
-        except UserError:
-            shutil.rmtree(path)
-            raise
-        self._failures.pop(path, None)
-        self._forms[path] = form
+        with self._lock:
+            try:
+                runs.rename(path, form.title())
+                self._crawl(path, form.spider, form.write(path, uploads))
+            except UserError:
+                shutil.rmtree(path)
+                raise
+            self._forms[path] = form
         return path
 
-    def go_on(self, run: Run, more: int) -> None:
+    def form(self, path: Path) -> CrawlForm | None:
+        return self._forms.get(path) or CrawlForm.saved_in(path)
+
+    def needs_login(self, run: Run) -> bool:
+        """Whether going on needs the search service's address again, for its password."""
+        return bool(run.get("search_needs_login")) and run.path not in self._forms
+
+    def go_on(self, run: Run, more: int, searxng: str = "") -> None:
         """Resume for this many more requests."""
         if not (spider := run.get("spider")):
             raise UserError("This run was ingested or merged, so there is no crawl to go on with.")
@@ -61,6 +63,12 @@ class Launcher:
         if run.spec is None and (run.path / TOPIC_FILE).exists():  # stopped before it had begun
             arguments["topic"] = str(run.path / TOPIC_FILE)
         with self._lock:
+            if searxng:
+                self._forms[run.path] = CrawlForm(search="searxng", searxng=searxng)
+            if self.needs_login(run):
+                raise UserError("Give your SearXNG’s address again. Its password is never stored.")
+            if run.get("search_needs_login"):
+                arguments["search"] = self._forms[run.path].service()
             if self._is_crawling(run.path):
                 raise UserError("This run is being crawled already.")
             self._crawl(run.path, spider, arguments)
@@ -74,38 +82,39 @@ class Launcher:
             if not self._is_alive(path, "cluster"):
                 self._run(path, "cluster", [str(path)])
 
-    def activity(self, path: Path) -> Activity:
+    def copy(self, path: Path, title: str) -> Path:
+        self._refuse_if_busy(path)
+        return runs.copy(path, title)
+
+    def delete(self, path: Path) -> None:
+        with self._lock:
+            self._refuse_if_busy(path)
+            runs.delete(path)
+            self._forms.pop(path, None)
+
+    def activity(self, path: Path, *, has_pages: bool) -> Activity:
         with self._lock:
             crawling = self._is_crawling(path)
             if not crawling:
                 signals.clear_stop_request(path)  # or it would stop the next crawl
             error = self._error(path, "crawl") or self._error(path, "cluster")
-        is_ours = (path, "crawl") in self._processes
-        warnings = warnings_in(log_path(path, "crawl")) if is_ours else []
+        log = log_path(path, "crawl")
+        if has_pages:
+            with suppress(OSError):  # it names URLs, which would outlive a purge
+                (path / FORM_FILE).unlink()
+        elif not crawling:
+            error = error or error_in(log)
+        # Any other log may be older than a crawl from the terminal.
+        warnings = warnings_in(log) if (path, "crawl") in self._processes or not has_pages else []
         stopping, grouping = signals.is_asked_to_stop(path), self._is_alive(path, "cluster")
         return Activity(crawling, stopping, grouping, error, warnings)
-
-    def starting(self) -> dict[Path, CrawlForm]:
-        """The new crawls that have no run yet."""
-        self.tidy()
-        return {path: form for path, form in list(self._forms.items()) if not Run.exists(path)}
-
-    def failure(self, path: Path) -> Failure | None:
-        self.tidy()
-        return self._failures.get(path)
 
     def running(self) -> list[Path]:
         return [path for path, _ in list(self._processes) if self._is_alive(path, "crawl")]
 
-    def tidy(self) -> None:
-        """A crawl that fetched nothing removes its run. Remove the input files too."""
-        with self._lock:
-            for path in [path for path in self._forms if not self._is_alive(path, "crawl")]:
-                form = self._forms.pop(path)
-                if not Run.exists(path):
-                    warnings = warnings_in(log_path(path, "crawl"))
-                    self._failures[path] = Failure(form, self._error(path, "crawl"), warnings)
-                    shutil.rmtree(path, ignore_errors=True)
+    def _refuse_if_busy(self, path: Path) -> None:
+        if self._is_crawling(path) or self._is_alive(path, "cluster"):
+            raise UserError("This run is being crawled or grouped. Stop it, or wait for it to end.")
 
     def _crawl(self, path: Path, spider: str, arguments: Mapping[str, str]) -> None:
         signals.clear_stop_request(path)

@@ -14,6 +14,7 @@ _ARGUMENTS = {
     r" (with|in) -a search=(?!\w)": "",
     r"-a search=(searxng:)?(?=\w)": "",
     r"\ballow=": "“Stay within”",
+    r" \((max_\w+|dry_after)\)": "",
     r"\bmax_pages\b(?!=)": "the budget",
 }
 
@@ -24,19 +25,21 @@ def log_path(run: Path, command: str) -> Path:
 
 def warnings_in(log: Path) -> list[str]:
     lines = [line for line in _tail(log).splitlines() if line.startswith("Warning: ")]
-    return [_for_the_form(line.removeprefix("Warning: ")) for line in lines[-MOST_WARNINGS:]]
+    return [for_the_form(line.removeprefix("Warning: ")) for line in lines[-MOST_WARNINGS:]]
 
 
-def error_in(log: Path, status: int) -> str:
+def error_in(log: Path, status: int = 0) -> str:
     text = _tail(log)
     _, said, message = f"\n{text}".rpartition("\nError: ")
     if said:
-        return _for_the_form(message.strip())
+        return for_the_form(message.strip())
+    if not status:
+        return ""
     last = "".join(text.strip().splitlines()[-1:])
     return f"The {log.stem} command ended with status {status}. {last}"
 
 
-def _for_the_form(message: str) -> str:
+def for_the_form(message: str) -> str:
     for argument, words in _ARGUMENTS.items():
         message = re.sub(argument, words, message)
     return message

@@ -1,6 +1,6 @@
 """Plain advice from a run's own figures."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ def advise(
 ) -> list[Advice]:
     advice = [Advice("Budget", outlook)] if outlook else []
     if terms:
-        advice += [Advice("Terms", text) for text in _on_terms(terms, figures.term_lists)]
+        advice += [Advice("Terms", text) for text in _on_terms(terms, figures)]
     barren = [
         f"{host} ({tally.visits:,})"
         for host, tally in figures.visits.hosts
@@ -47,7 +47,8 @@ def advise(
     return advice
 
 
-def _on_terms(tally: TermTally, lists: Mapping[str, Sequence[str]]) -> Iterator[str]:
+def _on_terms(tally: TermTally, figures: Figures) -> Iterator[str]:
+    lists = figures.term_lists
     terms = list(chain(*lists.values()))
     if min(tally.results, tally.others) >= LEAST_PAGES and tally.matched(terms):
         untelling = {name: _untelling(tally, some) for name, some in lists.items()}
@@ -60,7 +61,8 @@ def _on_terms(tally: TermTally, lists: Mapping[str, Sequence[str]]) -> Iterator[
         if not any(untelling.values()):
             yield "No term is as common in other pages as it is in results."
     pages = tally.results + tally.others
-    if pages >= LEAST_PAGES and (unmatched := tally.unmatched(terms)):
+    unmatched = tally.unmatched(term for term in terms if term in figures.typed_terms)
+    if pages >= LEAST_PAGES and unmatched:
         named = [f"“{term}”" for term in unmatched]
         yield f"Found on none of {pages:,} pages: {_some(named)}. Check their spelling."
 

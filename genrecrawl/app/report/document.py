@@ -10,8 +10,9 @@ from markupsafe import Markup
 
 from genrecrawl.app.browsing.details import Details
 from genrecrawl.app.browsing.groups import Group, read_groups
-from genrecrawl.app.browsing.listing import budget_outlook, listed_urls
-from genrecrawl.app.browsing.view import requested
+from genrecrawl.app.browsing.listing import budget_outlook, listed
+from genrecrawl.app.browsing.view import View
+from genrecrawl.app.launching.folder import title_of
 from genrecrawl.app.report.advice import advise
 from genrecrawl.app.report.figures import Figures
 from genrecrawl.app.report.rows import CSV_FIELDS, MOST_CHOICES, ListRow, RowMaker, csv_line
@@ -39,14 +40,14 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
     with replacing(path) as draft:
         collection, evidence = Collection(run), evidence_finder(run)
         figures = Figures(run, collection)
-        groups = read_groups(run.path, listed_urls(run, collection))
+        groups = read_groups(run.path, {entry.url for entry in listed(run, collection)})
 
         def describe(entry: Entry) -> Details:
             page = run.page(entry.url)
             return Details.of(page, evidence(page)) if page else Details()
 
-        listed = list(_rendered_rows(run, collection.results, groups, describe))
-        rows = [row for row, _ in listed]
+        shown = list(_rendered_rows(run, collection.results, groups, describe))
+        rows = [row for row, _ in shown]
         others = [entry for entry in collection.entries.values() if not entry.verdict.relevant]
         sample = evenly(others, MAX_OTHER_PAGES) if run.spec else []
         terms = TermTally([row.details for row in rows], list(map(describe, sample)))
@@ -54,6 +55,7 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
             assets=InlineAssets(["base", "list", "figures"], "report"),
             app=False,
             name=run.path.resolve().name,
+            title=title_of(run.path, run.spec and run.spec.topic),
             spec=run.spec,
             program=program(),
             now=time.time(),
@@ -61,18 +63,19 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
             collection=collection,
             counts=figures.counts,
             labels=len(run.labels()),
-            rows=[markup for _, markup in listed],
+            rows=[markup for _, markup in shown],
             csv_header=csv_line(CSV_FIELDS),
-            view=requested({}, run.spec),
+            view=View(),
             facets=_facets(rows),
             groups=groups,
+            ungrouped=len(listed(run, collection)) - sum(len(group.urls) for group in groups),
             figures=figures,
             terms=terms,
             advice=advise(figures, budget_outlook(run, collection), terms, run.dropped_hosts()),
         )
         size = draft.write_bytes(page.encode(errors="replace"))
     results = len(collection.results)
-    return {"file": str(path), "bytes": size, "results": results, "listed": len(listed)}
+    return {"file": str(path), "bytes": size, "results": results, "listed": len(shown)}
 
 
 def _rendered_rows(

@@ -1,16 +1,19 @@
 """Highlighting a topic's terms in a text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from genrecrawl.app.browsing.phrases import matches
 from genrecrawl.judge.adaptive.terms import Terms
 from genrecrawl.want.topic import Topic
+
+BEFORE_MATCH, AFTER_MATCH = 80, 160  # characters
 
 
 class Piece(NamedTuple):
     text: str
-    kind: str = ""  # "genre", "content", or nothing between terms
+    kind: str = ""  # "genre", "content", "hit" for a search's, or nothing between terms
 
 
 class Highlighter:
@@ -19,17 +22,34 @@ class Highlighter:
 
     def pieces(self, text: str) -> Iterator[Piece]:
         """The whole text, cut at the edges of its terms. Of two that overlap the longer wins."""
-        done = 0
-        for start, end, kind in sorted(self._spans(text), key=lambda span: (span[0], -span[1])):
-            if start >= done:
-                yield Piece(text[done:start])
-                yield Piece(text[start:end], kind)
-                done = end
-        yield Piece(text[done:])
+        return _cut(text, self._spans(text))
 
     def _spans(self, text: str) -> Iterator[tuple[int, int, str]]:
         for term, start, end in self._terms.find(text):
             yield start, end, "genre" if term < self._terms.genre.stop else "content"
+
+
+def hits(text: str, phrases: list[str]) -> list[Piece]:
+    """The whole text, cut where a search's phrases stand."""
+    return list(_cut(text, ((*span, "hit") for span in matches(text, phrases))))
+
+
+def excerpt(text: str, phrases: list[str]) -> list[Piece]:
+    """The text around a search's first match. Nothing if there is none."""
+    for start, end in matches(text, phrases)[:1]:
+        start, end = max(0, start - BEFORE_MATCH), end + AFTER_MATCH
+        return hits("…" * (start > 0) + text[start:end] + "…" * (end < len(text)), phrases)
+    return []
+
+
+def _cut(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[Piece]:
+    done = 0
+    for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if start >= done:
+            yield Piece(text[done:start])
+            yield Piece(text[start:end], kind)
+            done = end
+    yield Piece(text[done:])
 
 
 @lru_cache(maxsize=8)

@@ -50,7 +50,8 @@ def kmeans(
 def choose_k(points: Points, random: Generator) -> int:
     """The k with the best silhouette, less a penalty per group: on text it creeps up with k."""
     sample = _sample(points, random)
-    candidates = range(2, min(MAX_AUTOMATIC_K, len(sample) // 2) + 1)
+    # More groups than pages in a group would be a list again, and no overview.
+    candidates = range(2, min(MAX_AUTOMATIC_K, round(len(sample) ** 0.5)) + 1)
     widths = {k: silhouette(sample, kmeans(sample, k, random, restarts=8)) for k in candidates}
     return max([1, *widths], key=lambda k: widths.get(k, 0) - _PENALTY_PER_GROUP * k)
 

@@ -1,9 +1,14 @@
 // The server makes every page whole. These scripts only spare it the reloads.
-import { foldFiltersOnPhones, onViewChange } from "./filters.js";
-import { enableKeys } from "./keys.js";
-import { keepFresh, send, showView } from "./requests.js";
+import { foldOnPhones, onViewChange } from "./filters.js";
+import { enableKeys, keyOf } from "./keys.js";
+import { showNotice } from "./notice.js";
+import { answered } from "./regions.js";
+import { isBusy, keepFresh, leaveBy, send, showView } from "./requests.js";
 
 const TYPING_PAUSE = 150; // milliseconds
+
+// The button on screen names an older answer while one is being saved, or is not there yet.
+const undoLast = () => send({ answer: "undo" });
 
 let typingTimer;
 onViewChange((view, typing) => {
@@ -12,9 +17,20 @@ onViewChange((view, typing) => {
 });
 
 document.addEventListener("submit", (event) => {
-  if (event.target.getAttribute("method") !== "post" || event.target.id === "start") return;
+  const { target: form, submitter } = event;
+  if (form.getAttribute("method") !== "post" || submitter?.name === "reread") return;
   event.preventDefault();
-  send(event.target, event.submitter);
+  if (form.matches("[data-leaves]")) return leaveBy(form, submitter);
+  if (submitter?.value === "undo" && isBusy()) return undoLast();
+  if (form.closest("#question") && isBusy()) {
+    return showNotice("That came before the next page was shown, so it was not counted.", false);
+  }
+  const row = form.closest("[data-row]");
+  if (row) {
+    answered.add(row.dataset.row);
+    row.querySelector("a").focus({ preventScroll: true });
+  }
+  send(new FormData(form, submitter));
 });
 
 document.addEventListener("click", (event) => {
@@ -22,17 +38,24 @@ document.addEventListener("click", (event) => {
     if (!menu.firstElementChild.contains(event.target)) menu.open = false;
   }
   // By a double click's second half, another row or page may be under the pointer.
-  if (event.detail > 1 && event.target.closest("button[name=answer]")) event.preventDefault();
+  const answer = event.target.closest("button[name=answer]");
+  if (answer && event.detail > 1) event.preventDefault();
+  if (answer && event.detail) answer.blur(); // or Space, meant to scroll, would press it again
   const link = event.target.closest("a");
   if (link?.matches("[data-in-place]")) {
     event.preventDefault();
     showView(link.href);
-  } else if (link?.id === "back" && document.referrer && history.length > 1) {
+  } else if (link?.matches("[download]")) {
+    document.getElementById("app").dataset.refresh = 1; // to show how far the file is
+  } else if (link?.id === "back" && document.referrer === link.href.replace(/\?$/, "") && history.length > 1) {
     event.preventDefault();
-    history.back(); // to the list as it was filtered
+    history.back(); // to the list as it was scrolled
   }
 });
 
-foldFiltersOnPhones();
+foldOnPhones();
 enableKeys();
+document.addEventListener("keydown", (event) => {
+  if (keyOf(event) === "u" && !event.defaultPrevented && !event.repeat && isBusy()) undoLast();
+});
 keepFresh();

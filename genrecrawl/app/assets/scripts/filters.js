@@ -1,19 +1,21 @@
 // The form above the list. What it says is the view, and the view is the URL's query.
 
 const DEFAULTS = { band: "results", sort: "rank" };
-const PHONE = matchMedia("(max-width: 760px)");
+const PHONE = matchMedia("(max-width: 820px)");
 
 export function viewOf(form) {
   const set = [...new FormData(form)].filter(([name, value]) => value && value !== DEFAULTS[name]);
   return new URLSearchParams(set);
 }
 
-export function foldFiltersOnPhones() {
-  const filters = document.getElementById("more-filters");
-  if (!filters) return;
-  const narrowed = [...viewOf(filters.closest("form")).keys()].some((name) => !["q", "band"].includes(name));
-  filters.open = !PHONE.matches || narrowed;
-  PHONE.onchange = () => (filters.open ||= !PHONE.matches);
+// What stands open on a wide screen is folded on a phone, unless it holds a filter that is set.
+export function foldOnPhones(root = document) {
+  for (const fold of root.querySelectorAll(".wide-open")) {
+    const form = fold.closest("form");
+    const narrowed = form && [...viewOf(form).keys()].some((name) => !["q", "band"].includes(name));
+    fold.open = !PHONE.matches || narrowed;
+  }
+  PHONE.onchange = () => foldOnPhones();
 }
 
 export function onViewChange(show) {

@@ -16,13 +16,18 @@ function controlFor(key) {
   return named.find((control) => [null, row].includes(control.closest("[data-row]")));
 }
 
+export function keyOf(event) {
+  const meantOtherwise = event.ctrlKey || event.metaKey || event.altKey || event.target.matches(TYPING);
+  return meantOtherwise ? "" : event.key.toLowerCase();
+}
+
 export function enableKeys() {
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(TYPING)) return;
-    const key = event.key.toLowerCase();
-    if (key === "j" || key === "k") return moveBy(key === "j" ? 1 : -1);
+    const key = keyOf(event);
+    const step = { j: 1, k: -1 }[key];
+    if (step && document.querySelector("[data-row]")) return moveBy(step);
     const control = event.repeat ? null : controlFor(key);
-    if (!control) return;
+    if (!control || control.disabled) return;
     event.preventDefault();
     if (control.matches("input")) control.focus();
     else control.click();

@@ -1,5 +1,5 @@
 // Showing a newer version of the page, by replacing only those of its regions that differ.
-import { foldFiltersOnPhones } from "./filters.js";
+import { foldOnPhones } from "./filters.js";
 
 const FIELD = "input, select, textarea";
 const served = new Map(); // each region's markup by its id, before the user opened anything in it
@@ -8,36 +8,50 @@ function remember(root) {
   for (const region of root.querySelectorAll("[data-region]")) served.set(region.id, region.outerHTML);
 }
 
-// Rows must not move under a finger that is about to press, nor a field change while it is typed in.
-function isInUse(region, cause) {
-  const typing = region.contains(document.activeElement) && document.activeElement.matches(FIELD);
-  if (cause === "refresh") return typing || region.querySelector("form.choice:hover, .menu[open]");
-  return cause === "view" && typing;
+// The rows that the user has just answered for, by name. The selection may move on from these.
+export const answered = new Set();
+
+const rowsOf = (root) => [...root.querySelectorAll("[data-row]")];
+const rowNamed = (root, name) => rowsOf(root).find((row) => row.dataset.row === name);
+
+// Rows must not move under a finger that is about to press, nor the selected one leave by itself,
+// nor a field change while it is typed in.
+function isInUse(region, fresh, cause) {
+  const focused = region.contains(document.activeElement) ? document.activeElement : null;
+  const typing = focused?.matches(FIELD);
+  if (cause !== "refresh") return cause === "view" && typing;
+  const selected = focused?.closest("[data-row]");
+  const leaves = selected && !rowNamed(fresh, selected.dataset.row);
+  return typing || leaves || region.querySelector("form.choice:hover, .menu[open]");
 }
 
-// The focus goes to the like control in the same place: after a rejection, to the next row's.
+// The focus stays with its page. It never lands on a button that would answer for another.
 function focusKeeper(region) {
   const focused = document.activeElement;
-  if (!region.contains(focused)) return () => {};
-  const alike = focused.closest(".title") ? ".title a, a.title" : [focused.localName, ...focused.classList].join(".");
-  const place = [...region.querySelectorAll(alike)].indexOf(focused);
-  return (fresh) => {
-    const found = fresh.querySelectorAll(alike);
-    found[Math.min(place, found.length - 1)]?.focus({ preventScroll: true });
-  };
+  if (!region.contains(focused)) return () => null;
+  if (focused.id) return () => document.getElementById(focused.id);
+  const alike = [focused.localName, ...focused.classList].join(".");
+  const row = focused.closest("[data-row]");
+  const place = [...(row ?? region).querySelectorAll(alike)].indexOf(focused);
+  if (!row) return (fresh) => (focused.name === "answer" ? fresh.querySelector("a") : fresh.querySelectorAll(alike)[place]);
+  const names = rowsOf(region).map((each) => each.dataset.row);
+  const following = answered.has(row.dataset.row) ? names.slice(names.indexOf(row.dataset.row)) : [];
+  return (fresh) =>
+    rowNamed(fresh, row.dataset.row)?.querySelectorAll(alike)[place] ??
+    following.map((name) => rowNamed(fresh, name)).find(Boolean)?.querySelector("a");
 }
 
 function replaceRegion(region, fresh, cause) {
   served.set(fresh.id, fresh.outerHTML);
-  const refocus = focusKeeper(region);
+  const nextFocus = focusKeeper(region);
   const scrolled = region.querySelector(".moved")?.scrollTop;
   if (cause === "refresh") {
     const folds = fresh.querySelectorAll("details");
     region.querySelectorAll("details").forEach((fold, place) => folds[place]?.toggleAttribute("open", fold.open));
-  }
+  } else foldOnPhones(fresh);
   region.replaceWith(fresh);
   if (scrolled) fresh.querySelector(".moved")?.scrollTo(0, scrolled);
-  refocus(fresh);
+  nextFocus(fresh)?.focus({ preventScroll: true });
 }
 
 // The cause is "refresh", "view" or "form".
@@ -47,13 +61,13 @@ export function showVersion(version, cause) {
   if (app.dataset.screen !== fresh.dataset.screen) {
     remember(fresh);
     app.replaceWith(fresh);
-    foldFiltersOnPhones();
+    foldOnPhones();
     return;
   }
   app.dataset.refresh = fresh.dataset.refresh;
   for (const next of fresh.querySelectorAll("[data-region]")) {
     const region = document.getElementById(next.id);
-    if (served.get(next.id) !== next.outerHTML && !isInUse(region, cause)) replaceRegion(region, next, cause);
+    if (served.get(next.id) !== next.outerHTML && !isInUse(region, next, cause)) replaceRegion(region, next, cause);
   }
 }
 

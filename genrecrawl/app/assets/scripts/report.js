@@ -1,6 +1,6 @@
 // The report's list, filtered in the page. Without scripts it shows whole, best first.
 import { saveCsv } from "./csv.js";
-import { foldFiltersOnPhones, onViewChange, viewOf } from "./filters.js";
+import { foldOnPhones, onViewChange, viewOf } from "./filters.js";
 import { enableKeys } from "./keys.js";
 import { readRows, selectRows } from "./rows.js";
 
@@ -55,7 +55,7 @@ function enhance(table, form) {
     draw();
   });
   byId("tools").hidden = false;
-  foldFiltersOnPhones();
+  foldOnPhones();
   enableKeys();
   draw();
 }

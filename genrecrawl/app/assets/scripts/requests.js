@@ -1,11 +1,12 @@
 // Asking the server for this page again: for another view, after a form, or as time passes.
 import { clearNotice, showNotice } from "./notice.js";
-import { showVersion } from "./regions.js";
+import { answered, showVersion } from "./regions.js";
 
 const NO_ANSWER = "The app is not answering. Start it again, and open the address that it prints.";
 
-let latest = 0; // only the newest request's answer is shown
-let asking = 0; // requests under way that the user made
+let asked = 0; // requests that the user has made
+let queue = Promise.resolve(); // they are sent one by one, in order
+const waiting = []; // what each of those under way says
 
 async function fetchPage(url, options) {
   const response = await fetch(url, options).catch(() => Promise.reject(new Error(NO_ANSWER)));
@@ -15,9 +16,9 @@ async function fetchPage(url, options) {
 }
 
 async function load(url, cause, options) {
-  const ticket = ++latest;
+  const before = asked;
   const { version, address } = await fetchPage(url, options);
-  if (ticket !== latest) return;
+  if (cause === "refresh" && asked !== before) return;
   const subject = (href) => new URL(href).searchParams.get("url");
   if (subject(address) !== subject(location.href)) scrollTo(0, 0);
   history.replaceState(null, "", address);
@@ -25,29 +26,51 @@ async function load(url, cause, options) {
   clearNotice(cause !== "refresh");
 }
 
-async function ask(url, cause, failure, options) {
-  asking += 1;
+function ask(said, request, failure = "") {
+  if (waiting.at(-1) === said) return;
+  asked += 1;
+  waiting.push(said);
   document.body.ariaBusy = "true";
-  await load(url, cause, options).catch((error) => showNotice(failure + error.message, true));
-  asking -= 1;
-  document.body.ariaBusy = String(asking > 0);
+  queue = queue
+    .then(request)
+    .catch((error) => showNotice(failure + error.message, true))
+    .then(() => {
+      waiting.shift();
+      document.body.ariaBusy = String(isBusy());
+      if (!isBusy()) answered.clear();
+    });
+}
+
+export function isBusy() {
+  return waiting.length > 0;
 }
 
 export function showView(url) {
-  return ask(url, "view", "");
+  ask(url, () => load(url, "view"));
 }
 
-export function send(form, button) {
-  if (asking) return; // a second key would answer for a page not yet seen
-  const body = new URLSearchParams(new FormData(form, button));
-  ask(location.href, "form", body.has("answer") ? "Your answer was not saved. " : "", { method: "POST", body });
+// The body names its page, so it means the same however long it waits.
+export function send(fields) {
+  const body = new URLSearchParams(fields);
+  const failure = body.has("answer") ? "Your answer was not saved. " : "";
+  ask(String(body), () => load(location.href, "form", { method: "POST", body }), failure);
+}
+
+// For a form that leads to another screen. If it is refused, its fields and files stay as they are.
+export function leaveBy(form, button) {
+  const options = { method: "POST", body: new FormData(form, button) };
+  ask("leave", async () => {
+    const { address } = await fetchPage(form.getAttribute("action") ?? location.href, options);
+    location.assign(address);
+    await new Promise((resume) => setTimeout(resume, 1000)); // a second click would send it twice
+  });
 }
 
 export async function keepFresh() {
   for (let waited = 1; ; waited += 1) {
     await new Promise((resume) => setTimeout(resume, 1000));
     const seconds = Number(document.getElementById("app").dataset.refresh);
-    if (!seconds || waited < seconds || asking || document.hidden) continue;
+    if (!seconds || waited < seconds || isBusy() || document.hidden) continue;
     waited = 0;
     await load(location.href, "refresh").catch((error) => showNotice(error.message, false));
   }
