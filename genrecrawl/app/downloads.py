@@ -1,25 +1,46 @@
 """The rows of a view as a file, in any format of `export`, and the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.parse import quote
 
 from flask import Blueprint, Response, request
 
 from genrecrawl.app.browsing import view as views
+from genrecrawl.app.browsing.listing import Item
+from genrecrawl.app.browsing.open_run import OpenRun
 from genrecrawl.app.report.document import write_report
 from genrecrawl.app.workspace import workspace
 from genrecrawl.errors import unknown_name
 from genrecrawl.results.export import EXTENSIONS, export
 from genrecrawl.results.request import Request
 from genrecrawl.results.selection import Selection
+from genrecrawl.store.run import Run
 
 REPORT = "html"
 CHUNK_BYTES = 2**20
 
 routes = Blueprint("downloads", __name__)
+
+
+class _ShownRows(Selection):
+    """These rows with the ranks that the list gives them, counted as they are written."""
+
+    def __init__(self, run: Run, items: Sequence[Item], opened: OpenRun) -> None:
+        super().__init__(run, Request(), chosen=[item.entry for item in items])
+        self._ranks = {item.url: item.rank for item in items}
+        self._opened = opened
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        try:
+            for done, row in enumerate(super().rows()):
+                self._opened.download = done, len(self._ranks)
+                yield row | {"rank": self._ranks[row["url"]]}
+        finally:
+            self._opened.download = None
 
 
 def formats() -> dict[str, bool]:
@@ -38,12 +59,11 @@ def download(name: str) -> Response:
         if extension == REPORT:
             write_report(run, path)
         elif listing := opened.listing(run, patient=True):
-            view = views.requested(request.args, listing.spec)
+            view = views.View.from_query(request.args)
             items = views.in_band(listing, view.band, run.labels())
             if view.needs_index:
                 listing.details(run, [item for item in items if not item.index_id])
-            chosen = [item.entry for item in views.select(listing, items, view)]
-            export(Selection(run, Request(), chosen=chosen), path)
+            export(_ShownRows(run, views.select(listing, items, view), opened), path)
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}.{extension}",
         "Content-Length": str(path.stat().st_size),

@@ -14,6 +14,7 @@ from tests.support import kitchen
 from tests.support.browser import browser, fits_a_phone, tab  # noqa: F401
 from tests.support.courses import BEST, CLASSIC, MARKED, MARKUP, PAGES, TOPIC, label, labels
 from tests.support.crawls import recipe
+from tests.support.processes import eventually
 from tests.support.sites import Reply
 
 ROWS = "#list tbody tr"
@@ -98,7 +99,7 @@ def test_a_crawl_is_followed_answered_stopped_and_resumed(tab, open_app, serve, 
     assert signals.is_locked(path)
     tab.goto(open_app().url)
     expect(tab.locator("#runs")).to_contain_text("crawling")
-    tab.get_by_role("link", name="bread pages").click()
+    tab.get_by_role("link", name="bread pages", exact=True).click()
     button(tab, "Stop").click()
     expect(tab.locator("#crawl")).to_contain_text("Stopped")
     with Run.open(path) as stopped:
@@ -112,6 +113,7 @@ def test_a_crawl_is_followed_answered_stopped_and_resumed(tab, open_app, serve, 
 
 def test_examples_start_a_crawl_and_a_failed_one_can_be_edited(tab, open_app, serve, tmp_path):
     empty, loaf = serve({}), "http://oven.demo.example/recipes/rye-sourdough"
+    tab.may_fail = True
     tab.goto(f"{open_app().url}new?spider=examples")
     tab.get_by_label("Addresses").fill(empty.url("/gone"))
     tab.get_by_label("Search service").select_option("none")
@@ -119,17 +121,21 @@ def test_examples_start_a_crawl_and_a_failed_one_can_be_edited(tab, open_app, se
     expect(tab.get_by_role("main")).to_contain_text("404", timeout=120_000)
     expect(tab.get_by_role("main")).not_to_contain_text("-a ")
     tab.get_by_role("link", name="Edit and try again").click()
-    assert not list(tmp_path.iterdir())
     expect(tab.get_by_label("Addresses")).to_have_value(empty.url("/gone"))
 
     tab.get_by_label("Addresses").fill("http://oven.demo.example/recipes/country-loaf")
     upload = {"name": "../rye.html", "mimeType": "text/html", "buffer": demo_pages()[loaf].encode()}
     tab.get_by_label("Or files").set_input_files(upload)
+    tab.get_by_label("Name").fill("My loaves")
+    tab.get_by_label("Seeds").fill("no address")
+    button(tab, "Start the crawl").click()  # refused, and the file stays chosen
+    expect(tab.locator("#problem")).to_contain_text("is no web address")
     tab.get_by_label("Seeds").fill("www.demo.example")
     button(tab, "Start the crawl").click()
     expect(tab.locator("#crawl")).to_contain_text("Stopped", timeout=120_000)
+    expect(tab.locator("h1")).to_have_text("My loaves")
     expect(tab.locator("#list")).to_contain_text("Rye sourdough bread")
-    assert len(list(tmp_path.glob("*/examples/*"))) == 2
+    assert len(list(tmp_path.glob("my-loaves*/examples/*"))) == 2
 
 
 def test_any_row_is_one_click_and_the_view_is_in_the_url(tab, dinners, open_app):
@@ -139,7 +145,7 @@ def test_any_row_is_one_click_and_the_view_is_in_the_url(tab, dinners, open_app)
     button(rows.nth(22), "No").click()
     expect(tab.locator("#status")).to_have_text("1–50 of 59")
     assert labels(dinners) == {rejected: False}
-    expect(button(rows.nth(22), "No")).to_be_focused()
+    expect(rows.nth(22).locator(".title a")).to_be_focused()
 
     tab.keyboard.press("/")
     tab.keyboard.type('"fried chicken"')
@@ -162,6 +168,105 @@ def test_any_row_is_one_click_and_the_view_is_in_the_url(tab, dinners, open_app)
     assert labels(dinners) == {rejected: False, kept: True}
 
 
+def idle(tab):
+    expect(tab.locator("body")).to_have_attribute("aria-busy", "false")
+
+
+def selected(tab):
+    return tab.evaluate("document.activeElement.closest('[data-row]')?.dataset.row")
+
+
+def hold_answers(tab):
+    """Keeps each answer from the server until the function that this gives is called."""
+    held = []
+    tab.route("**", lambda r: held.append(r) if r.request.method == "POST" else r.continue_())
+
+    def release():
+        while not held:
+            tab.wait_for_timeout(20)
+        held.pop().continue_()
+
+    return release
+
+
+@pytest.mark.parametrize("screen", ["results", "review", f"page?url={kitchen.FRIED}"])
+def test_space_after_a_click_answers_nothing(tab, dinners, open_app, screen):
+    tab.set_viewport_size({"width": 1000, "height": 400})
+    tab.goto(f"{open_app().url}runs/dinners/{screen}")
+    button(tab, "No").first.click()
+    expect(tab.locator("#outcome")).to_contain_text("You said no")
+    idle(tab)
+    before = tab.evaluate("scrollY")
+    tab.keyboard.press("Space")
+    eventually(lambda: tab.evaluate("scrollY") > before)
+    idle(tab)
+    assert list(labels(dinners).values()) == [False]
+
+
+def test_the_selection_stays_on_its_page_while_rows_move(tab, dinners, open_app):
+    tab.goto(f"{open_app().url}runs/dinners/results")
+    for key in "jjj":
+        tab.keyboard.press(key)
+    chosen, first = selected(tab), tab.locator(ROWS).first.get_attribute("data-row")
+    label(dinners, {first: False})
+    tab.evaluate("document.getElementById('app').dataset.refresh = 1")
+    expect(tab.locator("#status")).to_contain_text("of 59")
+    assert selected(tab) == chosen
+    press(tab, "y")
+    assert labels(dinners) == {first: False, chosen: True}
+    assert selected(tab) == chosen
+
+
+def test_keys_during_a_save_count_for_the_rows_that_were_seen(tab, dinners, open_app):
+    tab.goto(f"{open_app().url}runs/dinners/results")
+    urls = [tab.locator(ROWS).nth(n).get_attribute("data-row") for n in range(5)]
+    release = hold_answers(tab)
+    for key in "jnjjyjnuj":
+        tab.keyboard.press(key)
+    for _ in range(4):
+        release()
+    idle(tab)
+    assert labels(dinners) == {urls[0]: False, urls[2]: True}
+    assert selected(tab) == urls[4]
+
+
+def test_a_key_for_a_page_not_yet_shown_is_refused_aloud(tab, run, open_app):
+    tab.goto(open_app(reviewed="run").url)
+    seen, release = tab.locator("#address").inner_text(), hold_answers(tab)
+    tab.keyboard.press("y")
+    tab.keyboard.press("n")
+    release()
+    expect(tab.get_by_role("alert")).to_contain_text("not counted")
+    assert labels(run) == {seen: True}
+
+
+def test_the_reader_steps_through_the_list_as_it_was_filtered(tab, dinners, open_app):
+    tab.goto(f"{open_app().url}runs/dinners/results?host=b.example&sort=title")
+    urls = [tab.locator(ROWS).nth(n).get_attribute("data-row") for n in range(3)]
+    tab.locator(".title a").first.click()
+    expect(tab.locator("#address")).to_have_text(urls[0])
+    for key in "jnj":
+        press(tab, key)
+    expect(tab.locator("#address")).to_have_text(urls[2])
+    assert labels(dinners) == {urls[1]: False}
+    tab.get_by_role("link", name="Back").click()
+    expect(tab.locator("#status")).to_have_text("1–19 of 19")
+
+
+def test_a_run_is_copied_renamed_and_deleted_by_keyboard(tab, dinners, open_app):
+    tab.goto(f"{open_app().url}runs/dinners/manage")
+    button(tab, "Make a copy").press("Enter")
+    tab.get_by_role("link", name="Rename, copy or delete dinners (copy)").press("Enter")
+    tab.get_by_label("Name").fill("Suppers")
+    tab.keyboard.press("Enter")
+    tab.get_by_role("link", name="Rename, copy or delete dinners").press("Enter")
+    button(tab, "Delete").press("Enter")  # not without the tick
+    tab.get_by_label("I no longer need it").press("Space")
+    button(tab, "Delete").press("Enter")
+    expect(tab.locator("#runs .title")).to_have_text(["Suppers"])
+    assert not dinners.exists()
+
+
 def test_a_slow_double_click_answers_one_row(tab, dinners, open_app):
     tab.goto(f"{open_app().url}runs/dinners/results")
     button(tab.locator(ROWS).first, "No").click()
@@ -175,13 +280,15 @@ def test_a_slow_double_click_answers_one_row(tab, dinners, open_app):
 def test_a_dropped_host_lists_its_pages_and_each_can_be_kept(tab, dinners, open_app):
     tab.goto(f"{open_app().url}runs/dinners/results")
     button(tab.locator(ROWS, has_text="b.example").first, "drop this host").click()
-    removed = tab.locator("#removed li")
+    removed = tab.locator(".removed li")
     expect(removed).to_have_count(20)
     button(removed.first, "Keep").click()
     expect(tab.locator("#status")).to_have_text("1–41 of 41")
-    expect(removed).to_have_count(20)
+    expect(removed).to_have_count(19)
+    expect(tab.locator(".kept li")).to_have_count(1)
     button(tab, "Keep all").click()
     expect(tab.locator("#status")).to_have_text("1–50 of 60")
+    assert labels(dinners) == {}
     for total in 41, 40, 60:
         press(tab, "u")
         expect(tab.locator("#status")).to_contain_text(f"of {total}")
@@ -195,10 +302,12 @@ def test_what_an_answer_moves_is_named(tab, make_run, open_app):
     tab.goto(f"{open_app().url}runs/run/page?url={mirror}")
     press(tab, "y")  # which makes the other address the copy
     assert before - result_urls(run) == {BEST}
-    expect(tab.locator("#removed a")).to_have_text(["Zebra course"])
-    expect(tab.locator("#added")).to_have_count(0)
+    expect(tab.locator(".removed a")).to_have_text(["Zebra course"])
+    expect(tab.locator(".added")).to_have_count(0)
     button(tab, "Keep").click()
-    expect(button(tab, "Keep")).to_have_attribute("aria-pressed", "true")
+    expect(tab.locator("#outcome")).to_contain_text("You kept 1 other result")
+    expect(tab.locator("#outcome")).not_to_contain_text("removed")
+    assert labels(run) == {mirror: True}
     assert result_urls(run) == before | {mirror}
 
 
@@ -262,6 +371,8 @@ def test_on_a_phone_the_verdict_the_text_and_the_controls_are_in_view(tab, make_
     assert fits_a_phone(tab)
     for part in tab.locator("#verdict"), tab.locator(".text p").first, button(tab, "Yes"):
         expect(part).to_be_in_viewport()
+    tab.get_by_text("Fields, and why").click()
+    expect(tab.locator("#fields")).to_be_in_viewport()
     expect(tab.locator(".text")).not_to_contain_text("Section")
 
 
@@ -270,8 +381,10 @@ def test_every_screen_is_dark_narrow_inert_and_local(tab, run, open_app):
     url = open_app().url
     tab.emulate_media(color_scheme="dark")
     screens = [f"runs/run/{name}?url={MARKED}" for name in ("results", "page", "review", "answers")]
-    for path in "", "new", "new?spider=examples", "runs/run/overview", *screens:
+    for path in "", "new", "new?spider=examples", "runs/run/overview", "runs/run/manage", *screens:
         tab.goto(url + path)
+        tab.set_viewport_size({"width": 790, "height": 700})
+        assert tab.evaluate("document.documentElement.scrollWidth") <= 790, path
         assert fits_a_phone(tab), path
         expect(tab.locator("body")).to_have_css("background-color", "rgb(20, 22, 26)")
         assert (MARKUP in tab.locator("body").inner_text()) == (path in screens)

@@ -15,35 +15,9 @@ from genrecrawl.app.downloads import formats
 from genrecrawl.app.workspace import Workspace
 from genrecrawl.store.run import Run
 from tests.support import kitchen, processes
+from tests.support.app import OWN, Client
 from tests.support.courses import BEST, CLASSIC, PAGES, TOPIC, label, labels, write_groups
 from tests.support.processes import eventually
-
-OWN = {"Origin": "http://localhost"}
-
-
-class Client:
-    def __init__(self, folder, reviewed=""):
-        self.workspace = Workspace(folder, reviewed=reviewed)
-        self.http = server.create_app(self.workspace).test_client()
-        self.root = f"/{self.workspace.token}/"
-
-    def get(self, path="", headers=None, **query):
-        options = {"query_string": query, "headers": headers, "follow_redirects": True}
-        return self.http.get(self.root + path, **options)
-
-    def post(self, path, headers=OWN, **form):
-        return self.http.post(self.root + path, data=form, headers=headers)
-
-    def page(self, path="", **query):
-        response = self.get(path, **query)
-        assert response.status_code == 200, response.text[-6000:]
-        return Selector(response.text)
-
-    def listed(self, run="dinners", **query):
-        return self.page(f"runs/{run}/results", **query).css("#list .address::text").getall()
-
-    def answer(self, word, url=BEST, headers=OWN):
-        return self.post("answer", headers, answer=word, url=url)
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import { foldOnPhones, onViewChange } from "./filters.js";
 import { enableKeys, keyOf } from "./keys.js";
 import { showNotice } from "./notice.js";
 import { answered } from "./regions.js";
-import { isBusy, keepFresh, leaveBy, send, showView } from "./requests.js";
+import { isBusy, keepFresh, leaveBy, send, showView, whenIdle } from "./requests.js";
 
 const TYPING_PAUSE = 150; // milliseconds
 
@@ -23,7 +23,7 @@ document.addEventListener("submit", (event) => {
   if (form.matches("[data-leaves]")) return leaveBy(form, submitter);
   if (submitter?.value === "undo" && isBusy()) return undoLast();
   if (form.closest("#question") && isBusy()) {
-    return showNotice("That came before the next page was shown, so it was not counted.", false);
+    return whenIdle(() => showNotice("One answer came before its page was shown, so it was not counted.", true));
   }
   const row = form.closest("[data-row]");
   if (row) {

@@ -26,6 +26,12 @@ async function load(url, cause, options) {
   clearNotice(cause !== "refresh");
 }
 
+function showFailure(text) {
+  const problem = document.querySelector("#start #problem");
+  if (!problem) return showNotice(text, true);
+  Object.assign(problem, { textContent: text, hidden: false }).scrollIntoView({ block: "center" });
+}
+
 function ask(said, request, failure = "") {
   if (waiting.at(-1) === said) return;
   asked += 1;
@@ -33,7 +39,7 @@ function ask(said, request, failure = "") {
   document.body.ariaBusy = "true";
   queue = queue
     .then(request)
-    .catch((error) => showNotice(failure + error.message, true))
+    .catch((error) => showFailure(failure + error.message))
     .then(() => {
       waiting.shift();
       document.body.ariaBusy = String(isBusy());
@@ -43,6 +49,10 @@ function ask(said, request, failure = "") {
 
 export function isBusy() {
   return waiting.length > 0;
+}
+
+export function whenIdle(act) {
+  queue = queue.then(act);
 }
 
 export function showView(url) {
