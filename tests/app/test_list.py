@@ -25,7 +25,9 @@ def downloaded(client, **query):
 
 
 def test_with_dates_the_counts_the_list_and_the_download_agree(make_run, client):
-    make_run(kitchen.PAGES, replace(kitchen.TOPIC, since="2016-01-01"), "dinners", **kitchen.CHOICES)
+    make_run(
+        kitchen.PAGES, replace(kitchen.TOPIC, since="2016-01-01"), "dinners", **kitchen.CHOICES
+    )
     listed = client.listed()
     assert len(listed) == 4
     assert [row["url"] for row in downloaded(client)] == listed

@@ -28,7 +28,9 @@ class Client:
         return Selector(response.text)
 
     def text(self, path, selector, **query):
-        return " ".join("".join(self.page(path, **query).css(f"{selector} ::text").getall()).split())
+        return " ".join(
+            "".join(self.page(path, **query).css(f"{selector} ::text").getall()).split()
+        )
 
     def listed(self, run="dinners", **query):
         return self.page(f"runs/{run}/results", **query).css("#list tr::attr(data-row)").getall()
