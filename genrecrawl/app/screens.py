@@ -107,7 +107,6 @@ def _results(shown: Shown) -> Context:
         "bands": choices.bands,
         "facets": {name: counts[:MOST_CHOICES] for name, counts in choices.facets.items()},
         "groups": listing.groups,
-        "left_out": listing.collection.left_out.most_common(),
         "in_band": len(in_band),
         "unread": unread,
         "formats": formats(),

@@ -33,9 +33,9 @@ def test_with_dates_the_counts_the_list_and_the_download_agree(make_run, client)
     assert [row["url"] for row in downloaded(client)] == listed
     assert client.text(LIST, "#masthead .results dd") == "4"
     assert not client.page(LIST).css("#clear")
-    assert "left out" in client.text(LIST, "#progress")
+    assert "Left out: 50 " in client.text(LIST, "#progress")
     assert "Left out:" in client.text(LIST, "#list", band="out", q="grandma")
-    assert "2016" in client.text("runs/dinners/page", "#verdict", url=kitchen.FRIED)
+    assert "date" in client.text("runs/dinners/page", "#verdict", url=kitchen.FRIED)
 
 
 def test_a_rejected_page_of_an_archive_goes_with_its_copy(make_run, client):

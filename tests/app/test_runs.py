@@ -81,7 +81,8 @@ def test_a_failed_crawl_stays_with_its_reason_its_form_and_its_files(client, tmp
     screen = start(client, spider="examples", search="none", name="Soups", files=file)
     finish(client)
     [path], later = tmp_path.iterdir(), Client(tmp_path)
-    assert "Soups failed Example files do not say where" in later.text("runs", "#runs li")
+    assert later.text("runs", "#runs .band") == "failed"
+    assert "do not say where" in later.text("runs", "#runs li")
     assert "do not say where" in later.text(screen, "main")
     assert later.page("new", again=path.name).css("#name::attr(value)").get() == "Soups"
     with pytest.MonkeyPatch.context() as patch:

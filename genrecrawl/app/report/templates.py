@@ -12,6 +12,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from genrecrawl import __version__
+from genrecrawl.dataset.filters import cause_in_words
 from genrecrawl.errors import printable
 from genrecrawl.terminal import counted
 from genrecrawl.text.language import LANGUAGES
@@ -51,6 +52,7 @@ def _environment() -> Environment:
     )
     environment.filters |= {"number": "{:,}".format, "counted": counted, "clip": clip, "day": _day}
     environment.filters["language"] = lambda code: str(LANGUAGES.get(code, code)).title()
+    environment.filters["cause"] = cause_in_words
     environment.tests["web_address"] = lambda url: url.startswith(("http://", "https://"))
     environment.globals["version"] = __version__
     return environment
