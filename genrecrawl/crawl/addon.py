@@ -6,7 +6,7 @@ from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, Settings
 
 from genrecrawl import __version__, limits
-from genrecrawl.crawl.credentials import read_credentials, warn_of_leaks
+from genrecrawl.crawl.credentials import confine_secret_headers, read_credentials
 from genrecrawl.demo import DEMO_HOSTS
 
 _OURS = "genrecrawl.crawl"
@@ -24,6 +24,7 @@ DEFAULTS: dict[str, Any] = {
     "DOWNLOAD_TIMEOUT": limits.DOWNLOAD_SECONDS,
     "DOWNLOAD_MAXSIZE": limits.MAX_BODY_BYTES,
     "DOWNLOAD_WARNSIZE": 0,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "DNS_TIMEOUT": 15,
     "RETRY_TIMES": 10,
     "RETRY_HTTP_CODES": [408, 429, 500, 502, 503, 504, *range(520, 531)],  # 52x: a CDN's origin
@@ -48,6 +49,7 @@ _COMPONENTS: dict[str, dict[str, float | str | None]] = {
         f"{_OURS}.middlewares.guards.ScopeMiddleware": 50,
         f"{_OURS}.middlewares.robots.RobotsMiddleware": 100,
         f"{_OURS}.middlewares.rendering.RenderingMiddleware": 450,
+        f"{_OURS}.middlewares.compression.CompressionMiddleware": 590,
         f"{_OURS}.middlewares.cookies.CookiesMiddleware": 700,
         f"{_OURS}.middlewares.proxy.ProxyMiddleware": 750,
         f"{_OURS}.middlewares.guards.AddressMiddleware": 760,
@@ -59,6 +61,7 @@ _COMPONENTS: dict[str, dict[str, float | str | None]] = {
         f"{_DOWNLOADER}.retry.RetryMiddleware": None,
         f"{_DOWNLOADER}.redirect.MetaRefreshMiddleware": None,
         f"{_DOWNLOADER}.redirect.RedirectMiddleware": None,
+        f"{_DOWNLOADER}.httpcompression.HttpCompressionMiddleware": None,
         f"{_DOWNLOADER}.cookies.CookiesMiddleware": None,
         f"{_DOWNLOADER}.httpproxy.HttpProxyMiddleware": None,
     },
@@ -70,13 +73,11 @@ _COMPONENTS: dict[str, dict[str, float | str | None]] = {
         f"{_SPIDER}.depth.DepthMiddleware": None,
         f"{_SPIDER}.metacopy.MetaCopyDetectionMiddleware": None,
     },
-    "FEED_STORAGES": dict.fromkeys(("", "file"), f"{_OURS}.feeds.CheckedFileStorage"),
+    "FEED_STORAGES": dict.fromkeys(("", "file"), f"{_OURS}.feeds.DraftFileStorage"),
     "FEED_EXPORTERS": {"csv": f"{_OURS}.feeds.SafeCsvExporter"},
     "ITEM_PIPELINES": {
         f"{_OURS}.pipelines.ScoringPipeline": 10.1,
-        f"{_OURS}.pipelines.LogPipeline": 10.2,
-        f"{_OURS}.pipelines.FrontierPipeline": 10.3,
-        f"{_OURS}.pipelines.ResultPipeline": 10.4,
+        f"{_OURS}.pipelines.StoringPipeline": 10.2,
     },
 }
 _SLOW_TO_IMPORT = {
@@ -98,14 +99,19 @@ class Addon:
         settings.set("SPIDER_LOADER_CLASS", f"{_OURS}.loader.Loader", "addon")
 
     def update_settings(self, settings: Settings) -> None:
+        from genrecrawl.crawl.loop.stop_rules import ITEM_LIMITS
         from genrecrawl.crawl.spiders.base import FrontierSpider
 
         if not isinstance(self._crawler.spider, FrontierSpider):
             return
         read_credentials(settings)  # so that a mistake is told before the run is made
-        warn_of_leaks(settings)
+        confine_secret_headers(settings)
         settings.setdict(DEFAULTS, "addon")
         settings.set("SCHEDULER", f"{_OURS}.scheduler.FrontierScheduler", "spider")
+        settings.set("ITEM_PROCESSOR", f"{_OURS}.pipelines.DeliveringPipelines", "spider")
+        for name in ITEM_LIMITS:  # the crawl's stop rules take them over
+            settings.set(f"GENRECRAWL_{name}", settings.getfloat(name), "addon")
+            settings.set(name, 0, "cmdline")
         settings.set("LOG_LEVEL", "INFO" if settings.get("LOG_FILE") else "WARNING", "addon")
         # Main text and evidence are slow, so they are found only if something will read them.
         has_readers = bool(settings.getdict("FEEDS") or settings.getdict("ITEM_PIPELINES"))

@@ -52,7 +52,7 @@ def _crawl(arguments: dict[str, Any], given_settings: dict[str, Any]) -> Path:
     spider: Any = crawler.spider
     if spider.failure:
         raise spider.failure
-    return Path(spider.crawl.run.path)
+    return Path(spider.job.parts.run.path)
 
 
 def _spider_name(arguments: dict[str, Any], settings: Settings) -> str:

@@ -1,19 +1,19 @@
 """The base of the middlewares, the pipelines and the scheduler."""
 
+from inspect import signature
 from typing import Self
 
 from scrapy.crawler import Crawler
 
-from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.crawl.spiders.base import FrontierSpider
 
 
 class Component:
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        self.crawler = crawler
-        self.crawl = crawl
+    """It is handed what its constructor names: `crawler`, `job`, `fetches` or any of `Parts`."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        assert isinstance(crawler.spider, FrontierSpider)
-        return cls(crawler, crawler.spider.crawl)
+        assert isinstance(spider := crawler.spider, FrontierSpider)
+        known = {"crawler": crawler, "job": spider.job, "fetches": spider.fetches}
+        known |= vars(spider.job.parts)
+        return cls(**{name: known[name] for name in signature(cls).parameters})

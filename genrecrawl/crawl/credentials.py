@@ -8,17 +8,20 @@ from collections.abc import Mapping
 
 from scrapy.http import Headers
 from scrapy.settings import BaseSettings
+from w3lib.http import basic_auth_header
 
 from genrecrawl.errors import UserError
-from genrecrawl.terminal import warn
 from genrecrawl.text.addresses import is_private_host
 from genrecrawl.text.urls import hostname_of, normalise, origin_of
 from genrecrawl.want.text import read_text
 
 SETTING = "GENRECRAWL_CREDENTIALS"
+FOR_NAMED_HOSTS = "GENRECRAWL_SECRET_HEADERS"
 ANONYMOUS = "genrecrawl_anonymous"  # meta: send no credentials with this request
 _FORM = 'Give a TOML file with ["example.org"] and then Cookie = "name=value", or the same as JSON.'
-_SECRET_NAME = re.compile(r"cookie|auth|token|secret|key|session|passw", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(?!proxy-).*(?:cookie|auth|token|secret|key|session|passw)", re.IGNORECASE
+)
 
 
 def read_credentials(settings: BaseSettings) -> dict[str, Headers]:
@@ -66,12 +69,14 @@ def with_credentials(headers: Headers, credentials: Headers) -> Headers:
     return merged
 
 
-def warn_of_leaks(settings: BaseSettings) -> None:
-    cure = f"Use -s {SETTING}=FILE, which keeps it to one host."
-    for name, value in settings.getdict("DEFAULT_REQUEST_HEADERS").items():
-        if value and _SECRET_NAME.search(str(name)):
-            warn(f"{name} in DEFAULT_REQUEST_HEADERS goes to every host in the crawl. {cure}")
-    if settings.get("HTTPAUTH_USER") or settings.get("HTTPAUTH_PASS"):
-        reach = "subdomains and over unverified HTTPS"
-        reach = reach if settings.get("HTTPAUTH_DOMAIN") else "every host in the crawl"
-        warn(f"HTTPAUTH_PASS also goes to {reach}. {cure}")
+def confine_secret_headers(settings: BaseSettings) -> None:
+    """Scrapy would send these to every host. The handler gives them to the user's own alone."""
+    defaults = settings.getdict("DEFAULT_REQUEST_HEADERS")
+    secret = {k: value for k, value in defaults.items() if value and _SECRET_NAME.match(str(k))}
+    if secret:
+        settings["DEFAULT_REQUEST_HEADERS"].update(dict.fromkeys(secret), "cmdline")
+    user, password = settings.get("HTTPAUTH_USER") or "", settings.get("HTTPAUTH_PASS") or ""
+    if (user or password) and not settings.get("HTTPAUTH_DOMAIN"):
+        secret["Authorization"] = basic_auth_header(user, password)
+        settings.setdict({"HTTPAUTH_USER": "", "HTTPAUTH_PASS": ""}, "cmdline")
+    settings.set(FOR_NAMED_HOSTS, secret, "addon")

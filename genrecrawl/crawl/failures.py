@@ -7,6 +7,7 @@ from service_identity import CertificateError, VerificationError
 from twisted.internet.error import ConnectError, DNSLookupError
 
 from genrecrawl.crawl.items import Refused
+from genrecrawl.limits import Unreadable
 from genrecrawl.page.visit import Outcome
 from genrecrawl.steering.pacing import TIME_OUT
 
@@ -31,12 +32,11 @@ def describe(error: BaseException) -> tuple[Outcome, str]:
     """Only `Outcome.FAILED` may go better another time."""
     if isinstance(error, Refused):
         return Outcome.REFUSED, str(error)
-    # Scrapy has no exceptions of their own for its two size limits.
+    if isinstance(error, Unreadable):
+        return Outcome.UNREADABLE, str(error)
     if isinstance(error, exceptions.DownloadCancelledError):
         return Outcome.UNREADABLE, "body too large"
     if isinstance(error, exceptions.IgnoreRequest):
-        if "DOWNLOAD_MAXSIZE" in str(error):
-            return Outcome.UNREADABLE, "body too large when unpacked"
         return Outcome.REFUSED, "ignored by a middleware"
     for reason in getattr(error.__cause__, "reasons", ()):  # Twisted's, inside Scrapy's error
         if reason.check(VerificationError, CertificateError) or "certificate" in str(reason.value):

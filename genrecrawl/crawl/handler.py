@@ -1,5 +1,6 @@
 """Scrapy's HTTP handler, with credentials for single hosts and a pool fit for a broad crawl."""
 
+from base64 import b64encode
 from functools import cached_property
 from typing import Any
 
@@ -8,18 +9,19 @@ from scrapy.core.downloader.contextfactory import _ScrapyClientContextFactory
 from scrapy.core.downloader.handlers import http11
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadFailedError
-from scrapy.http import Response
-from service_identity import CertificateError, VerificationError
-from twisted.internet import _sslverify
+from scrapy.http import Headers, Response
 from twisted.web.client import HTTPConnectionPool
 
-from genrecrawl.crawl.credentials import ANONYMOUS, read_credentials, with_credentials
+from genrecrawl.crawl.credentials import (
+    ANONYMOUS,
+    FOR_NAMED_HOSTS,
+    read_credentials,
+    with_credentials,
+)
+from genrecrawl.crawl.spiders.base import FrontierSpider
+from genrecrawl.crawl.tls import CheckedTls
 from genrecrawl.limits import MAX_HEADER_LINE_BYTES
 from genrecrawl.text.urls import host_of, origin_of
-
-# Twisted rejects a wrong name by catching this. For a certificate with no host name it would log
-# a traceback and, in 26.10, accept it for any host.
-vars(_sslverify)["VerificationError"] = VerificationError, CertificateError
 
 
 class _Protocol(http11._LenientHTTP11ClientProtocol):
@@ -60,25 +62,51 @@ class PageDownloadHandler(http11.HTTP11DownloadHandler):
         self._fail_on_dataloss_warned = True  # a cut body is logged and retried
         self._no_keep_alive: set[str] = set()
         self._credentials = read_credentials(crawler.settings)
+        self._for_named_hosts = crawler.settings.getdict(FOR_NAMED_HOSTS)
+        assert isinstance(crawler.spider, FrontierSpider)
+        self._access = crawler.spider.job.parts.access
+        checks = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        if checks and type(self._contextFactory) is _ScrapyClientContextFactory:
+            self._contextFactory = CheckedTls.from_crawler(crawler)
 
     async def download_request(self, request: Request) -> Response:
-        credentials = self._credentials.get(origin_of(request.url))
-        if not credentials or request.meta.get(ANONYMOUS):
+        """Secrets are added here and taken off again, so no middleware, cache or log sees them."""
+        url, secrets = request.url, self._access.secrets
+        if request.meta.get(ANONYMOUS):
             return await self._download(request)
-        # Added here and taken off again, so that no middleware, cache or log sees them.
-        public, request.headers = request.headers, with_credentials(request.headers, credentials)
+        credentials = self._credentials.get(origin_of(url))
+        handler = self._verifying if credentials else self
+        if typed := self._typed_secrets(url):
+            credentials = with_credentials(typed, credentials or Headers())
+        address, public = secrets.reveal(url), request.headers
+        if credentials:
+            request.headers = with_credentials(public, credentials)
+        request._url = address  # a copy of the request would not be the one that signals name
         try:
-            return await self._verifying._download(request)
+            response = await handler._download(request)
         finally:
-            request.headers = public
+            request._url, request.headers = url, public
+        if not secrets.has_tokens(url):
+            return response
+        headers = {k: [secrets.conceal(url, v) for v in vs] for k, vs in response.headers.items()}
+        return response.replace(url=url, headers=headers)
+
+    def _typed_secrets(self, url: str) -> Headers | None:
+        """A login from one of the user's URLs, and the secrets among the default headers."""
+        logins = self._access.secrets.logins
+        if not ((logins or self._for_named_hosts) and self._access.is_named(url)):
+            return None
+        headers = Headers(self._for_named_hosts)
+        # What may go over plain HTTP may also go over HTTPS, but not the other way round.
+        if login := logins.get(origin_of(url)) or logins.get(f"http://{host_of(url)}"):
+            headers["Authorization"] = b"Basic " + b64encode(login)
+        return headers
 
     @cached_property
     def _verifying(self) -> "PageDownloadHandler":
         """Checks certificates whatever the settings say, and shares no connection."""
         handler = PageDownloadHandler(self._crawler)
-        tls: Any = _ScrapyClientContextFactory.from_crawler(self._crawler)
-        tls._verify_certificates = True
-        handler._contextFactory = tls
+        handler._contextFactory = CheckedTls.from_crawler(self._crawler)
         return handler
 
     async def close(self) -> None:

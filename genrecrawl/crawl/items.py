@@ -7,6 +7,7 @@ from scrapy.http import Headers
 from genrecrawl.steering.fetch import Fetch
 
 FETCH = "genrecrawl_fetch"
+CUT = "cut"  # a response's flag: its packed body ended early
 
 
 def fetch_of(request: Request) -> Fetch | None:

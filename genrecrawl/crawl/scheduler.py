@@ -12,11 +12,14 @@ from scrapy.exceptions import DontCloseSpider
 
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import fetch_of
-from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.crawl.loop.fetches import Fetches
+from genrecrawl.crawl.loop.job import Job
+from genrecrawl.crawl.loop.supervisor import Supervisor
 from genrecrawl.crawl.spiders.base import FrontierSpider
 from genrecrawl.steering.fetch import Fetch, FetchResult
-from genrecrawl.steering.frontier import Candidate
-from genrecrawl.steering.priority_floor import RECHECK_SECONDS
+from genrecrawl.steering.frontier import Candidate, Frontier
+from genrecrawl.steering.pacing import Pacer
+from genrecrawl.steering.priority_floor import RECHECK_SECONDS, PriorityFloor
 from genrecrawl.text.urls import normalise
 
 
@@ -27,26 +30,38 @@ class FrontierScheduler(Component, BaseScheduler):
     lease, the order of visits is exactly the published one.
     """
 
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        super().__init__(crawler, crawl)
+    def __init__(
+        self,
+        crawler: Crawler,
+        job: Job,
+        fetches: Fetches,
+        frontier: Frontier,
+        pacer: Pacer,
+        priority_floor: PriorityFloor,
+        supervisor: Supervisor,
+    ) -> None:
+        self._crawler, self._job, self._fetches, self._frontier = crawler, job, fetches, frontier
+        self._pacer, self._floor, self._supervisor = pacer, priority_floor, supervisor
         self._max_fetches = crawler.settings.getint("CONCURRENT_REQUESTS") or 10_000
+        self._max_wait = crawler.settings.getfloat("GENRECRAWL_MAX_WAIT")
         self._wake_request = Request("data:,wake")
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = 0.0
+        self._is_ending = False  # the results are being given, so no page may be added
 
     def open(self, spider: Spider) -> None:
         assert isinstance(spider, FrontierSpider)
         self._request_for = spider.request_for
-        self.crawl.wake = self._wake
-        connect = self.crawler.signals.connect
+        self._supervisor.wake = self._wake
+        connect = self._crawler.signals.connect
         connect(self._idle, signals.spider_idle)
         connect(self._item_lost, signals.item_dropped)
         connect(self._item_lost, signals.item_error)
         connect(self._response_lost, signals.spider_error)
 
     def close(self, reason: str) -> None:
-        self.crawl.wake = lambda: None
-        for task in self.crawl.tasks:
+        self._supervisor.wake = lambda: None
+        for task in self._supervisor.tasks:
             task.cancel()
         if self._timer:
             self._timer.cancel()
@@ -57,80 +72,84 @@ class FrontierScheduler(Component, BaseScheduler):
             return True
         url = normalise(request.url)
         if fetch := fetch_of(request):  # a middleware wants another try
-            self.crawl.requeue(fetch, retry_at=time.time() + 1)
+            self._fetches.requeue(fetch, retry_at=time.time() + 1)
         elif url is not None:
-            with self.crawl.transaction():
-                self.crawl.frontier.add([Candidate(url, 0.0)])
+            with self._supervisor.transaction():
+                self._frontier.add([Candidate(url, 0.0)])
         return url is not None
 
     def next_request(self) -> Request | None:
-        crawl = self.crawl
-        if len(crawl.fetches) >= self._max_fetches or crawl.failure:
+        under_way, frontier, supervisor = self._fetches.open, self._frontier, self._supervisor
+        if len(under_way) >= self._max_fetches or supervisor.failure or self._is_ending:
             return None
         now, lease = time.time(), None
-        with crawl.transaction():  # a request is counted before it is sent
-            if not crawl.may_lease():
+        with supervisor.transaction():  # a request is counted before it is sent
+            if not self._job.may_lease():
                 return None
-            crawl.pacer.revive(now)
+            self._pacer.revive(now)
             strict = self._max_fetches == 1
-            floor = -math.inf if strict else crawl.priority_floor.at(now, idle=not crawl.fetches)
-            lease = crawl.frontier.lease(now, floor=floor, strict=strict)
+            floor = -math.inf if strict else self._floor.at(now, idle=not under_way)
+            lease = frontier.lease(now, floor=floor, strict=strict)
             if lease is None:
-                self._wake_at(crawl.frontier.next_ready(now), now)
+                self._wake_at(frontier.next_ready(now), now)
                 if floor > -math.inf:  # the hosts that it waits for may turn out slow
                     self._wake_at(now + RECHECK_SECONDS, now)
             else:
-                crawl.pacer.leased(lease, now)
-        if lease is None or crawl.failure:
+                self._pacer.leased(lease, now)
+        if lease is None or supervisor.failure:
             return None
-        crawl.fetches.add(fetch := Fetch(lease))
+        under_way.add(fetch := Fetch(lease))
         return self._request_for(fetch)
 
     def has_pending_requests(self) -> bool:
         """The engine asks only when nothing is under way, so any open lease has been lost."""
-        crawl, frontier = self.crawl, self.crawl.frontier
-        if crawl.fetches:
-            for fetch in list(crawl.fetches):
-                crawl.abandon(fetch, "lost in a middleware or pipeline")
+        if self._fetches.open:
+            for fetch in list(self._fetches.open):
+                self._fetches.abandon(fetch, "lost in a middleware or pipeline")
             self._wake()
             return True
         now, pending = time.time(), False
-        if not crawl.failure:
-            with crawl.transaction():
-                if crawl.may_lease() and frontier.remaining():
-                    ready = frontier.next_ready(now)
-                    pending = ready is not None and ready - now <= self.crawl.settings.max_wait
+        if not (self._supervisor.failure or self._is_ending):
+            with self._supervisor.transaction():
+                if self._job.may_lease() and self._frontier.remaining():
+                    ready = self._frontier.next_ready(now)
+                    pending = ready is not None and ready - now <= self._max_wait
                     # A wait may have ended since the last lease was asked for.
                     pending |= self._timer is not None and self._timer_due <= now
                     self._wake_at(ready, now)
         return pending
 
     def _idle(self) -> None:
-        crawl = self.crawl
-        if crawl.failure:
+        supervisor, queued = self._supervisor, self._frontier.queued()
+        if supervisor.failure:
             return
-        with crawl.transaction():
-            crawl.on_idle()
-        if not crawl.tasks:
-            crawl.before_end()
-        if crawl.tasks:
+        if not self._is_ending:
+            with supervisor.transaction():
+                self._job.on_idle()
+            if self._frontier.queued() > queued:
+                self._wake()
+                raise DontCloseSpider
+        if not supervisor.tasks and supervisor.last_steps:
+            self._is_ending = True
+            supervisor.spawn(supervisor.last_steps.pop(0)())
+        if supervisor.tasks:
             raise DontCloseSpider
 
     def _item_lost(self, item: Any) -> None:
         if isinstance(item, FetchResult):
-            self.crawl.abandon(item.fetch, "dropped or broken by a pipeline")
+            self._fetches.abandon(item.fetch, "dropped or broken by a pipeline")
 
     def _response_lost(self, response: Any) -> None:
         if fetch := fetch_of(response.request):  # a failed download has its request too
-            self.crawl.abandon(fetch, "error in the spider")
+            self._fetches.abandon(fetch, "error in the spider")
 
     def _wake(self) -> None:
         """The engine polls every five seconds, unless it is handed a request."""
-        if self.crawler.engine.running:
-            self.crawler.engine.crawl(self._wake_request)
+        if self._crawler.engine.running:
+            self._crawler.engine.crawl(self._wake_request)
 
     def _wake_at(self, due: float | None, now: float) -> None:
-        if due is None or due - now > self.crawl.settings.max_wait:
+        if due is None or due - now > self._max_wait:
             return
         if self._timer:
             if self._timer_due <= due:

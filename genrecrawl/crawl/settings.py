@@ -5,7 +5,8 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from genrecrawl.crawl.loop.arguments import CrawlSettings
+from genrecrawl.crawl.loop.setup import CrawlSettings
+from genrecrawl.crawl.loop.stop_rules import ITEM_LIMITS
 from genrecrawl.errors import UserError
 from genrecrawl.want.spec import Options
 
@@ -39,6 +40,8 @@ def read_settings(settings: BaseSettings) -> CrawlSettings:
         max_wait=settings.getfloat("GENRECRAWL_MAX_WAIT"),
         depth_limit=settings.getint("DEPTH_LIMIT"),
         full_items=settings.getbool("GENRECRAWL_FULL_ITEMS"),
+        has_feeds=bool(settings.getdict("FEEDS")),
+        item_limits={name: settings.getfloat(f"GENRECRAWL_{name}") for name in ITEM_LIMITS},
         runs_dir=settings.get("GENRECRAWL_RUNS_DIR"),
         job_dir=settings.get("JOBDIR"),
         redis_url=settings.get("GENRECRAWL_REDIS_URL"),

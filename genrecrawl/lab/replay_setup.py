@@ -1,21 +1,21 @@
 """Setting up a replay from what a run remembers: its seeds, scope, searches and settings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
-from genrecrawl.crawl.loop.arguments import Arguments
-from genrecrawl.crawl.loop.sitemaps import build_finder
 from genrecrawl.errors import UserError
 from genrecrawl.lab.replay import Arrival, Searches, replay
 from genrecrawl.methods import build_policy, build_scorer, build_search_plan, default_policy
 from genrecrawl.page.visit import Outcome, Source
+from genrecrawl.steering.bounds import Bounds
 from genrecrawl.steering.policy import usable_hits
 from genrecrawl.steering.scope import Scope
 from genrecrawl.steering.steering import Steering
 from genrecrawl.store.listings import Listings
 from genrecrawl.store.run import Run
 from genrecrawl.store.searches import SearchCache
+from genrecrawl.store.site_files import SiteFiles
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.spec import Spec
 
 STAND_IN_SEEDS = 10
@@ -24,18 +24,18 @@ STAND_IN_SEEDS = 10
 def replay_run(run: Run, spec: Spec, policy: str, seeds: Sequence[str] | None) -> Iterator[Arrival]:
     """With no seeds given, start as the run did."""
     stored = run.get("arguments", {})
-    arguments = Arguments(stored, stored)
-    scope = Scope(arguments.words("allow"), arguments.words("deny"))
+    bounds = Bounds(Arguments(stored, stored))
+    scope = bounds.scope(spec.topic, run.get("named_hosts", ()))
     scorer = build_scorer(spec)
-    frontier, followed = SqliteFrontier.in_memory(), replace(spec.options, policy=policy)
-    finder = build_finder(run, frontier, replace(spec, options=followed), arguments)
+    frontier = SqliteFrontier.in_memory()
+    finder = bounds.sitemap_finder(frontier, spec.topic, policy, SiteFiles(run).get)
     steering = Steering(
         frontier,
         scorer,
         build_policy(policy, spec, scorer),
         scope=scope,
-        max_depth=arguments.count("max_depth", 0),
-        routes=arguments.text("render", "never").lower() != "never",
+        max_depth=bounds.max_depth,
+        routes=bounds.render != "never",
         sitemaps=finder if stored else None,  # no crawl made an archive
     )
     searches = None

@@ -9,7 +9,6 @@ import pytest
 
 from genrecrawl.crawl.loop.page_readers import Needs, read_ahead
 from genrecrawl.methods import build_policy, build_scorer
-from genrecrawl.page.sitemaps import declared_feeds
 from genrecrawl.steering.steering import Steering
 from genrecrawl.store.run import Run
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
@@ -81,6 +80,6 @@ def test_a_page_that_was_read_ahead_is_not_parsed_again():
     steering.seed([url])
     steering.arrive(frontier.lease(0), page, scorer.score(page))
     assert frontier.queued() >= 2
-    assert declared_feeds(page) == []
+    assert page.feeds == []
     assert "tree" not in vars(page)
     assert "Knead the bread" in page.markdown

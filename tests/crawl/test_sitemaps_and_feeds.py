@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from genrecrawl.page.record import Entry
 from genrecrawl.page.sitemaps import is_sitemap, read_sitemap
-from genrecrawl.steering.fetch import Entry
 from genrecrawl.steering.sitemaps import in_date_range
 from genrecrawl.want.topic import Topic
 from tests.support.crawls import recipe

@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 
-from genrecrawl.crawl.loop.arguments import Arguments, CrawlSettings
+from genrecrawl.crawl.loop.setup import CrawlSettings
 from genrecrawl.errors import UserError
 from genrecrawl.judge.thresholds import parse_threshold
 from genrecrawl.methods import POLICIES
 from genrecrawl.published.genre.heuristics import seed_queries
 from genrecrawl.store.run import Run
 from genrecrawl.terminal import program
+from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.kind_terms import with_genre_terms
+from genrecrawl.want.request import overruled
 from genrecrawl.want.spec import METHODS, Spec
 from genrecrawl.want.topic import Topic
 
@@ -31,6 +33,10 @@ def resumed_spec(run: Run, spec: Spec, arguments: Arguments) -> Spec:
     if policy := _policy(arguments):
         spec = replace(spec, options=replace(spec.options, policy=policy))
     return replace(spec, threshold=_threshold(arguments)) if "threshold" in arguments else spec
+
+
+def with_request(topic: Topic, arguments: Arguments) -> Topic:
+    return overruled(topic, *map(arguments.text, ("exclude", "where", "columns")))
 
 
 def mismatch(run: Run, what: str) -> UserError:

@@ -1,33 +1,51 @@
 """Reasons to stop before the budget is spent. All are off unless asked for."""
 
+import math
 import time
 
-from genrecrawl.crawl.loop.arguments import Arguments
+from genrecrawl.crawl.loop.setup import CrawlSettings
+from genrecrawl.terminal import counted
+from genrecrawl.want.arguments import Arguments
+
+# Scrapy's own rules would wait for items, which come only at the end.
+ITEM_LIMITS = (
+    "CLOSESPIDER_ITEMCOUNT",
+    "CLOSESPIDER_PAGECOUNT_NO_ITEM",
+    "CLOSESPIDER_TIMEOUT_NO_ITEM",
+)
 
 
 class StopRules:
-    def __init__(self, arguments: Arguments, depth_limit: int) -> None:
-        depth = arguments.count("max_depth", 0)
-        self.max_depth = (depth_limit or None) if depth is None else depth
-        self._most_relevant = arguments.count("max_relevant")
-        self._dry_after = arguments.count("dry_after")
+    def __init__(self, arguments: Arguments, settings: CrawlSettings) -> None:
+        items, requests, seconds = (settings.item_limits[name] or math.inf for name in ITEM_LIMITS)
+        self._most_relevant = arguments.count("max_relevant") or math.inf
+        self._most_new, self._dry_seconds = items, seconds
+        self._dry_after = arguments.count("dry_after") or requests
+        self._last_found = time.monotonic()
         self._deadline = time.monotonic() + arguments.seconds("max_time")
-        self.relevant = 0
-        self.requests_since_relevant = 0
+        self._earlier = self._fruitless = self.relevant = 0
         self.met: str | None = None
+
+    def resume(self, relevant: int) -> None:
+        self._earlier = self.relevant = relevant
 
     def count(self, *, requests: int = 0, relevant: int = 0) -> None:
         self.relevant += relevant
-        self.requests_since_relevant = 0 if relevant else self.requests_since_relevant + requests
+        self._fruitless += requests
+        if relevant:
+            self._fruitless, self._last_found = 0, time.monotonic()
 
     def stop(self) -> bool:
         """True from the moment that a rule is met; `met` then says which."""
         if self.met:
             return True
-        if self._most_relevant and self.relevant >= self._most_relevant:
-            self.met = f"it has {self.relevant:,} relevant pages (max_relevant)"
-        elif self._dry_after and self.requests_since_relevant >= self._dry_after:
-            self.met = f"the last {self._dry_after:,} requests found nothing (dry_after)"
-        elif time.monotonic() >= self._deadline:
-            self.met = "its time is up (max_time)"
+        now = time.monotonic()
+        if self.relevant >= min(self._most_relevant, self._earlier + self._most_new):
+            self.met = (
+                f"it has {counted(self.relevant, 'relevant page')}, as many as were asked for"
+            )
+        elif self._fruitless >= self._dry_after or now >= self._last_found + self._dry_seconds:
+            self.met = f"the last {counted(self._fruitless, 'request')} found nothing"
+        elif now >= self._deadline:
+            self.met = "its time is up"
         return self.met is not None

@@ -1,69 +1,75 @@
-"""What a crawl says when it ends."""
+"""What a crawl says while it runs, and when it ends."""
 
 import shlex
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
+from genrecrawl.crawl.failures import BAD_CERTIFICATE
+from genrecrawl.crawl.loop.job import Parts
+from genrecrawl.crawl.loop.searching import Searcher
+from genrecrawl.crawl.loop.stop_rules import StopRules
 from genrecrawl.errors import UserError
+from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.results.collection import Collection
 from genrecrawl.steering.outlook import outlook
 from genrecrawl.steering.search.services.base import Refusal
-from genrecrawl.store.run import Run
 from genrecrawl.terminal import counted, program
-
-if TYPE_CHECKING:
-    from genrecrawl.crawl.loop.focused import FocusedCrawl
 
 _CURES = {
     "private address": "Name such a host as a seed, or in -s GENRECRAWL_PRIVATE_HOSTS=.",
     "out of scope": "Check allow= and deny= against the seeds.",
     "bot check": "The site admits no crawlers: ask its owner, or choose other seeds.",
     "robots.txt": "The site does not want them crawled: choose other seeds.",
+    "HTTP 401": "Give the login in the seed, as https://USER:PASSWORD@HOST/.",
+}
+_CLOSED = {
+    "shutdown": "it was interrupted",
+    "closespider_timeout": "its time is up",
+    "closespider_pagecount": "it has as many pages as were asked for",
+    "closespider_errorcount": "it met too many errors",
+    "memusage_exceeded": "it reached its memory limit",
 }
 
 
-def progress_line(crawl: "FocusedCrawl") -> str:
-    frontier = crawl.frontier
-    searches = f", {_searches(crawl.searcher.calls)}" if crawl.searcher else ""
+def progress_line(parts: Parts, rules: StopRules, searcher: Searcher | None) -> str:
+    frontier = parts.frontier
+    searches = f", {_searches(searcher)}" if searcher else ""
     return (
-        f"{frontier.spent():,}/{_budget(crawl):,} requests, {crawl.rules.relevant:,} relevant, "
-        f"{frontier.queued():,} queued{searches}"
+        f"{frontier.spent():,}/{frontier.spent() + frontier.remaining():,} requests, "
+        f"{rules.relevant:,} relevant, {frontier.queued():,} queued{searches}"
     )
 
 
-def conclusion(crawl: "FocusedCrawl", reason: str) -> str:
+def conclusion(
+    parts: Parts, rules: StopRules, searcher: Searcher | None, found: Collection | None, reason: str
+) -> str:
     """The closing summary; a crawl that ran its course without a page is an error."""
-    run, frontier = crawl.run, crawl.frontier
+    run, frontier, failure = parts.run, parts.frontier, searcher.failure if searcher else None
     others_fetched = run.get("worker") and frontier.spent() > run.spent()
     if reason == "finished" and not run.page_count() and not others_fetched:
-        raise _why_nothing(crawl)
-    folder = shlex.quote(str(run.path))
-    stopped = _why_stopped(crawl, reason)
+        raise _why_nothing(parts, searcher)
+    stopped = _why_stopped(parts, rules, searcher, reason)
     run.put("stopped", stopped)
+    run.put("search_failure", str(failure or ""))
     spent = f"{counted(run.page_count(), 'page')} from {counted(frontier.spent(), 'request')}"
     if run.get("worker"):
-        spent += f" by all workers of {crawl.arguments.text('crawl')!r}"
-    if crawl.searcher:
-        spent += f" and {_searches(crawl.searcher.calls)}"
+        spent += f" by all workers of {parts.setup.arguments.text('crawl')!r}"
+    if searcher:
+        spent += f" and {_searches(searcher)}"
+    how = "was refused" if isinstance(failure, Refusal) else "failed"
+    troubles = {
+        "No page": (causes := _causes(parts)) and f"{causes}.",
+        "Seeds": (seeds := _failed_seeds(parts)) and f"no page at {seeds}.",
+        "Waiting": (waiting := _waiting(parts)) and f"{waiting}. Their pages stay queued.",
+        "Trust": untrusted(parts),
+        "Search": f"{how}, so the crawl went on by links. {failure}" if failure else "",
+        "Engines": searcher.service.caveat() if searcher and not failure else "",
+    }
     lines = [("Stopped", f"{stopped}."), ("Fetched", f"{spent}.")]
-    if causes := _causes(run):
-        lines.append(("No page", f"{causes}."))
-    if waiting := _waiting(crawl):
-        lines.append(("Waiting", f"{waiting}. Their pages stay queued."))
-    if failure := crawl.searcher and crawl.searcher.failure:
-        how = "was refused" if isinstance(failure, Refusal) else "failed"
-        lines.append(("Search", f"{how}, so the crawl went on by links. {failure}"))
-    if reason != "shutdown" and run.spec:  # whoever interrupts does not want to wait for this
-        collection = Collection(run)
-        found, sure, check = collection.counts()
-        pages = counted(found, "relevant page")
-        lines.append(("Found", f"{pages}: {sure:,} sure, {check:,} to check."))
-        lines += [("", line) for line in collection.closest()]
-        if failure:
-            lines.append(("Outlook", "Resuming once search works may find more."))
-        else:
-            lines.append(("Outlook", outlook(_harvest(run, collection), frontier.queued())))
+    lines += [(label, text) for label, text in troubles.items() if text]
+    lines += _findings(parts, searcher, found) if found else ()
     lines.append(("Run", str(run.path)))
+    folder = shlex.quote(str(run.path))
     if run.get("worker"):
         lines.append(("Next", f"{program()} merge {folder} OTHER_WORKERS_RUNS -o DIR"))
     else:
@@ -71,26 +77,54 @@ def conclusion(crawl: "FocusedCrawl", reason: str) -> str:
         lines.append(("", f"{program()} report {folder} -o report.html"))
     if frontier.queued() or failure or reason != "finished":
         more = "" if frontier.remaining() else f" -a max_pages={2 * frontier.spent()}"
-        lines.append(("Go on", f"{program()} crawl {crawl.name} -a run={folder}{more}"))
+        lines.append(("Go on", f"{program()} crawl {parts.setup.spider} -a run={folder}{more}"))
     return "\n".join(f"{label + ':' if label else '':<9}{text}" for label, text in lines)
 
 
-def _why_nothing(crawl: "FocusedCrawl") -> UserError:
-    searcher, causes = crawl.searcher, _causes(crawl.run)
-    if waiting := _waiting(crawl):
+def untrusted(parts: Parts) -> str:
+    """The hosts whose certificates failed the check, and the way to trust them."""
+    hosts = _some(sorted(parts.access.untrusted_hosts), 10)
+    return hosts and (
+        f"{BAD_CERTIFICATE} at {hosts}. To trust it, name its own or its authority's PEM file in "
+        "the environment variable SSL_CERT_FILE. To check none: -s DOWNLOAD_VERIFY_CERTIFICATES=0"
+    )
+
+
+def _findings(
+    parts: Parts, searcher: Searcher | None, found: Collection
+) -> Iterator[tuple[str, str]]:
+    results, sure, check = found.counts()
+    yield "Found", f"{counted(results, 'relevant page')}: {sure:,} sure, {check:,} to check."
+    yield from (("", line) for line in (*found.left_out_lines(), *found.closest()))
+    if searcher and (
+        searcher.failure or (searcher.service.caveat() and not parts.frontier.queued())
+    ):
+        yield "Outlook", "Resuming once search works may find more."
+    elif searcher and searcher.calls and not (searcher.calls_left() or parts.frontier.queued()):
+        yield "Outlook", f"More searches may find more: -a max_searches={2 * searcher.calls}"
+    else:
+        urls = {result.url for result in found.results}
+        harvest = [url in urls for url in parts.run.requested_urls()]
+        yield "Outlook", outlook(harvest, parts.frontier.queued())
+
+
+def _why_nothing(parts: Parts, searcher: Searcher | None) -> UserError:
+    nothing = "No page could be fetched"
+    if trust := untrusted(parts):
+        return UserError(f"{nothing}: {trust}")
+    if waiting := _waiting(parts):
         return UserError(
-            f"No page could be fetched. Waiting: {waiting}.\n"
+            f"{nothing}. Waiting: {waiting}.\n"
             "Check the seeds, the network and any proxy, then run the command again."
         )
-    if causes:
-        cures = [cure for cause, cure in _CURES.items() if cause in causes]
+    if causes := _causes(parts):
+        cures = [cure for cause, cure in _CURES.items() if cause in causes] or ["Check the seeds."]
+        where = f" No page at {seeds}." if (seeds := _failed_seeds(parts)) else ""
+        return UserError(f"{nothing}: {causes}.{where}\n{cures[0]}")
+    if parts.frontier.spent():
         return UserError(
-            f"No page could be fetched: {causes}.\n{(cures or ['Check the seeds.'])[0]}"
-        )
-    if crawl.frontier.spent():
-        return UserError(
-            "No page could be fetched: every request was redirected, in a loop or until the "
-            "budget was spent. Check the seeds, or raise max_pages."
+            f"{nothing}: every request was redirected, in a loop or until the "
+            "budget was spent. Check the seeds, or raise -a max_pages=."
         )
     if searcher and searcher.failure:
         return searcher.failure
@@ -102,37 +136,41 @@ def _why_nothing(crawl: "FocusedCrawl") -> UserError:
     return UserError("There are no seeds. Give -a seeds=URL, or a search service with -a search=.")
 
 
-def _why_stopped(crawl: "FocusedCrawl", reason: str) -> str:
+def _why_stopped(parts: Parts, rules: StopRules, searcher: Searcher | None, reason: str) -> str:
+    frontier = parts.frontier
     if reason != "finished":
-        return "it was interrupted" if reason == "shutdown" else f"Scrapy closed it ({reason})"
-    if not crawl.frontier.remaining():
-        return f"the budget of {counted(_budget(crawl), 'request')} is spent (max_pages)"
-    if crawl.rules.met:
-        return crawl.rules.met
-    if crawl.frontier.queued():
+        return _CLOSED.get(reason, f"Scrapy closed it, saying {reason!r}")
+    if not frontier.remaining():
+        return f"the budget of {counted(frontier.spent(), 'request')} is spent"
+    if rules.met:
+        return rules.met
+    if frontier.queued():
         return "the links that are left must wait for their hosts, and stay queued"
-    return "no link is left to follow"
+    return "no link is left to follow" + (
+        ", and search failed" * bool(searcher and searcher.failure)
+    )
 
 
-def _searches(calls: int) -> str:
-    return counted(calls, "search", "searches")
+def _searches(searcher: Searcher) -> str:
+    return counted(searcher.calls, "search", "searches")
 
 
-def _budget(crawl: "FocusedCrawl") -> int:
-    return crawl.frontier.spent() + crawl.frontier.remaining()
+def _causes(parts: Parts) -> str:
+    return ", ".join(f"{cause} ({visits:,})" for cause, visits in parts.run.common_causes(5))
 
 
-def _causes(run: Run) -> str:
-    return ", ".join(f"{cause} ({visits:,})" for cause, visits in run.common_causes(5))
+def _failed_seeds(parts: Parts) -> str:
+    """Of those that the user gave. A redirect's target is a seed too, with no page before it."""
+    failures = Outcome.HTTP_ERROR, Outcome.UNREADABLE, Outcome.FAILED, Outcome.REFUSED
+    urls = (url for kind in failures for url in parts.run.urls(outcome=kind, source=Source.SEED))
+    visits = filter(None, map(parts.run.visit, urls))
+    return _some([f"{visit.url} ({visit.detail})" for visit in visits if not visit.found_on], 5)
 
 
-def _waiting(crawl: "FocusedCrawl") -> str:
-    hosts = crawl.frontier.waiting_hosts(time.time())
-    named = [f"{host} ({crawl.pacer.causes.get(host, 'asked to wait')})" for host in hosts[:3]]
-    return ", ".join(named) + (f" and {len(hosts) - 3:,} more hosts" if len(hosts) > 3 else "")
+def _waiting(parts: Parts) -> str:
+    hosts, causes = parts.frontier.waiting_hosts(time.time()), parts.pacer.causes
+    return _some([f"{host} ({causes.get(host, 'asked to wait')})" for host in hosts], 3)
 
 
-def _harvest(run: Run, collection: Collection) -> list[bool]:
-    """Whether each request, in order, gave one of the results."""
-    relevant = {result.url for result in collection.results}
-    return [url in relevant for url in run.requested_urls()]
+def _some(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" * (len(names) > most))

@@ -1,21 +1,19 @@
 """A crawl's frontier: its own, or with the `cluster` settings the one that workers share."""
 
-from genrecrawl.crawl.loop.arguments import Arguments, CrawlSettings
+from genrecrawl.crawl.loop.setup import CrawlSettings
 from genrecrawl.errors import UserError
 from genrecrawl.steering.frontier import Frontier
 from genrecrawl.store.run import Run
 from genrecrawl.store.shared_state import SharedCrawlState
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.spec import Spec
-
-DEFAULT_MAX_PAGES = 5000
 
 
 def open_frontier(
-    run: Run, spec: Spec | None, arguments: Arguments, settings: CrawlSettings
+    run: Run, spec: Spec | None, arguments: Arguments, settings: CrawlSettings, budget: int
 ) -> tuple[Frontier, SharedCrawlState]:
     """`spec` is None if it must first be learnt from pages."""
-    budget = arguments.count("max_pages") or DEFAULT_MAX_PAGES
     url, was_worker = settings.redis_url, bool(run.get("worker"))
     if not url:
         if was_worker or "crawl" in arguments:

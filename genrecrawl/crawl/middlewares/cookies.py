@@ -11,7 +11,6 @@ from scrapy.utils.datatypes import LocalCache
 
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import fetch_of
-from genrecrawl.crawl.loop.state import CrawlState
 from genrecrawl.text.urls import site_of
 
 _MAX_SITES = 10_000
@@ -21,8 +20,7 @@ _POLICY = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictN
 
 
 class CookiesMiddleware(Component):
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        super().__init__(crawler, crawl)
+    def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
         self._jars: LocalCache[str, CookieJar] = LocalCache(_MAX_SITES)

@@ -12,30 +12,34 @@ from scrapy.utils.defer import maybe_deferred_to_future
 
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import Refused, fetch_of, header
-from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.crawl.loop.access import Access
+from genrecrawl.crawl.loop.job import Job
 from genrecrawl.limits import MAX_BODY_BYTES, MAX_SITEMAP_BYTES
 from genrecrawl.page.parsing import is_readable_type
 from genrecrawl.page.visit import Source
 from genrecrawl.steering.scope import Scope
 from genrecrawl.text.addresses import is_private_address, is_private_host
-from genrecrawl.text.urls import host_of, hostname_of, normalise
+from genrecrawl.text.urls import hostname_of, normalise
 
 PRIVATE = "private address"
 SAME_MACHINE = "genrecrawl_same_machine"  # meta: a named host keeps its robots.txt on another port
 
 
 class ScopeMiddleware(Component):
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
     def process_request(self, request: Request) -> None:
         fetch = fetch_of(request)
-        if fetch and (cause := self.crawl.refusal(fetch.lease)):
+        if fetch and (cause := self._job.refusal(fetch.lease)):
             raise Refused(cause)
 
 
 class AddressMiddleware(Component):
     """Keeps a site's links and redirects out of the user's own network."""
 
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        super().__init__(crawler, crawl)
+    def __init__(self, crawler: Crawler, access: Access) -> None:
+        self._access = access
         allowed = crawler.settings.getlist("GENRECRAWL_PRIVATE_HOSTS")
         self._allowed = Scope([] if "*" in allowed else allowed) if allowed else None
         self._dns_timeout = crawler.settings.getfloat("DNS_TIMEOUT") or None
@@ -45,8 +49,7 @@ class AddressMiddleware(Component):
         if url is None:
             raise Refused("not a web address")
         hostname = hostname_of(url)
-        named = not self.crawl.named_hosts.isdisjoint((host_of(url), f"{hostname}:*"))
-        named |= bool(request.meta.get(SAME_MACHINE))
+        named = self._access.is_named(url) or bool(request.meta.get(SAME_MACHINE))
         named |= self._allowed is not None and self._allowed.admits(url, any_path=True)
         if not named and is_private_host(hostname):
             raise Refused(PRIVATE)
@@ -76,8 +79,7 @@ class BudgetMiddleware(Component):
 class ContentTypeMiddleware(Component):
     """Stops the download of an unreadable type, and lets a sitemap be larger."""
 
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        super().__init__(crawler, crawl)
+    def __init__(self, crawler: Crawler) -> None:
         crawler.signals.connect(self._headers_received, signals.headers_received)
         self._has_default_size = crawler.settings.getint("DOWNLOAD_MAXSIZE") == MAX_BODY_BYTES
 

@@ -7,24 +7,27 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from genrecrawl.crawl.component import Component
-from genrecrawl.crawl.failures import describe
+from genrecrawl.crawl.failures import BAD_CERTIFICATE, describe
 from genrecrawl.crawl.items import Postponed, fetch_of, header
-from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.crawl.loop.access import Access
+from genrecrawl.crawl.loop.supervisor import Supervisor
 from genrecrawl.page.visit import Outcome
-from genrecrawl.steering.pacing import retry_after
+from genrecrawl.steering.pacing import Pacer, retry_after
 from genrecrawl.text.urls import host_of
 
 
 class PolitenessMiddleware(Component):
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        super().__init__(crawler, crawl)
+    def __init__(
+        self, crawler: Crawler, pacer: Pacer, supervisor: Supervisor, access: Access
+    ) -> None:
+        self._pacer, self._supervisor, self._untrusted = pacer, supervisor, access.untrusted_hosts
         self._retry_codes = {int(code) for code in crawler.settings.getlist("RETRY_HTTP_CODES")}
 
     def process_response(self, request: Request, response: Response) -> Response:
         if fetch := fetch_of(request):
-            pacer, now, status = self.crawl.pacer, time.time(), response.status
+            pacer, now, status = self._pacer, time.time(), response.status
             cause, wait = f"HTTP {status}", retry_after_of(response)
-            with self.crawl.transaction():
+            with self._supervisor.transaction():
                 if status in self._retry_codes or (status == 403 and wait is not None):
                     fetch.retry_at = pacer.failed(fetch.lease, now, cause, status, wait)
                 elif status in (401, 403, 451):
@@ -35,10 +38,12 @@ class PolitenessMiddleware(Component):
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         fetch = fetch_of(request)
+        pacer, now, (outcome, cause) = self._pacer, time.time(), describe(exception)
+        if cause == BAD_CERTIFICATE:
+            self._untrusted.add(host_of(request.url))
         if fetch is None or isinstance(exception, Postponed):
             return
-        pacer, now, (outcome, cause) = self.crawl.pacer, time.time(), describe(exception)
-        with self.crawl.transaction():
+        with self._supervisor.transaction():
             if outcome is Outcome.FAILED:
                 fetch.retry_at = pacer.failed(fetch.lease, now, cause, None, None)
             elif fetch.sent:

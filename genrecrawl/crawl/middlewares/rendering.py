@@ -11,13 +11,16 @@ from scrapy.http import Response
 
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.items import as_text, fetch_of
-from genrecrawl.crawl.loop.state import CrawlState, logger
+from genrecrawl.crawl.loop.access import Access
+from genrecrawl.crawl.loop.stats import CrawlStats
+from genrecrawl.crawl.loop.supervisor import Supervisor, logger
 from genrecrawl.crawl.rendering.browser import INSTALL, run_in_loop
 from genrecrawl.crawl.rendering.resources import Resources
 from genrecrawl.errors import UserError
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.parsing import media_type_of, parse_page
 from genrecrawl.page.walls import wall_in_headers, wall_in_page
+from genrecrawl.steering.pacing import Pacer
 from genrecrawl.text.urls import route_of
 
 MAX_TABS = 4
@@ -25,14 +28,21 @@ TRIES = 3  # a browser that crashes is started again
 
 
 class RenderingMiddleware(Component):
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        super().__init__(crawler, crawl)
-        if self.crawl.render == "never":
+    def __init__(
+        self,
+        crawler: Crawler,
+        access: Access,
+        pacer: Pacer,
+        supervisor: Supervisor,
+        stats: CrawlStats,
+    ) -> None:
+        self._mode, self._supervisor, self._stats = access.render, supervisor, stats
+        if self._mode == "never":
             raise NotConfigured
         from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
         self._browser: Any = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
-        self._resources = Resources(crawler, self.crawl)
+        self._resources = Resources(crawler, access, pacer, supervisor)
         self._tabs = asyncio.Semaphore(MAX_TABS)
         self._timeout = crawler.settings.getfloat("DOWNLOAD_TIMEOUT")
         crawler.signals.connect(self._close, signals.spider_closed)
@@ -58,7 +68,7 @@ class RenderingMiddleware(Component):
             return False
         if wall_in_headers(headers) or wall_in_page(page, response.body):
             return False  # its script would pass the check
-        is_wanted = bool(route) or page.needs_scripts or self.crawl.render == "always"
+        is_wanted = bool(route) or page.needs_scripts or self._mode == "always"
         return is_wanted and page.refresh is None
 
     async def _render(self, plain: Response, route: str) -> Response:
@@ -77,19 +87,19 @@ class RenderingMiddleware(Component):
             except Error as error:
                 logger.info("Rendering %s: %s", plain.url, error.message)
                 if attempt == TRIES and "BrowserType.launch" in error.message:
-                    self.crawl.fail(UserError(f"The browser does not start. {INSTALL}"))
+                    self._supervisor.fail(UserError(f"The browser does not start. {INSTALL}"))
                 await asyncio.sleep(0.2)
                 continue
             finally:
                 await self._in_browser(tab.close())
-            self.crawl.stats.count("rendered")
+            self._stats.count("rendered")
             headers = plain.headers.copy()
             headers.pop(b"Content-Length", None)
             if tab.redirect_url:
                 headers[b"Location"] = tab.redirect_url
                 return Response(plain.url, 302, headers)
             headers[b"Content-Type"] = HTML
-            return Response(plain.url, 200, headers, markup.encode(errors="replace"))
+            return Response(plain.url, 200, headers, markup.encode(errors="replace"), plain.flags)
         logger.warning("Could not render %s; it is kept as it came.", plain.url)
         return plain
 

@@ -14,7 +14,9 @@ from scrapy.utils.datatypes import LocalCache
 from genrecrawl.crawl.component import Component
 from genrecrawl.crawl.failures import BAD_CERTIFICATE, NO_TUNNEL, UNKNOWN_HOST, describe
 from genrecrawl.crawl.items import Postponed, Refused, as_text, fetch_of, header
-from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.crawl.loop.access import Access
+from genrecrawl.crawl.loop.job import Job
+from genrecrawl.crawl.loop.supervisor import Supervisor
 from genrecrawl.crawl.middlewares.guards import SAME_MACHINE
 from genrecrawl.crawl.middlewares.politeness import retry_after_of
 from genrecrawl.crawl.middlewares.tdmrep import TdmrepFetcher
@@ -24,7 +26,9 @@ from genrecrawl.page.robots import MAX_ROBOTS_BYTES, Robots
 from genrecrawl.page.site_rights import ROBOTS_PATH
 from genrecrawl.page.visit import Outcome
 from genrecrawl.page.walls import BOT_CHECK
-from genrecrawl.steering.pacing import BLOCKED_FOR, GIVEN_UP_FOR
+from genrecrawl.steering.pacing import BLOCKED_FOR, GIVEN_UP_FOR, Pacer
+from genrecrawl.store.run import Run
+from genrecrawl.store.shared_state import SharedCrawlState
 from genrecrawl.store.site_files import SiteFiles
 from genrecrawl.text.urls import host_of, hostname_of, resolve
 
@@ -53,8 +57,18 @@ class _Unreachable(Exception):
 
 
 class RobotsMiddleware(Component):
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        super().__init__(crawler, crawl)
+    def __init__(
+        self,
+        crawler: Crawler,
+        job: Job,
+        run: Run,
+        shared: SharedCrawlState,
+        access: Access,
+        pacer: Pacer,
+        supervisor: Supervisor,
+    ) -> None:
+        self._crawler, self._job, self._files, self._shared = crawler, job, SiteFiles(run), shared
+        self._access, self._pacer, self._supervisor = access, pacer, supervisor
         settings = crawler.settings
         if not settings.getbool("ROBOTSTXT_OBEY"):
             raise NotConfigured
@@ -62,7 +76,9 @@ class RobotsMiddleware(Component):
         self._timeout = min(TIMEOUT_SECONDS, settings.getfloat("DOWNLOAD_TIMEOUT"))
         self._sites: LocalCache[str, _Site] = LocalCache(_MAX_SITES)
         at_once = settings.getint("CONCURRENT_REQUESTS") or _MAX_SITES
-        crawl.before_end = TdmrepFetcher(crawl, self._agent, self._try_request, at_once).begin
+        supervisor.last_steps.insert(
+            0, TdmrepFetcher(job, self._agent, self._try_request, at_once).fetch_all
+        )
 
     async def process_request(self, request: Request) -> None:
         if fetch_of(request) is None:
@@ -81,7 +97,7 @@ class RobotsMiddleware(Component):
             site = self._sites[origin] = _Site()
         if time.time() < site.expires:
             return False
-        if (shared := self.crawl.shared.recall(f"{origin}/robots.txt")) is not None:
+        if (shared := self._shared.recall(f"{origin}/robots.txt")) is not None:
             self._set_rules(origin, site, shared)
             return False
         if site.fetching is None or site.fetching.done():
@@ -96,26 +112,26 @@ class RobotsMiddleware(Component):
         return "robots.txt"
 
     async def _refresh(self, origin: str, site: _Site) -> None:
-        crawl, host = self.crawl, host_of(origin)
+        host = host_of(origin)
         try:
             body = await self._download(f"{origin}/robots.txt")
             self._set_rules(origin, site, body)
-            crawl.shared.share(f"{origin}/robots.txt", body[: MAX_ROBOTS_BYTES + 1], LIFETIME)
+            self._shared.share(f"{origin}/robots.txt", body[: MAX_ROBOTS_BYTES + 1], LIFETIME)
         except Refused as refusal:
             site.refusal, site.expires = str(refusal), time.time() + LIFETIME
         except _Unreachable as error:
             self._back_off(origin, site, error)
-        with crawl.transaction():
-            crawl.pacer.pause(host, time.time())
+        with self._supervisor.transaction():
+            self._pacer.pause(host, time.time())
             if site.robots:
-                crawl.on_robots(origin, site.robots)
+                self._job.on_robots(origin, site.robots)
 
     def _set_rules(self, origin: str, site: _Site, body: bytes) -> None:
         site.robots = Robots(body, self._agent)
         site.expires, site.failures, site.refusal = time.time() + LIFETIME, 0, None
-        self.crawl.pacer.set_crawl_delay(host_of(origin), site.robots.delay)
-        with self.crawl.transaction():
-            SiteFiles(self.crawl.run).put(origin + ROBOTS_PATH, body[: MAX_ROBOTS_BYTES + 1])
+        self._pacer.set_crawl_delay(host_of(origin), site.robots.delay)
+        with self._supervisor.transaction():
+            self._files.put(origin + ROBOTS_PATH, body[: MAX_ROBOTS_BYTES + 1])
 
     def _back_off(self, origin: str, site: _Site, error: _Unreachable) -> None:
         now, host, cause = time.time(), host_of(origin), f"robots.txt: {error}"
@@ -125,18 +141,18 @@ class RobotsMiddleware(Component):
         tries = 2 if str(error) in (UNKNOWN_HOST, NO_TUNNEL, BAD_CERTIFICATE) else MAX_TRIES
         schemes = (self._sites.get(f"{scheme}://{host}") for scheme in ("http", "https"))
         if str(error) == BOT_CHECK:
-            self.crawl.pacer.give_up(host, now, cause, BLOCKED_FOR)
+            self._pacer.give_up(host, now, cause, BLOCKED_FOR)
         elif site.failures > 1 and any(
             other and other is not site and other.robots for other in schemes
         ):
             # The host answers by its other scheme, whose pages must not wait for this one.
             site.refusal, site.expires = cause, now + GIVEN_UP_FOR
         elif error.wait is not None and site.failures < tries:
-            self.crawl.pacer.hold(host, now + max(error.wait, 1), f"{cause} with Retry-After")
+            self._pacer.hold(host, now + max(error.wait, 1), f"{cause} with Retry-After")
         elif site.failures >= tries or now - site.first_failure > RETRY_SECONDS:
-            self.crawl.pacer.give_up(host, now, cause)
+            self._pacer.give_up(host, now, cause)
         else:
-            self.crawl.pacer.hold(host, now + 2.0 ** (site.failures - 2), cause)
+            self._pacer.hold(host, now + 2.0 ** (site.failures - 2), cause)
 
     async def _download(self, url: str) -> bytes:
         """The file's body; none if it is unavailable, which allows everything."""
@@ -159,7 +175,7 @@ class RobotsMiddleware(Component):
             if target is None:
                 break
             if host_of(target) == host_of(url):
-                await asyncio.sleep(min(self.crawl.pacer.delay(host_of(url)), TIMEOUT_SECONDS))
+                await asyncio.sleep(min(self._pacer.delay(host_of(url)), TIMEOUT_SECONDS))
             url = target
         return b""
 
@@ -169,14 +185,12 @@ class RobotsMiddleware(Component):
         return None
 
     async def _request(self, url: str, first: str) -> Response:
-        meta = {**self.crawl.request_meta(url), "download_timeout": self._timeout}
+        meta = {**self._access.meta(url), "download_timeout": self._timeout}
         meta[SAME_MACHINE] = (
-            url != first
-            and hostname_of(url) == hostname_of(first)
-            and host_of(first) in self.crawl.named_hosts
+            url != first and hostname_of(url) == hostname_of(first) and self._access.is_named(first)
         )
         try:
-            return await self.crawler.engine.download_async(Request(url, meta=meta))
+            return await self._crawler.engine.download_async(Request(url, meta=meta))
         except Exception as error:  # a download may raise anything
             outcome, cause = describe(error)
             raise (Refused if outcome is Outcome.REFUSED else _Unreachable)(cause) from error

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterator
 from scrapy.http import Response
 
 from genrecrawl.crawl.items import header
-from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.crawl.loop.job import Job
 from genrecrawl.crawl.middlewares.politeness import retry_after_of
 from genrecrawl.page.robots import MAX_ROBOTS_BYTES, Robots
 from genrecrawl.page.site_rights import ROBOTS_PATH, TDMREP_PATH
@@ -26,37 +26,32 @@ Download = Callable[[str, str], Awaitable[Response | None]]
 class TdmrepFetcher:
     """Like robots.txt this is no page, so it bypasses the frontier and the budget."""
 
-    def __init__(self, crawl: CrawlState, agent: str, download: Download, at_once: int) -> None:
-        self._crawl = crawl
+    def __init__(self, job: Job, agent: str, download: Download, at_once: int) -> None:
+        self._job, self._parts = job, job.parts
         self._agent = agent
         self._download = download
         self._at_once = at_once
-        self._files = SiteFiles(crawl.run)
+        self._files = SiteFiles(job.parts.run)
         self._idle_since = 0.0  # no host has had a request since
 
-    def begin(self) -> None:
-        if not self._idle_since:
-            self._idle_since = time.time()
-            self._crawl.spawn(self._fetch_all())
-
-    async def _fetch_all(self) -> None:
-        crawl = self._crawl
-        while crawl.frontier.leased():  # by other workers, whose requests also start a delay
-            if time.time() > self._idle_since + MAX_WAIT_FOR_WORKERS:
+    async def fetch_all(self) -> None:
+        parts, began = self._parts, time.time()
+        while parts.frontier.leased():  # by other workers, whose requests also start a delay
+            if time.time() > began + MAX_WAIT_FOR_WORKERS:
                 return
             await asyncio.sleep(0.1)
         self._idle_since = time.time()
         barred = self._files.hosts_to_leave_alone(self._idle_since)
-        origins = {host_of(url): origin_of(url) for url in reversed(crawl.result_urls())}
+        origins = {host_of(url): origin_of(url) for url in reversed(self._job.result_urls())}
         wanted = [origin for host, origin in origins.items() if host not in barred]
         queue = iter(wanted)
         await asyncio.gather(*(self._fetch_each(queue) for _ in wanted[: self._at_once]))
 
     async def _fetch_each(self, origins: Iterator[str]) -> None:
-        shared = self._crawl.shared
+        shared = self._parts.shared
         for origin in origins:
             url = origin + TDMREP_PATH
-            if self._crawl.failure or self._files.get(url) is not None:
+            if self._parts.supervisor.failure or self._files.get(url) is not None:
                 continue
             body = shared.recall(url)
             if body is None and shared.claim(url, SHARED_FOR):
@@ -64,29 +59,31 @@ class TdmrepFetcher:
                 if body is not None:
                     shared.share(url, body, SHARED_FOR)
             if body is not None:
-                with self._crawl.transaction():
+                with self._parts.supervisor.transaction():
                     self._files.put(url, body)
 
     async def _fetch(self, first: str) -> bytes | None:
         """Empty if the site has no such file for us; None if it may be asked another time."""
-        crawl, url, not_before = self._crawl, first, self._idle_since
+        parts, url, not_before = self._parts, first, self._idle_since
         for _ in range(MAX_REDIRECTS + 1):
             host, robots_txt = host_of(url), self._files.get(origin_of(url) + ROBOTS_PATH)
-            if robots_txt is None or crawl.pacer.is_held(host, time.time()):
+            if robots_txt is None or parts.pacer.is_held(host, time.time()):
                 return None if url == first else b""
             robots = Robots(robots_txt, self._agent)
-            if not (robots.allows(url) and crawl.scope.admits(url, any_path=True)):
+            if not (robots.allows(url) and parts.access.scope.admits(url, any_path=True)):
                 break
-            if (delay := max(crawl.pacer.delay(host), robots.delay)) > crawl.settings.max_wait:
+            if (
+                delay := max(parts.pacer.delay(host), robots.delay)
+            ) > parts.setup.settings.max_wait:
                 return None
             await asyncio.sleep(not_before + delay - time.time())
             response = await self._download(url, first)
             not_before = time.time()
-            with crawl.transaction():
+            with parts.supervisor.transaction():
                 if response and (wait := retry_after_of(response)):
-                    crawl.pacer.hold(host, not_before + wait, "tdmrep.json with Retry-After")
-                crawl.pacer.set_crawl_delay(host, robots.delay)
-                crawl.pacer.pause(host, not_before)
+                    parts.pacer.hold(host, not_before + wait, "tdmrep.json with Retry-After")
+                parts.pacer.set_crawl_delay(host, robots.delay)
+                parts.pacer.pause(host, not_before)
             if response is None or response.status == 429 or response.status >= 500:
                 return None
             if response.status == 200:  # many sites answer any path with a page

@@ -6,12 +6,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import chain, islice, zip_longest
 
-from genrecrawl.crawl.loop.sitemaps import chosen_mode
-from genrecrawl.crawl.loop.state import CrawlState
+from genrecrawl.crawl.loop.job import Parts
 from genrecrawl.methods import build_policy, build_scorer, default_policy
 from genrecrawl.page.record import Link, Page
 from genrecrawl.page.robots import Robots
-from genrecrawl.page.sitemaps import declared_feeds
 from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.published.revisit.changelog import DAY
 from genrecrawl.results.judgement import judgement
@@ -30,11 +28,11 @@ _PAGE_NUMBER = re.compile(r"(?i)\b(?:page|paged|pagina|seite)[/=-]?(\d{1,6})/?")
 
 
 class Discovery:
-    def __init__(self, crawl: CrawlState, budget: int) -> None:
-        self._crawl, self._run = crawl, crawl.run
-        self._budget = budget if crawl.run.spec else 0  # only a topic says what is wanted
+    def __init__(self, parts: Parts, budget: int) -> None:
+        self._parts, self._run = parts, parts.run
+        self._budget = budget if parts.run.spec else 0  # only a topic says what is wanted
         self._sources_left = max(1, int(SOURCES_SHARE * self._budget))
-        self._reads_sitemaps = chosen_mode(crawl.arguments) != "no"
+        self._reads_sitemaps = parts.bounds.sitemaps != "no"
         self._results_by_origin: Counter[str] = Counter()
         self._listings: set[str] = set()
         self._pending = SqliteFrontier.in_memory()
@@ -52,7 +50,7 @@ class Discovery:
         self._queue_sources(first)
         left = (Candidate(**link) for link in self._run.get("new_links", ()))
         self._pending.add(link for link in left if self._is_unknown(link.url))
-        return bool(self._crawl.frontier.queued()) or self.queue_more()
+        return bool(self._parts.frontier.queued()) or self.queue_more()
 
     def on_robots(self, origin: str, robots: Robots) -> None:
         if self._reads_sitemaps and origin in self._results_by_origin:
@@ -87,13 +85,13 @@ class Discovery:
 
     def queue_more(self) -> bool:
         """Queue the most promising new URLs that the budget allows."""
-        chosen = self._best(min(self._budget, self._crawl.frontier.remaining()))
+        chosen = self._best(min(self._budget, self._parts.frontier.remaining()))
         self._queue(chosen)
         return bool(chosen)
 
     def save(self) -> None:
         if self._results_by_origin or self._pending.queued():
-            left = [*self._crawl.frontier.best(MAX_PENDING), *self._best(MAX_PENDING)]
+            left = [*self._parts.frontier.best(MAX_PENDING), *self._best(MAX_PENDING)]
             new = [c for c in left if c.source is Source.LINK and c.found_on and not c.hop]
             kept = "url", "priority", "found_on", "depth"
             self._run.put("new_links", [{name: getattr(c, name) for name in kept} for c in new])
@@ -116,7 +114,7 @@ class Discovery:
                 _feed(top.url, top.found_on) for top in tops if origin_of(top.url) == origin
             )
             if page := self._run.page(one_result[origin]):
-                yield from sitemaps.candidates(declared_feeds(page)[:1], page.url)
+                yield from sitemaps.candidates(page.feeds[:1], page.url)
 
     def _listing_pages(self, results: set[str]) -> Iterable[Candidate]:
         """The pages that led to the most results. New entries stand on a listing's first page."""
@@ -147,12 +145,12 @@ class Discovery:
 
     def _is_unknown(self, url: str) -> bool:
         known = url in self.unstored or is_in_frontier(self._run, url) or self._run.visit(url)
-        return not known and self._crawl.scope.admits(url)
+        return not known and self._parts.access.scope.admits(url)
 
     def _queue_sources(self, sources: Iterable[Candidate]) -> None:
         for source in sources:
             is_new = source.url not in self.unstored and source.url not in self._listings
-            admitted = self._crawl.scope.admits(
+            admitted = self._parts.access.scope.admits(
                 source.url, any_path=source.source is Source.SITEMAP
             )
             if is_new and admitted and self._sources_left and self._budget:
@@ -164,17 +162,16 @@ class Discovery:
     def _queue(self, candidates: list[Candidate]) -> None:
         self._budget -= len(candidates)
         self.unstored.update(c.url for c in candidates if self._run.resolve(c.url) != c.url)
-        self._crawl.frontier.add(candidates)
+        self._parts.frontier.add(candidates)
 
     @cached_property
     def _steering(self) -> Steering:
         """The crawl's own link policy, with what it had learnt."""
-        spec, crawl = self._run.spec, self._crawl
+        spec, scope, depth = self._run.spec, self._parts.access.scope, self._parts.bounds.max_depth
         assert spec is not None
         scorer = build_scorer(spec)
         policy = build_policy(default_policy(spec), spec, scorer)
-        depth = crawl.arguments.count("max_depth", 0)
-        steering = Steering(self._pending, scorer, policy, scope=crawl.scope, max_depth=depth)
+        steering = Steering(self._pending, scorer, policy, scope=scope, max_depth=depth)
         steering.restore(self._run.get("steering", {}))
         return steering
 

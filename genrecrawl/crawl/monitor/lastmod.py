@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from genrecrawl.page.record import Entry
 from genrecrawl.published.revisit.changelog import DAY
-from genrecrawl.steering.fetch import Entry
 from genrecrawl.store.history import History
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of

@@ -6,7 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from genrecrawl.crawl.loop.arguments import Arguments
 from genrecrawl.errors import UserError
 from genrecrawl.published.revisit import planning
 from genrecrawl.published.revisit.changelog import DAY, Floats
@@ -15,6 +14,7 @@ from genrecrawl.published.revisit.policies import POLICIES
 from genrecrawl.results.judgement import judgement
 from genrecrawl.store.history import History
 from genrecrawl.store.run import Run
+from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.dates import is_ambiguous, parse_date
 from genrecrawl.want.lists import parse_answer
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from genrecrawl.judge.contract import Score, Scorer, passes
+from genrecrawl.judge.contract import Scorer, passes
 from genrecrawl.methods import build_scorer
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Visit
@@ -23,8 +23,7 @@ class Recorder:
         self._history = History(run)
         self._differs = differs
         self._round = self._history.start_round()
-        # Called with each relevant page that is stored.
-        self.on_result: Callable[[Visit, Page, Score], None] = lambda *_: None
+        self.stored: set[str] = set()  # the URLs of new pages and new versions
 
     def record(self, url: str, hops: Sequence[Visit], answer: Visit, page: Page | None) -> Event:
         """Take the final answer for a page, and the redirects that led to it."""
@@ -111,8 +110,7 @@ class Recorder:
         score = self.scorer.score(page)
         relevant = not page.noindex and passes(score.total, self.scorer.threshold or 0)
         self._run.add_visit(visit, page, score, relevant)
-        if relevant:
-            self.on_result(visit, page, score)
+        self.stored.add(page.url)
         return relevant
 
     def _log(

@@ -12,11 +12,12 @@ from scrapy.utils.datatypes import LocalCache
 
 from genrecrawl.crawl.credentials import ANONYMOUS
 from genrecrawl.crawl.items import header
-from genrecrawl.crawl.loop.state import CrawlState, logger
+from genrecrawl.crawl.loop.access import Access
+from genrecrawl.crawl.loop.supervisor import Supervisor, logger
 from genrecrawl.crawl.middlewares.politeness import retry_after_of
 from genrecrawl.crawl.middlewares.robots import RobotsMiddleware
 from genrecrawl.limits import MAX_REDIRECTS, MIB
-from genrecrawl.steering.pacing import SENDING_MARGIN
+from genrecrawl.steering.pacing import SENDING_MARGIN, Pacer
 from genrecrawl.text.urls import host_of, origin_of, resolve
 
 MAX_RESOURCE_BYTES = 8 * MIB
@@ -25,9 +26,11 @@ _SET_BY_SCRAPY = {"host", "cookie", "user-agent", "accept-encoding", "content-le
 
 
 class Resources:
-    def __init__(self, crawler: Crawler, crawl: CrawlState) -> None:
-        self._crawler = crawler
-        self._crawl = crawl
+    def __init__(
+        self, crawler: Crawler, access: Access, pacer: Pacer, supervisor: Supervisor
+    ) -> None:
+        self._crawler, self._access = crawler, access
+        self._pacer, self._supervisor = pacer, supervisor
         self._scripts: LocalCache[tuple[str, str], Response] = LocalCache(_MAX_CACHED_SCRIPTS)
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._last_response: LocalCache[str, float] = LocalCache(10_000)
@@ -56,9 +59,9 @@ class Resources:
         }
         address = resolve(url, None)
         for _ in range(MAX_REDIRECTS):
-            if address is None or not self._crawl.scope.admits(address, any_path=True):
+            if address is None or not self._access.scope.admits(address, any_path=True):
                 break
-            meta = {**self._crawl.request_meta(address), "download_maxsize": MAX_RESOURCE_BYTES}
+            meta = {**self._access.meta(address), "download_maxsize": MAX_RESOURCE_BYTES}
             # One site's script must not act or read with another site's credentials.
             meta[ANONYMOUS] = origin_of(address) != origin_of(page_url)
             response = await self._send(Request(address, None, method, kept, body, meta=meta))
@@ -70,7 +73,7 @@ class Resources:
         return None
 
     async def _send(self, request: Request) -> Response | None:
-        host, pacer = host_of(request.url), self._crawl.pacer
+        host, pacer = host_of(request.url), self._pacer
         if robots := self._crawler.get_downloader_middleware(RobotsMiddleware):
             if await robots.load(request.url):
                 self.note_response(request.url)
@@ -94,11 +97,11 @@ class Resources:
         except Exception as error:  # noqa: BLE001 (a download may raise anything)
             logger.info("Rendering goes on without %s: %r", request.url, error)
         if response and response.status in (403, 429, 503) and (wait := retry_after_of(response)):
-            self._crawl.pacer.hold(host, time.time() + wait, "Retry-After")
+            self._pacer.hold(host, time.time() + wait, "Retry-After")
         self.note_response(request.url)
         self._pause(host, 0)
         return response
 
     def _pause(self, host: str, ahead: float) -> None:
-        with self._crawl.transaction():
-            self._crawl.pacer.pause(host, time.time() + ahead)
+        with self._supervisor.transaction():
+            self._pacer.pause(host, time.time() + ahead)

@@ -1,1 +1,1 @@
-"""The spiders, which hand their work to the crawl's state."""
+"""The spiders, which hand their work to a `Job`."""

@@ -1,9 +1,9 @@
 """`genrecrawl crawl examples`: the crawl from pages of the kind that is wanted."""
 
-from genrecrawl.crawl.loop.from_examples import ExamplesCrawl
-from genrecrawl.crawl.spiders.base import FrontierSpider
+from genrecrawl.crawl.loop.from_examples import ExamplesGoal
+from genrecrawl.crawl.spiders.base import FocusedSpider
 
 
-class ExamplesSpider(FrontierSpider):
+class ExamplesSpider(FocusedSpider):
     name = "examples"
-    crawl_class = ExamplesCrawl
+    goal = ExamplesGoal

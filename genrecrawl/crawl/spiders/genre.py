@@ -1,9 +1,9 @@
 """`genrecrawl crawl genre`: the crawl from two lists of terms."""
 
-from genrecrawl.crawl.loop.from_terms import TermsCrawl
-from genrecrawl.crawl.spiders.base import FrontierSpider
+from genrecrawl.crawl.loop.from_terms import TermsGoal
+from genrecrawl.crawl.spiders.base import FocusedSpider
 
 
-class GenreSpider(FrontierSpider):
+class GenreSpider(FocusedSpider):
     name = "genre"
-    crawl_class = TermsCrawl
+    goal = TermsGoal

@@ -38,8 +38,10 @@ class SearchService(ABC):
 
     name: str
     least_gap: float  # seconds between two calls
+    hostname = ""  # of an address that the user gave
 
-    def __init__(self, notify: Callable[[str], None]) -> None:
+    def __init__(self, notify: Callable[[str], None], language: str = "en") -> None:
+        self.language = language
         self._notify = notify
         self._told: set[str] = set()
         self._first_page: dict[tuple[str, frozenset[str]], int] = {}
@@ -65,6 +67,10 @@ class SearchService(ABC):
             )
             return []
         return hits
+
+    def caveat(self) -> str:
+        """A sentence for the summary, if the answers so far seem to lack an engine's hits."""
+        return ""
 
     @abstractmethod
     def _ask(self, query: Query) -> list[Hit]: ...

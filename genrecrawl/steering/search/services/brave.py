@@ -24,9 +24,15 @@ MAX_QUERY_LENGTH = 400
 MAX_QUERY_WORDS = 50
 LONGEST_WAIT = 120.0  # a longer one means that the month's quota is spent
 # Brave refuses a language code that is not on its list, so others keep its default.
-LOCALES = {"pt": {"search_lang": "pt-br", "country": "BR"}} | {
-    code: {"search_lang": code} for code in ("de", "en", "es", "fr", "it", "nl", "ru")
-}
+_SAME_CODE = (
+    "ar bg bn ca cs da de el en es et eu fi fr gl gu he hi hr hu is it kn ko lt lv ml mr ms nb "
+    "nl pa pl ro ru sk sl sr sv ta te th tr uk vi"
+)
+_OTHER_CODE = {"ja": "jp", "nn": "nb", "no": "nb", "pt": "pt-br", "zh": "zh-hans"}
+LANGUAGES = {code: code for code in _SAME_CODE.split()} | _OTHER_CODE
+# The default is the United States.
+COUNTRIES = {code: code.upper() for code in ("de", "es", "fi", "fr", "it", "nl", "pl", "ru", "tr")}
+COUNTRIES |= {"da": "DK", "ja": "JP", "ko": "KR", "no": "NO", "pt": "BR", "sv": "SE", "zh": "CN"}
 
 
 class Brave(SearchService):
@@ -36,7 +42,7 @@ class Brave(SearchService):
     def __init__(
         self, base: str, *, language: str, user_agent: str, notify: Callable[[str], None]
     ) -> None:
-        super().__init__(notify)
+        super().__init__(notify, language)
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not key:
             raise UserError(
@@ -48,7 +54,7 @@ class Brave(SearchService):
             raise UserError(f"{KEY_VARIABLE} holds characters that no key has. Copy the key again.")
         headers = {"User-Agent": user_agent, "X-Subscription-Token": key}
         self.endpoint = Endpoint(self.name, base or ADDRESS, "/res/v1/web/search", headers)
-        self._locale = LOCALES.get(language, {})
+        self.hostname = self.endpoint.hostname
         self._last_page: dict[str, int] = {}
 
     def _ask(self, query: Query) -> list[Hit]:
@@ -60,7 +66,7 @@ class Brave(SearchService):
                 "count": PAGE_SIZE,
                 "offset": query.page - 1,
                 "text_decorations": "false",
-                **self._locale,
+                **_locale(self.language),
             }
         )
         _refuse_bad_key_or_quota(answer)
@@ -74,6 +80,11 @@ class Brave(SearchService):
             raise self.endpoint.not_understood()
         hits = hits_from(web["results"], url="url", snippet="description")
         return [Hit(hit.url, html.unescape(hit.title), html.unescape(hit.snippet)) for hit in hits]
+
+
+def _locale(language: str) -> dict[str, str]:
+    locale = {"search_lang": LANGUAGES.get(language), "country": COUNTRIES.get(language)}
+    return {name: value for name, value in locale.items() if value}
 
 
 def shortened(text: str) -> str:

@@ -1,11 +1,15 @@
 """One bounded GET to a search service, with each failure put into words."""
 
 import json
+import os
 import ssl
 import time
+from base64 import b64encode
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlencode, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote_to_bytes, urlencode, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 from genrecrawl.errors import UserError
 from genrecrawl.steering.pacing import retry_after
@@ -16,6 +20,7 @@ from genrecrawl.steering.search.services.base import (
     Refusal,
     SearchError,
 )
+from genrecrawl.text.urls import hostname_of, normalise, without_secrets
 
 MAX_ANSWER_BYTES = 4 * 1024 * 1024
 
@@ -47,32 +52,37 @@ class Endpoint:
                 f"The address of {service} is no http or https URL. "
                 f"Write it as in: -a search={service.lower()}:http://localhost:8888"
             )
-        login = unquote(parts.username or "").encode(), unquote(parts.password or "").encode()
-        self._login = login if any(login) else None
-        self._scheme, host = parts.scheme, parts.netloc.rpartition("@")[2]
-        root = f"{parts.scheme}://{host}{parts.path.rstrip('/').removesuffix(path)}"
+        if parts.username or parts.password:
+            self._headers["Authorization"] = _basic(parts)
+        self._scheme, self._host = parts.scheme, parts.netloc.rpartition("@")[2]
+        root = f"{parts.scheme}://{self._host}{parts.path.rstrip('/').removesuffix(path)}"
         self._url = root + path
+        self._own_parameters = dict(parse_qsl(parts.query))  # such as a gateway's token
+        self.hostname = hostname_of(normalise(root) or "")
         self.label = f"{service} at {root}"
 
     def get(self, parameters: Mapping[str, str | int]) -> Answer:
         """The answer, whatever its status."""
-        import requests
         import urllib3
 
+        query = urlencode({**self._own_parameters, **parameters}, errors="replace")
         deadline, body = time.monotonic() + self.timeout, b""
+        proxy = proxy_for(self._scheme, self._host)
         try:
-            with requests.get(
-                self._url,
-                params=urlencode(parameters, errors="replace"),
-                headers=self._headers,
-                auth=self._login,  # type: ignore[arg-type]  # bytes keep a password in UTF-8
-                timeout=self.timeout,
-                allow_redirects=False,  # a redirect could carry the key to another host
-                verify=ssl.get_default_verify_paths().cafile or True,  # the system's certificates
-                stream=True,
-            ) as response:
-                # requests limits neither the size of a body nor the time for all of it.
-                while chunk := response.raw.read1(65536, decode_content=True):
+            with (
+                _pool(proxy) as pool,
+                pool.request(
+                    "GET",
+                    f"{self._url}?{query}",
+                    headers=self._headers,
+                    timeout=self.timeout,
+                    retries=False,
+                    redirect=False,  # a redirect could carry the key to another host
+                    preload_content=False,
+                ) as response,
+            ):
+                # urllib3 limits neither the size of a body nor the time for all of it.
+                while chunk := response.read1(65536, decode_content=True):
                     if len(body := body + chunk) > MAX_ANSWER_BYTES:
                         raise SearchError(
                             f"{self.label} sent more than {MAX_ANSWER_BYTES >> 20} MB for one "
@@ -80,10 +90,9 @@ class Endpoint:
                         )
                     if time.monotonic() > deadline:
                         raise TimeoutError
-        except (OSError, UnicodeError, urllib3.exceptions.HTTPError) as error:
-            proxied = self._scheme in requests.utils.get_environ_proxies(self._url)
-            raise self._no_answer(error, proxied) from None
-        return Answer(response.status_code, response.headers, _json_object(body))
+        except (OSError, ValueError, urllib3.exceptions.HTTPError) as error:
+            raise self._no_answer(error, bool(proxy)) from None
+        return Answer(response.status, response.headers, _json_object(body))
 
     def data(self, answer: Answer) -> dict[str, Any]:
         """The JSON of a good answer. Any other gets the message that suits every service."""
@@ -99,7 +108,7 @@ class Endpoint:
                 answer.retry_after,
             )
         if 300 <= status < 400:
-            target = answer.headers.get("Location", "").partition("?")[0][:200]
+            target = without_secrets(answer.headers.get("Location", "")).partition("?")[0][:200]
             raise SearchError(
                 f"{self.label} redirects to {target!r}. Give its final address in -a search=."
             )
@@ -130,7 +139,12 @@ class Endpoint:
                 f"{self.label} timed out after {self.timeout:g} s. Try later, or {OTHER_WAYS}.",
                 PAUSE_SECONDS,
             )
-        cause = str(getattr(reason, "strerror", None) or reason)[:120].strip()
+        if isinstance(reason, ssl.SSLCertVerificationError):
+            return SearchError(
+                f"{self.label} has a bad TLS certificate: {reason.verify_message}. To trust it, "
+                "name its own or its authority's PEM file in the environment variable SSL_CERT_FILE."
+            )
+        cause = without_secrets(str(getattr(reason, "strerror", None) or reason))[:120].strip()
         if proxied:
             cure = f"Check the proxy in {self._scheme}_proxy, or name the service in no_proxy"
         else:
@@ -138,6 +152,39 @@ class Endpoint:
         return SearchError(
             f"Cannot reach {self.label}: {cause}. {cure}; or {OTHER_WAYS}.", retry_after=1.0
         )
+
+
+def proxy_for(scheme: str, host: str) -> str | None:
+    """The one that the environment names."""
+    proxies = {} if proxy_bypass(host) else getproxies()
+    proxy = proxies.get(scheme) or proxies.get("all")
+    return proxy and (proxy if "://" in proxy else f"http://{proxy}")
+
+
+def _pool(proxy: str | None) -> Any:
+    import urllib3
+
+    tls = _checked_tls(os.environ.get("SSL_CERT_FILE"))
+    if not proxy:
+        return urllib3.PoolManager(ssl_context=tls)
+    parts = urlsplit(proxy)
+    login = {"Proxy-Authorization": _basic(parts)} if parts.username else None
+    return urllib3.ProxyManager(without_secrets(proxy), proxy_headers=login, ssl_context=tls)
+
+
+@cache
+def _checked_tls(_trusted_file: str | None) -> ssl.SSLContext:
+    """The authorities that a crawl trusts: the system's or SSL_CERT_FILE's, and Mozilla's."""
+    import certifi
+
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    return context
+
+
+def _basic(address: SplitResult) -> str:
+    login = unquote_to_bytes(f"{address.username or ''}:{address.password or ''}")
+    return f"Basic {b64encode(login).decode()}"
 
 
 def _json_object(body: bytes) -> dict[str, Any] | None:

@@ -8,6 +8,7 @@ from genrecrawl.steering.search.services.brave import Brave
 from genrecrawl.steering.search.services.metasearch import Ddgs
 from genrecrawl.steering.search.services.searxng import Searxng
 from genrecrawl.terminal import warn
+from genrecrawl.text.urls import without_secrets
 
 SERVICES: dict[str, Callable[..., SearchService]] = {
     "searxng": Searxng,
@@ -32,3 +33,11 @@ def open_service(
     if name not in SERVICES:
         raise unknown_name("search service", name, [*SERVICES, "none"])
     return SERVICES[name](detail.strip(), language=language, user_agent=user_agent, notify=notify)
+
+
+def public_choice(argument: str) -> str:
+    """The same without its password or key, even if the address was given without `http://`."""
+    name, _, detail = argument.partition(":")
+    address = detail.strip() if "://" in detail else f"http://{detail.strip()}"
+    public = without_secrets(address)
+    return argument if public == address else f"{name}:{public}"

@@ -22,18 +22,18 @@ class Searxng(SearchService):
     def __init__(
         self, base: str, *, language: str, user_agent: str, notify: Callable[[str], None]
     ) -> None:
-        super().__init__(notify)
+        super().__init__(notify, language)
         if not base:
             raise UserError(
                 "SearXNG needs the address of an instance, "
                 "as in: -a search=searxng:http://localhost:8888"
             )
         self.endpoint = Endpoint(self.name, base, "/search", {"User-Agent": user_agent})
-        self._language = language
+        self.hostname = self.endpoint.hostname
 
     def _ask(self, query: Query) -> list[Hit]:
         answer = self.endpoint.get(
-            {"q": query.text, "format": "json", "pageno": query.page, "language": self._language}
+            {"q": query.text, "format": "json", "pageno": query.page, "language": self.language}
         )
         if answer.status == 401:
             raise SearchError(

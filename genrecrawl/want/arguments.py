@@ -1,40 +1,21 @@
-"""A spider's `-a` arguments and settings, checked before anything is made or fetched."""
+"""A spider's `-a` arguments, checked before anything is made or fetched."""
 
 import math
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from typing import Any
 
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.want.lists import parse_answer
-from genrecrawl.want.spec import Options
 
 _SECONDS = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
-
-
-@dataclass(frozen=True)
-class CrawlSettings:
-    user_agent: str
-    delay: float
-    timeout: float
-    retries: int
-    max_wait: float  # seconds to wait for a host when nothing else is left
-    depth_limit: int
-    full_items: bool
-    runs_dir: str | None
-    job_dir: str | None
-    redis_url: str | None
-    lease_seconds: int
-    options: Options
-    semantic_model: str | None
 
 
 class Arguments:
     def __init__(self, given: Mapping[str, Any], known: Collection[str]) -> None:
         # scrapyd passes its own, such as `_job`; a program may pass lists and paths.
         self.values = {
-            name: ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            name: _as_text(value, ";" if name == "where" else ",")
             for name, value in given.items()
             if not name.startswith("_") and value is not None
         }
@@ -82,3 +63,7 @@ class Arguments:
         if answer is None:
             raise UserError(f"{name}={value} is not a switch. Give yes or no.")
         return answer
+
+
+def _as_text(value: Any, separator: str) -> str:
+    return separator.join(map(str, value)) if isinstance(value, list | tuple) else str(value)
