@@ -13,7 +13,8 @@ class Component:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        assert isinstance(spider := crawler.spider, FrontierSpider)
+        spider = crawler.spider
+        assert isinstance(spider, FrontierSpider)
         known = {"crawler": crawler, "job": spider.job, "fetches": spider.fetches}
         known |= vars(spider.job.parts)
         return cls(**{name: known[name] for name in signature(cls).parameters})

@@ -138,7 +138,7 @@ class DraftFileStorage(FileFeedStorage):
 
 
 class _Draft(io.FileIO):
-    """A file without a name. It keeps its first error for `store`, and has no buffer to hide one."""
+    """A file without a name or a buffer. It keeps its first error for `store`."""
 
     error: OSError | None = None
 

@@ -1,6 +1,6 @@
 import asyncio
 
-from genrecrawl.crawl import batching
+from genrecrawl.crawl.loop import batching
 
 
 def test_half_the_leases_leave_together_and_a_cancelled_one_holds_up_none(monkeypatch):

@@ -1,52 +1,25 @@
-"""What other programs rely on: the components' paths, subclasses of the spiders, and the stats."""
+"""What other programs rely on: subclasses of the spiders, and the stats."""
 
 import json
 import weakref
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from scrapy.exceptions import DropItem
-from scrapy.utils.misc import load_object
 
 from genrecrawl.api import GenreSpider
-from genrecrawl.crawl.pipelines import ResultPipeline
+from genrecrawl.crawl.pipelines import StoringPipeline
 from genrecrawl.steering.fetch import FetchResult
 from tests.support import processes
 from tests.support.crawls import TERMS, recipe
 from tests.support.pages import read_visit
 from tests.support.sites import Reply, html, in_turn, redirect
 
-FIRST_RELEASE_PATHS = """
-    addon.Addon loader.Loader lifecycle.Lifecycle scheduler.FrontierScheduler
-    handler.PageDownloadHandler feeds.SafeCsvExporter
-    middlewares.guards.ScopeMiddleware middlewares.guards.AddressMiddleware
-    middlewares.guards.ContentTypeMiddleware middlewares.guards.BudgetMiddleware
-    middlewares.robots.RobotsMiddleware middlewares.rendering.RenderingMiddleware
-    middlewares.cookies.CookiesMiddleware middlewares.proxy.ProxyMiddleware
-    middlewares.politeness.PolitenessMiddleware
-    pipelines.ScoringPipeline pipelines.LogPipeline
-    pipelines.FrontierPipeline pipelines.ResultPipeline
-"""
-
-
-@pytest.mark.parametrize("path", FIRST_RELEASE_PATHS.split())
-def test_a_component_path_of_the_first_release_loads(path):
-    assert isinstance(load_object(f"genrecrawl.crawl.{path}"), type)
-
-
-class DropsStoredItems:
-    def process_item(self, item):
-        if getattr(item, "page", None) and item.page.url.endswith("/plain"):
-            raise ValueError("broken on purpose")
-        return item
-
 
 class OwnSpider(GenreSpider):
     name = "own"
-    custom_settings = {  # noqa: RUF012
-        "DEPTH_LIMIT": 1,
-        "ITEM_PIPELINES": {f"{__name__}.DropsStoredItems": 10.25},
-    }
+    custom_settings = {"DEPTH_LIMIT": 1}  # noqa: RUF012
 
     def closed(self, reason):
         Path("stats.json").write_text(json.dumps(self.crawler.stats.get_stats(), default=str))
@@ -94,5 +67,40 @@ def test_a_page_is_freed_at_once_though_scrapy_keeps_its_item():
     assert page.markdown
     del page
     with pytest.raises(DropItem):
-        ResultPipeline(None, None).process_item(item)
+        StoringPipeline(SimpleNamespace(store=lambda item: None)).process_item(item)
     assert freed() is None
+
+
+class AddsFields(GenreSpider):
+    name = "adds"
+
+    def own_fields(self, response):
+        if response.url.endswith("/broken"):
+            raise ValueError("broken on purpose")
+        return {"heading": response.css("title::text").get(), "path": Path("a")}
+
+
+class Parses(GenreSpider):
+    name = "parses"
+
+    def parse(self, response):
+        yield {}
+
+
+def test_a_spiders_own_fields_are_in_every_row(serve, scrapy, command, tmp_path):
+    site = serve({"/": recipe("a", ["/broken", "/x"]), "/broken": recipe("b"), "/x": html("Golf")})
+    settings, arguments = {"SPIDER_MODULES": __name__}, {"seeds": site.url(), "run": "r", **TERMS}
+    ended = scrapy(*processes.crawl_arguments("adds", settings, **arguments), "-O", "feed.jsonl")
+    assert "own_fields failed" in ended.stderr
+    command("export", tmp_path / "r", "--all", "-o", tmp_path / "all.jsonl")
+    for name, more in ("feed", {}), ("all", {site.url("/x"): "a"}):
+        rows = list(map(json.loads, (tmp_path / f"{name}.jsonl").read_text().splitlines()))
+        expected = {site.url(): "a", site.url("/broken"): None, **more}
+        assert {row["url"]: row["path"] for row in rows} == expected
+        assert "Bread recipe a" in [row["heading"] for row in rows]
+
+
+def test_overriding_parse_names_the_hook(scrapy):
+    ended = scrapy(*processes.crawl_arguments("parses", {"SPIDER_MODULES": __name__}, **TERMS))
+    assert ended.returncode == 2
+    assert "own_fields(self, response)" in ended.stderr

@@ -2,9 +2,12 @@
 
 import gzip
 import json
+import random
 import ssl
+import zlib
 from datetime import UTC, datetime
 
+import brotli
 import pytest
 import trustme
 
@@ -110,19 +113,48 @@ def tls(authority, names=("127.0.0.1",), **options):
 
 
 @pytest.mark.parametrize("robots", [0, 1])
-def test_a_bad_certificate_is_named_when_certificates_are_checked(serve, crawl, authority, robots):
+def test_certificates_are_checked_and_a_bad_one_is_named(serve, crawl, authority, robots):
     trusted, env = authority
     expired = tls(trusted, not_after=datetime(2001, 1, 1, tzinfo=UTC))
     nameless = tls(trusted, ["me@other.example"])
     contexts = tls(trusted), tls(trustme.CA()), expired, nameless, tls(trusted, ["other.example"])
     good, *bad = (serve({"/": recipe()}, tls=context) for context in contexts)
     misnamed = bad.pop().url().replace("127.0.0.1", "localhost")
-    settings = {"DOWNLOAD_VERIFY_CERTIFICATES": 1, "ROBOTSTXT_OBEY": robots, "RETRY_TIMES": 0}
+    settings = {"ROBOTSTXT_OBEY": robots, "RETRY_TIMES": 0}
     ended = crawl(good, *bad, misnamed, settings=settings, env=env)
     assert crawl.pages() == [good.url()]
-    assert ended.stderr.count("bad TLS certificate") == 3 or "certificate (4)" in ended.stderr
+    [trust] = [line for line in ended.stderr.splitlines() if line.startswith("Trust:")]
+    assert all(site.host in trust for site in bad)
+    assert misnamed.split("/")[2] in trust
+    assert "SSL_CERT_FILE" in trust
     assert "Traceback" not in ended.stderr
     assert not any(site.log for site in bad)
+
+
+def test_a_host_that_was_not_trusted_is_crawled_once_it_is(serve, crawl, authority):
+    trusted, env = authority
+    site, other = (serve({"/": recipe()}, tls=tls(issuer)) for issuer in (trusted, trustme.CA()))
+    assert "SSL_CERT_FILE" in crawl(site, other, status=2).stderr
+    crawl(site, other, env=env)
+    assert crawl.pages() == [site.url()]
+    crawl(site, other, settings={"DOWNLOAD_VERIFY_CERTIFICATES": 0})
+    assert crawl.pages() == [site.url(), other.url()]
+
+
+def test_a_packed_body_that_was_cut_is_marked(serve, crawl):
+    def packed(name, pack, coding, share):
+        body = pack(recipe(name).replace("</p>", f" {random.randbytes(9000).hex(' ')}").encode())
+        return Reply(body[: int(len(body) * share)], headers={"Content-Encoding": coding})
+
+    codings = {"gzip": gzip.compress, "deflate": zlib.compress, "br": brotli.compress}
+    routes = {
+        f"/{coding}-{share}": packed(coding, pack, coding, share)
+        for coding, pack in codings.items()
+        for share in (0.7, 1)
+    }
+    crawl(*map(serve(routes).url, routes))
+    marks = {row["url"].rpartition("/")[2]: row["truncated"] for row in crawl.results(True)}
+    assert marks == {path[1:]: path.endswith("0.7") for path in routes}
 
 
 def test_credentials_reach_their_host_alone_and_are_kept_nowhere(serve, crawl, authority):
@@ -136,7 +168,11 @@ def test_credentials_reach_their_host_alone_and_are_kept_nowhere(serve, crawl, a
     file = crawl.folder / "credentials.toml"
     lines = [f'{name} = "{value}"' for name, value in headers.items()]
     file.write_text("\n".join(f'["{s.host}"]\n' + "\n".join(lines) for s in (own, forged, plain)))
-    settings = {"GENRECRAWL_CREDENTIALS": file, "LOG_LEVEL": "DEBUG"}
+    settings = {
+        "GENRECRAWL_CREDENTIALS": file,
+        "LOG_LEVEL": "DEBUG",
+        "DOWNLOAD_VERIFY_CERTIFICATES": 0,
+    }
     ended = crawl(own, other, forged, plain, settings=settings, env=env)
     assert {seen.headers["Authorization"] for seen in own.log + plain.log} == {"Bearer s3cret"}
     assert own.log[-1].headers["Cookie"] == "id=s3cret; renewed=new"

@@ -9,12 +9,12 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pytest
 
-from genrecrawl.crawl.loop.arguments import Arguments
 from genrecrawl.crawl.monitor.plan import MonitorOptions
 from genrecrawl.errors import UserError
 from genrecrawl.published.revisit.adaptive import AdaptiveRevisits
 from genrecrawl.store.history import History, summary
 from genrecrawl.store.run import Run
+from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.topic import Topic
 from tests.support import processes
 from tests.support.sites import Reply, in_turn, redirect

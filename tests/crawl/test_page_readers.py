@@ -1,19 +1,12 @@
 """`workers=N`: the same run, with the pages parsed in other processes."""
 
 import os
-import pickle
 import signal
 import subprocess
 
 import pytest
 
-from genrecrawl.crawl.loop.page_readers import Needs, read_ahead
-from genrecrawl.methods import build_policy, build_scorer
-from genrecrawl.steering.steering import Steering
 from genrecrawl.store.run import Run
-from genrecrawl.store.sqlite_frontier import SqliteFrontier
-from genrecrawl.want.spec import Spec
-from genrecrawl.want.topic import Topic
 from tests.support import processes
 from tests.support.crawls import recipe
 from tests.support.services import wait_until
@@ -68,18 +61,3 @@ def test_a_killed_worker_loses_no_page(serve, crawl):
 def test_too_many_workers_are_refused(serve, crawl):
     ended = crawl(serve({}), workers=500, status=2)
     assert "workers=500 is too many" in ended.stderr
-
-
-def test_a_page_that_was_read_ahead_is_not_parsed_again():
-    spec = Spec(Topic("bread", genre=("recipe",), content=("bread",)))
-    scorer, frontier, url = build_scorer(spec), SqliteFrontier.in_memory(), "http://a.test/rye"
-    steering = Steering(frontier, scorer, build_policy("adaptive", spec, scorer), routes=True)
-    body = recipe("rye", ["/wheat", "/de/roggen", "#/top"]).encode()
-    read = read_ahead(url, url, 200, {"content-type": "text/html"}, body, Needs(True, True, True))
-    _, page = pickle.loads(pickle.dumps(read))
-    steering.seed([url])
-    steering.arrive(frontier.lease(0), page, scorer.score(page))
-    assert frontier.queued() >= 2
-    assert page.feeds == []
-    assert "tree" not in vars(page)
-    assert "Knead the bread" in page.markdown

@@ -55,4 +55,5 @@ def test_only_sites_with_a_result_are_asked_and_only_if_they_allow_it(serve, cra
     crawl(*sites)
     assert [asked(site) for site in sites] == [0, 0, 1, 1, 1]
     assert sloppy.paths == ["/"]
-    assert [row["url"] for row in crawl.results() if row["opt_out"]] == [moved.url()]
+    reserved = {row["url"]: row["opt_out"] for row in crawl.results() if row["opt_out"]}
+    assert reserved == {closed.url(): ["tdmrep.json:barred"], moved.url(): ["tdm-reservation"]}

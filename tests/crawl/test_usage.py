@@ -187,3 +187,44 @@ def test_a_dead_seed_does_not_hold_up_refining(serve, crawl):
     ended = crawl(site, dead, refine="pln", max_pages=2, max_relevant=1)
     assert "Refined the topic" in ended.stderr
     assert crawl.pages() == [site.url()]
+
+
+def test_a_seed_without_a_page_is_named_and_no_internal_name_is(serve, crawl):
+    site = serve({"/": recipe("a", ["/b"])})
+    ended = crawl(site.url("/typo"), site, max_pages=2)
+    assert f"{site.url('/typo')} (HTTP 404)" in ended.stderr
+    assert "Stopped: the budget of 2 requests is spent.\n" in ended.stderr
+
+
+def test_search_that_is_down_is_no_sign_that_nothing_is_left(serve, crawl):
+    ended = crawl(serve({"/": recipe("a")}), search=f"searxng:http://127.0.0.1:{free_port()}")
+    assert "Cannot reach SearXNG" in ended.stderr.partition("Stopped")[2]
+    assert "no more" not in ended.stderr
+
+
+def test_a_users_topic_file_in_the_run_is_never_overwritten(serve, crawl):
+    crawl.path.mkdir()
+    (own := crawl.path / "topic.toml").write_text(text := '# my notes\ncontent = ["bread"]\n')
+    ended = crawl(serve({"/": recipe("a")}), topic=own, refine="pln")
+    assert own.read_text() == text
+    assert "topic-2.toml" in ended.stderr
+
+
+def test_conditions_columns_and_hosts_shape_the_crawl(serve, crawl):
+    site = serve({"/": recipe("a", ["/b", "http://other.test/"]), "/b": recipe("b")})
+    given = {"where": "host != other.test; words > 100000", "columns": "rating"}
+    assert "words > 100000" in crawl(site, **given).stderr.partition("Found")[2]
+    assert (list(crawl.visits()), crawl.results()) == ([site.url(), site.url("/b")], [])
+    crawl(site, where="words > 1")
+    assert [row["rating"] for row in crawl.results()] == [None, None]
+
+
+def test_a_crawl_that_is_stopped_while_it_learns_keeps_its_seeds_and_topic(serve, crawl, scrapy):
+    site = serve({"/": recipe("a"), "/robots.txt": lambda request: site.closing.wait(60) and None})
+    process = crawl.start(site, refine="pln")
+    processes.eventually(lambda: site.log)
+    process.kill()
+    processes.finish(process)
+    del site.routes["/robots.txt"]
+    assert "Refined" in scrapy(*processes.crawl_arguments(run=crawl.path)).stderr
+    assert crawl.pages() == [site.url()]

@@ -85,7 +85,7 @@ def untrusted(parts: Parts) -> str:
     """The hosts whose certificates failed the check, and the way to trust them."""
     hosts = _some(sorted(parts.access.untrusted_hosts), 10)
     return hosts and (
-        f"{BAD_CERTIFICATE} at {hosts}. To trust it, name its own or its authority's PEM file in "
+        f"{BAD_CERTIFICATE} at {hosts}. To trust it, name its or its authority's PEM file in "
         "the environment variable SSL_CERT_FILE. To check none: -s DOWNLOAD_VERIFY_CERTIFICATES=0"
     )
 

@@ -98,7 +98,7 @@ class FrontierSpider(Spider):
         try:
             own = dict(self.own_fields(response.replace(cls=HtmlResponse)) or {})
             own = json.loads(json.dumps(own, default=str))
-        except Exception:  # the user's mistake must not cost the page
+        except Exception:  # noqa: BLE001 (the user's mistake must not cost the page)
             self.job.parts.stats.count("own_fields_errors")
             self._hook_errors += 1
             if self._hook_errors <= MOST_TRACEBACKS:

@@ -99,3 +99,10 @@ def test_a_long_query_is_cut_between_terms(terms):
     assert len(short.split()) <= 50
     assert query.startswith(short)
     assert set(short.split(" OR ")) <= set(terms)
+
+
+@pytest.mark.parametrize(("language", "sent"), [("pl", "pl"), ("ja", "jp"), ("cy", None)])
+def test_the_language_is_sent_by_braves_name_for_it(api, brave, language, sent):
+    api.answer, brave.language = lambda _: page(more=True), language
+    brave.search(Query("tea"))
+    assert api.requests[0].parameters.get("search_lang") == sent

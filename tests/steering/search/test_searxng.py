@@ -1,8 +1,10 @@
 import itertools
 import socket
+import ssl
 import traceback
 
 import pytest
+import trustme
 
 from genrecrawl.errors import UserError
 from genrecrawl.steering.policy import Hit, Query
@@ -179,3 +181,21 @@ def test_a_bad_argument_is_refused(argument, words):
 
 def test_none_is_no_service():
     assert service("none") is None
+
+
+def test_a_token_in_the_address_is_sent(api):
+    api.answer = lambda _: results("http://a.example/")
+    service(f"searxng:{api.url}/?token=T").search(Query("tea"))
+    assert api.requests[0].parameters["token"] == "T"
+
+
+def test_the_certificate_is_checked(serve, tmp_path, monkeypatch):
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(context)
+    site = serve({"*": '{"results": [{"url": "http://a.example/"}]}'}, tls=context)
+    monkeypatch.setenv("no_proxy", "*")
+    with pytest.raises(SearchError, match="SSL_CERT_FILE"):
+        service(f"searxng:{site.url()}").search(Query("tea"))
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    assert service(f"searxng:{site.url()}").search(Query("tea"))

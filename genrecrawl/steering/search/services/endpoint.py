@@ -142,7 +142,7 @@ class Endpoint:
         if isinstance(reason, ssl.SSLCertVerificationError):
             return SearchError(
                 f"{self.label} has a bad TLS certificate: {reason.verify_message}. To trust it, "
-                "name its own or its authority's PEM file in the environment variable SSL_CERT_FILE."
+                "name its or its authority's PEM file in the environment variable SSL_CERT_FILE."
             )
         cause = without_secrets(str(getattr(reason, "strerror", None) or reason))[:120].strip()
         if proxied:
