@@ -21,6 +21,11 @@ ARGUMENTS = {
         ),
         "broader": "count a SKOS term as its category this many levels up",
     },
+    "The table: genre and examples": {
+        "exclude": "leave out pages that are about these, or that list them as ingredients",
+        "where": 'conditions on fields and columns, such as "price < 50; rating >= 4"',
+        "columns": "more columns, in your own words",
+    },
     "Where and how long: genre and examples": {
         "run": "the run's folder; an existing run is resumed (default: runs/TOPIC-TIME)",
         "seeds": "where to start: URLs, or a file of them (default: the topic's)",
@@ -59,6 +64,7 @@ ARGUMENTS = {
         "compare": "text (default: the title and main text) or bytes (all but whitespace)",
         "mode": "published visits the same 100 random pages of each server, once a UTC day",
         "now": "take this date for the time of the call, for tests; delays keep real time",
+        "seeds": "URLs with the passwords or tokens that the crawl was given",
         "allow, deny, render, sitemaps": "as the crawl had them, unless given",
     },
 }

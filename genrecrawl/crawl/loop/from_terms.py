@@ -55,7 +55,7 @@ class TermsGoal(Goal):
         if resumed and spec:
             if _essence(topic) not in (_essence(original or spec.topic), _essence(spec.topic)):
                 raise mismatch(resumed, f"the topic {(original or spec.topic).name!r}")
-            table = {name: getattr(topic, name) for name in _OF_THE_TABLE}
+            table = {name: given for name in _OF_THE_TABLE if (given := getattr(topic, name))}
             self.spec = replace(spec, topic=replace(spec.topic, **table))
             return
         build_scorer(self._spec)  # refuses bad weights

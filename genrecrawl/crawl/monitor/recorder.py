@@ -8,6 +8,7 @@ from genrecrawl.judge.contract import Scorer, passes
 from genrecrawl.methods import build_scorer
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Visit
+from genrecrawl.results.changes import changed_fields
 from genrecrawl.store.history import Event, History, Revisit
 from genrecrawl.store.run import Run
 
@@ -69,7 +70,7 @@ class Recorder:
         url, back = answer.url, not self._has_page(answer.url)
         latest = self._history.latest(url)
         # A new noindex must take the page out of the export, though its text is the same.
-        changed = latest is None or self._flipped_noindex(page) or self._differs(latest, answer)
+        changed = latest is None or self._flipped_noindex(page) or self._has_changed(latest, answer)
         if not (changed or back):
             return self._log(url, answer, Event.UNCHANGED, seen=True)
         old = self._history.keep_version(url)
@@ -95,7 +96,7 @@ class Recorder:
         if not self._has_page(target):
             self._store(answer, page, in_place_of=url)
             new = self._history.keep_version(target)
-            versions = (old, new) if latest and self._differs(latest, answer) else None
+            versions = (old, new) if latest and self._has_changed(latest, answer) else None
             labels = self._run.labels()
             if url in labels and target not in labels:
                 self._run.set_labels({url: None, target: labels[url]})
@@ -131,6 +132,13 @@ class Recorder:
         """The visit, with the way by which the crawl first found that URL."""
         first = self._run.visit(url) or visit
         return replace(visit, source=first.source, found_on=first.found_on, depth=first.depth)
+
+    def _has_changed(self, old: Visit, new: Visit) -> bool:
+        """In its text, or in a field such as its price, which may stand in markup alone."""
+        if self._differs(old, new):
+            return True
+        topic = self._run.spec.topic if self._run.spec else None
+        return old.body != new.body and bool(changed_fields(old, new, topic))
 
     def _flipped_noindex(self, page: Page) -> bool:
         stored = self._run.stored_page(page.url)

@@ -1,0 +1,3 @@
+"""Moved to `genrecrawl.want.arguments`."""
+
+from genrecrawl.want.arguments import Arguments as Arguments
