@@ -68,8 +68,8 @@ class Condition:
         is_missing = value is None or value in ("", [], ())
         if self.value == PRESENT:
             return is_missing == (self.operator == "!=")
-        if is_missing:
-            return None
+        if is_missing:  # a page of no known kind is no recipe
+            return True if (self.column, self.operator) == ("kind", "!=") else None
         if isinstance(value, date):
             value = value.isoformat()
         period = self.value if isinstance(self.value, str) else f"{self.value:g}{self.unit}"

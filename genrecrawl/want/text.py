@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from genrecrawl.errors import UserError
-from genrecrawl.page.charsets import decode
+from genrecrawl.page.charsets import decode_file
 from genrecrawl.terminal import warn
 
 MAX_FILE_BYTES = 50_000_000
@@ -29,7 +29,7 @@ def read_text(path: str | Path, limit: int = MAX_FILE_BYTES) -> str:
     for start, kind in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise UserError(f"{path} is {kind}. Save it as plain text or CSV.")
-    text, charset = decode(data, legacy=["cp1252"])
+    text, charset = decode_file(data)
     text = text.rstrip("\x00\x1a")
     if "\x00" in text:
         raise UserError(f"{path} is not text. Save it as plain text or CSV.")

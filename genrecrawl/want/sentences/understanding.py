@@ -9,7 +9,7 @@ from functools import cache
 from string import ascii_lowercase
 
 from genrecrawl.errors import UserError
-from genrecrawl.text.language import detect_language
+from genrecrawl.text.language import detect_language, guess_language
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.segments import HAN, HIRAGANA, KATAKANA
 from genrecrawl.text.terms import content_words
@@ -17,11 +17,14 @@ from genrecrawl.text.tokens import words
 from genrecrawl.text.vectors import word_pieces
 from genrecrawl.want.conditions import Condition
 from genrecrawl.want.dates import day_range
+from genrecrawl.want.sentences.amounts import take_amounts, take_states
 from genrecrawl.want.sentences.draft import Draft
-from genrecrawl.want.sentences.lexicon import LISTED, WITHOUT_SPACES
-from genrecrawl.want.sentences.limits import take_limits
-from genrecrawl.want.sentences.phrases import Phrases
-from genrecrawl.want.sentences.tokens import is_own_name, tokenize
+from genrecrawl.want.sentences.lexicon import LISTED, WITHOUT_SPACES, is_name_in
+from genrecrawl.want.sentences.lists import take_columns, take_exclusions
+from genrecrawl.want.sentences.origins import take_authors, take_hosts, take_languages
+from genrecrawl.want.sentences.periods import take_dates, take_periods
+from genrecrawl.want.sentences.phrases import take_kinds, take_subject
+from genrecrawl.want.sentences.tagging import Tagged
 from genrecrawl.want.text import shorten
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import plain_words, read_languages, split_terms
@@ -47,9 +50,7 @@ def understand(
     spoken = _language(text)
     typos = _typos(text, spoken)
     draft = Draft(_respelt(text, typos), spoken, today or date.today())
-    take_limits(draft, {token.kind for token in tokenize(draft)})
-    Phrases(draft).take()
-
+    _read(draft)
     kinds = split_terms(kind) or draft.kinds
     # The dictionary lacks most jargon, so a word that it corrects is also looked for as typed.
     typed = {right: wrong for wrong, right in typos.items()}
@@ -76,6 +77,18 @@ def understand(
     return topic
 
 
+def _read(draft: Draft) -> None:
+    """Each step takes its part out of the sentence. The subject is what remains."""
+    draft.mentioned = {token.kind for token in Tagged(draft).tokens if token.kind}
+    for take in take_hosts, take_languages, take_periods, take_dates, take_states, take_amounts:
+        take(draft)
+    take_authors(draft)
+    tagged = Tagged(draft)
+    tagged.settle()
+    for take_phrases in take_columns, take_exclusions, take_kinds, take_subject:
+        take_phrases(tagged)
+
+
 def _language(text: str) -> str:
     """Detectors go wrong on so few words, so the language whose lists explain most of them wins."""
     if re.search(f"[{HIRAGANA}{KATAKANA}]", text):
@@ -91,15 +104,16 @@ def _language(text: str) -> str:
     is_unlisted = detected and detected not in LISTED and fits[best] < 2
     if detected and is_unlisted and len(text.split()) > len(content_words(text, detected)):
         return detected
-    return best if fits[best] >= 1 else "en"
+    return best if fits[best] >= 1 else (not text.isascii() and guess_language(text)) or "en"
 
 
 def _fit(text: str, language: str) -> float:
     draft, fit = Draft(text.lower(), language, date.min), 0.0
-    for tag, start, end, kind in tokenize(draft):
+    for tag, start, end, kind in Tagged(draft).tokens:
         phrase = draft.text[start:end]
         if tag == "K":
-            fit += 1.5 * is_own_name(phrase, kind, language)
+            is_borrowed = language != "en" and is_name_in("en", phrase, kind)
+            fit += 1.5 * (is_name_in(language, phrase, kind) and not is_borrowed)
         elif tag != "W" and phrase[0].isalpha():
             fit += len(phrase.split()) * (0.5 if tag == "s" else 1)
     limits = "{less}|{more}|{at_least}|{at_most}|{between}|{last}|{after}|{before}|{since}"
