@@ -89,7 +89,7 @@ def _has_failed(report: Report | None) -> bool:
 
 def _finish(archives: list[Archive], output: Output) -> Summary:
     reports = {report.address: report for report in merge_copies(output)}
-    named = [reports.pop(archive.name, None) or Report(archive.name) for archive in archives]
+    named = [reports.pop(archive.name, Report(archive.name)) for archive in archives]
     others = [replace(report, problem="", errors=[]) for report in reports.values() if report.kept]
     return Summary(named + others, len(archives), len(others))
 

@@ -127,6 +127,8 @@ class ParquetWriter(writers.ParquetWriter):
     This one knows the types of those fields. It takes the same arguments.
     """
 
+    schema: Any
+
     def _write(self, document: dict[str, Any], file_handler: IO[bytes], filename: str) -> None:
         if self.schema is None:
             self.schema = _schema_like(document)
