@@ -43,7 +43,8 @@ def read(
         logger.exception("Could not read %s", response.url)
         return _FAILED
     if needs_reading is None or needs_reading(page):
-        return read_document(document, links=links)
+        page = read_document(document, links=links)
+        return page if page.blocks or page.fingerprint else _FAILED
     try:
         return page if discard else _glance(page, document, links)
     except Exception:

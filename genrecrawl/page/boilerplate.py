@@ -1,6 +1,6 @@
 """What a page's markup itself says about its parts: menu, notice, advert, or nothing."""
 
-import re
+from collections import defaultdict
 from enum import IntFlag
 from functools import lru_cache
 from itertools import pairwise, repeat
@@ -9,9 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from selectolax.lexbor import LexborNode
 
 from genrecrawl.page.consent import is_notice, speaks_of_cookies, unnamed_notices
-from genrecrawl.page.layout import HEADINGS, Integers, Layout
+from genrecrawl.page.hiding import Attributes, Styles, can_be_opened
+from genrecrawl.page.layout import HEADINGS, Box, Integers, Layout
 
 Mask = NDArray[np.bool_]
 
@@ -78,7 +80,6 @@ _LOWER_CASE = bytes(
     b if chr(b) in f"{ascii_lowercase}{digits}<\0" else 32 for b in bytes(range(256)).lower()
 )
 _JOINERS = b"-_0123456789"
-_INVISIBLE_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 
 _ADVERT_LABELS = frozenset(
     {"advertisement", "advertisements", "sponsored", "anzeige", "werbung", "publicidad"}
@@ -110,10 +111,10 @@ class Marks(NamedTuple):
         return ~self.has(Mark.NOTICE | Mark.MENU)
 
 
-def read_marks(layout: Layout, title: str) -> Marks:
+def read_marks(layout: Layout, title: str, styles: Styles) -> Marks:
     numbers: dict[str, int] = {}
     names = np.array(
-        [numbers.setdefault(name, len(numbers)) for name in _box_names(layout)], np.intp
+        [numbers.setdefault(name, len(numbers)) for name in _box_names(layout, styles)], np.intp
     )
     # All names are split at once, which is several times quicker.
     joined = " \0 ".join(numbers).encode()
@@ -137,18 +138,55 @@ def read_marks(layout: Layout, title: str) -> Marks:
     return Marks(names, words, word_names, blocks)
 
 
-def _box_names(layout: Layout) -> list[str]:
+def _box_names(layout: Layout, styles: Styles) -> list[str]:
     """Inside a <nav> only the tags are read, as no name would make a menu's parts content."""
-    names, menu_end = [], 0
-    for box in layout.boxes:
+    names, menu_end, sections = [], 0, _named_after_headings(layout)
+    for index, box in enumerate(layout.boxes):
         if box.start < menu_end:
             names.append(f"<{box.tag}")
             continue
-        names.append(_names(box.tag, box.node.attributes))
+        attributes = box.node.attributes
+        is_hidden = bool(attributes) and styles.hide(box.node, attributes)
+        if index in sections or (box.tag == "dt" and "id" in attributes):
+            attributes["id"] = str(index)  # it is there to be linked to, and names no part
+        names.append(_names(box.tag, attributes, is_hidden))
         if box.tag == "nav" and box.end < len(layout.blocks):  # an unclosed one holds the content
             holds_content = any(box.start <= at < box.end for at in layout.content_starts)
             menu_end = 0 if holds_content else box.end
     return names
+
+
+def _named_after_headings(layout: Layout) -> set[int]:
+    """The boxes whose id only spells their heading, so that it names a subject and not a part.
+
+    A manual's section "Dialog" has one. So may a real box of comments, but not among its like.
+    """
+    alike, sure = defaultdict(list), set()
+    for heading in layout.heading_boxes:
+        title = _letters(layout.blocks[heading.start])
+        own = layout.owners[heading.start]
+        for index in own, heading.parent:
+            box = layout.boxes[index]
+            name = _letters(box.node.id or "")
+            if not (name and box.start == heading.start and title and name.endswith(title)):
+                continue
+            if index == own or heading.tag == "h1":
+                sure.add(index)
+            elif _is_prose(layout, box):
+                alike[box.tag, box.node.attrs.get("class")].append((index, name))
+    for group in alike.values():
+        if any(name not in _NAME_MARKS and name not in _WORD_MARKS for _, name in group):
+            sure.update(index for index, _ in group if len(group) > 1)
+    return sure
+
+
+def _is_prose(layout: Layout, box: Box) -> bool:
+    opening = slice(box.start, min(box.end, box.start + 30))
+    return 2 * sum(layout.linked[opening]) < sum(map(len, layout.blocks[opening]))
+
+
+def _letters(text: str) -> bytes:
+    return "".join(filter(str.isalpha, text[:100].lower())).encode()
 
 
 def split_joined(text: bytes) -> tuple[list[bytes], Integers]:
@@ -188,9 +226,11 @@ def _inherited(layout: Layout, own: list[int], spelt: list[str], names: Integers
                 marks &= ~_NOTICE  # the question in an accordion
             elif tag in ("p", "div", "li", "article") and uses[names[index]] > _MOST_ADVERTS:
                 marks &= ~(own[index] & _NOTICE)
-            if marks & _HIDDEN and box.start:  # after a control, it is what that unfolds
-                before = layout.owners[box.start - 1]
-                marks |= _FOLDED if boxes[before].tag == "button" else inherited[before] & _FOLDED
+            if marks & _HIDDEN and not (marks | around) & _FOLDED:
+                before = layout.owners[box.start - 1] if box.start else 0
+                is_unfolded = boxes[before].tag == "button" or inherited[before] & _FOLDED
+                if is_unfolded or (not around & _HIDDEN and can_be_opened(layout, box)):
+                    marks |= _FOLDED
         inherited[index] = marks | around
     return inherited
 
@@ -202,25 +242,28 @@ _FRAME_TAGS = {"aside": _MAIN | _STRUCTURE, "footer": _STRUCTURE, "header": _MAI
 _BESIDE = int(Mark.NOTICE | Mark.MENU | Mark.ASIDE | Mark.COMMENTS | Mark.CONSENT | Mark.HIDDEN)
 
 
-def _names(tag: str, attributes: dict[str, str | None]) -> str:
+def _names(tag: str, attributes: Attributes, is_hidden: bool) -> str:
     if not attributes:
         return f"<{tag}"
     get = attributes.get
-    names = f"<{tag} {get('class') or ''}"
+    names = f"<{tag} {(get('class') or '')[:250]}"
+    if is_hidden:
+        names += " folded" if get("hidden") == "until-found" else " hidden"
     if len(attributes) > 1 or "class" not in attributes:
-        names += f" {get('id') or ''} {get('role') or ''} {get('itemprop') or ''}"
-        if "hidden" in attributes or ((style := get("style")) and _INVISIBLE_STYLE.search(style)):
-            names += " folded" if get("hidden") == "until-found" else " hidden"
+        name = "" if tag == "span" else get("id") or ""  # as in <h2><span id="Dialog">
+        names += f" {name} {get('role') or ''} {get('itemprop') or ''}"
         if "aria-expanded" in attributes or "aria-controls" in attributes:
             names += " folded"
     if "hidden" in names and (":block" in names or ":flex" in names or ":inline" in names):
         names = names.replace("hidden", "")  # "hidden md:block" shows on a wide screen
-    return names[:300]
+    return names[:400]
 
 
-def is_unseen(attributes: dict[str, str | None]) -> bool:
+def is_unseen(node: LexborNode, attributes: Attributes, styles: Styles) -> bool:
     """Whether an inline element is hidden for good, or only repeats or decorates the text."""
-    return bool(attributes) and _is_unseen(_names("span", attributes))
+    return bool(attributes) and _is_unseen(
+        _names("span", attributes, styles.hide(node, attributes))
+    )
 
 
 @lru_cache(maxsize=1000)

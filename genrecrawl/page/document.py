@@ -9,7 +9,13 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from genrecrawl.limits import MAX_REFRESH_SECONDS, MAX_TAGS, MAX_TITLE_LENGTH, MAX_URL_LENGTH
+from genrecrawl.limits import (
+    MAX_MARKDOWN_GROWTH,
+    MAX_REFRESH_SECONDS,
+    MAX_TAGS,
+    MAX_TITLE_LENGTH,
+    MAX_URL_LENGTH,
+)
 from genrecrawl.page.block_model import bundled_model
 from genrecrawl.page.boilerplate import Mark, Marks, Mask, read_marks
 from genrecrawl.page.directives import (
@@ -21,6 +27,7 @@ from genrecrawl.page.directives import (
 )
 from genrecrawl.page.embedded import declared_markup, state_markup
 from genrecrawl.page.frame import rough_text
+from genrecrawl.page.hiding import Styles
 from genrecrawl.page.json_ld import read_items
 from genrecrawl.page.layout import Layout, headings_of, lay_out
 from genrecrawl.page.links import find_links, find_routes, resolve_links
@@ -39,6 +46,7 @@ _LONGEST_SHELL, _LONGEST_BLANK = 1000, 300
 _MOST_PASSAGES = 500
 _MOST_DECLARATIONS = 2000
 _MOST_TRANSLATIONS = 100
+_DECLARED_THREAD = '[itemtype$="/DiscussionForumPosting"], [itemtype$="/QAPage"]'
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 
 
@@ -93,8 +101,14 @@ class Document:
         return lay_out(self.tree)
 
     @cached_property
+    def styles(self) -> Styles:
+        sheets = self._tags("style", outside="noscript")
+        media = ("", "all", "screen")
+        return Styles(sheet.text() for sheet in sheets if sheet.attrs.sget("media") in media)
+
+    @cached_property
     def marks(self) -> Marks:
-        return read_marks(self.layout, self.title)
+        return read_marks(self.layout, self.title, self.styles)
 
     @cached_property
     def kind_words(self) -> list[bytes]:
@@ -103,6 +117,8 @@ class Document:
         steps = [step for step in path.split("/")[:4] if step.count("-") < 2]  # not a title's words
         words = re.findall(r"[a-z]+", " ".join(steps))[:4] if path.strip("/") else [""]
         types = [f"@{name}" for name in self.declared]
+        if b"Posting" in self._markup or b"QAPage" in self._markup:
+            types += ["@discussionforumposting"] * bool(self.tree.css_first(_DECLARED_THREAD))
         subdomain = host.split(".")[:1] if host.count(".") > 1 else []
         return [word.encode() for word in [*(f"/{word}" for word in subdomain + words), *types]]
 
@@ -259,8 +275,14 @@ class Document:
         """The chosen blocks, as text and as Markdown."""
         layout = self.layout
         wanted = dict(zip([node.mem_id for node in layout.first_nodes], keep.tolist(), strict=True))
-        writer = Writer(self.base_url, skipped_boxes(layout, keep), wanted)
-        return writer.write(self.tree.body) if self.tree.body else Passage("", "")
+        limit = MAX_MARKDOWN_GROWTH * len(self._markup) + MAX_URL_LENGTH
+        writer = Writer(self.base_url, skipped_boxes(layout, keep), wanted, self.styles, limit // 2)
+        written = writer.write(self.tree.body) if self.tree.body else Passage("", "")
+        return (
+            written
+            if len(written.markdown) <= limit
+            else plain(list(compress(layout.blocks, keep)))
+        )
 
     @cached_property
     def chosen(self) -> Mask:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from genrecrawl.page.block_features import THREAD_WORDS, block_features
 from genrecrawl.page.block_model import BlockModel, log_odds
 from genrecrawl.page.boilerplate import Mark, Marks, Mask
+from genrecrawl.page.hiding import QUESTION_MARKS
 from genrecrawl.page.layout import HEADINGS, Integers, Layout, running_sum
 
 _MOST_BLOCKS = 20_000  # for the model
@@ -34,6 +35,8 @@ def choose_blocks(
         keep = _by_markup(page, odds, is_thread or not _THREAD_NAMES.isdisjoint(marks.words))
     else:
         keep = _by_model(page, odds, is_thread)
+    if is_thread:
+        keep |= page.missing_posts(keep) & page.may_be_post & ~page.is_link
     fallbacks = (keep, page.unmarked, ~marks.has(Mark.NOTICE))
     return next((blocks for blocks in fallbacks if blocks.any()), keep)
 
@@ -49,7 +52,7 @@ def _by_markup(page: "_Blocks", odds: NDArray[np.floating], is_thread: bool) -> 
     if page.size[keep & in_main].sum() > _MOSTLY * page.size[keep].sum():
         keep &= in_main | (odds > -_SURE) | page.has_tag(frozenset({"h1"}))[page.owners]
     if is_thread or not prose.any():
-        keep |= page.allowed & page.shown & has(Mark.COMMENTS) & ~has(Mark.ASIDE) & ~page.is_link
+        keep |= page.may_be_post & has(Mark.COMMENTS) & ~page.is_link
     if not (keep & ~page.is_heading).any():  # an index
         keep |= links
     keep |= page.allowed & page.shown & (odds > _SURE) & ~page.is_link & ~page.is_small_aside
@@ -69,12 +72,17 @@ def _by_model(page: "_Blocks", odds: NDArray[np.floating], is_thread: bool) -> M
     among_prose = page.inside(holds_prose & (page.share(page.size * keep) >= 0.5))
     is_structure = page.marks.has(Mark.STRUCTURE) & (odds > -_SURE)
     keep |= (among_prose | is_structure) & _is_amid(keep) & page.unmarked & ~page.is_link
+    # A folded answer goes with its question, and a hidden tab with the one that is shown.
+    is_folded = page.marks.has(Mark.HIDDEN) & page.unmarked
+    last_shown = np.maximum.accumulate(np.where(is_folded, 0, np.arange(len(keep))))
+    is_headed = (page.is_heading | page.is_question | page.marks.has(Mark.STRUCTURE))[last_shown]
+    keep |= is_folded & keep[last_shown] & is_headed & ~page.is_link
     if is_thread:  # a short post is marked up like the long ones
         names = page.marks.names
         paths = names[page.owners] * len(names) + names[page.parents[page.owners]]
         groups = np.unique(paths, return_inverse=True)[1]
         is_post = np.bincount(groups, page.size * keep) >= _MOSTLY * np.bincount(groups, page.size)
-        keep |= is_post[groups] & page.allowed & page.shown & ~page.marks.has(Mark.ASIDE)
+        keep |= is_post[groups] & page.may_be_post
     return keep
 
 
@@ -99,13 +107,15 @@ class _Blocks:
 
     def __init__(self, layout: Layout, marks: Marks) -> None:
         self.marks, self.size, self.owners = marks, layout.lengths, np.array(layout.owners)
-        self.parents = layout.parents
+        self.parents, self._boxes = layout.parents, layout.boxes
         self._start, self._end = layout.spans
         self._box_size, self._tags = self._by_box(self.size), [box.tag for box in layout.boxes]
         self.allowed = marks.may_be_content
         self.shown = ~marks.has(Mark.HIDDEN) | marks.has(Mark.FOLDED)
         self.unmarked = self.allowed & self.shown & ~marks.has(Mark.ASIDE | Mark.COMMENTS)
+        self.may_be_post = self.allowed & self.shown & ~marks.has(Mark.ASIDE)
         self.is_heading = self.has_tag(HEADINGS)[self.owners]
+        self.is_question = np.array([text[-1] in QUESTION_MARKS for text in layout.blocks])
         self.is_link = (self.share(np.array(layout.linked)) >= _MOSTLY)[self.owners]
         self.is_link &= ~self.is_heading
         is_aside = marks.has(Mark.ASIDE)
@@ -113,6 +123,22 @@ class _Blocks:
         begins_run[self._start[self.has_tag(_LANDMARKS)]] = True  # a box beside one is no larger
         runs = begins_run.cumsum()
         self.is_small_aside = is_aside & (np.bincount(runs, self.size)[runs] < _SMALL_ASIDE)
+
+    def missing_posts(self, keep: Mask) -> Mask:
+        """Of each post in the microdata that is not kept: its text, or else its longest block."""
+        posts, is_text = np.zeros(len(self.size), np.intp), np.zeros(len(self.size), bool)
+        for number, box in enumerate(self._boxes, 1):
+            attributes = box.node.attrs
+            if attributes.sget("itemtype").endswith(("/Comment", "/Answer")):
+                posts[box.start : box.end] = number
+            if attributes.get("itemprop") == "text":
+                is_text[box.start : box.end] = True
+        longest = np.zeros(len(self._boxes) + 1, np.intp)
+        np.maximum.at(longest, posts, self.size)
+        if not is_text[posts > 0].any():
+            is_text = self.size == longest[posts]
+        is_kept = np.bincount(posts, keep & is_text) > 0
+        return (posts > 0) & is_text & ~is_kept[posts]
 
     def has_tag(self, tags: frozenset[str]) -> Mask:
         return np.fromiter(map(tags.__contains__, self._tags), bool, len(self._tags))

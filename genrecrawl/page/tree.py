@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
 
 from genrecrawl.limits import MAX_ATTRIBUTES, MAX_TAGS
+from genrecrawl.page.streaming import place_streamed
 
 _CONTROLS = bytes([*range(9), 11, *range(14, 32), 127])
 _FRAME_TAG = re.compile(rb"<(/?)(?:(frame)|frameset|noframes)(?=[\s/>])", re.I)
@@ -65,6 +66,8 @@ def build_tree(markup: bytes) -> LexborHTMLParser:
     is_empty = tree.body is None or tree.body.first_child is None
     if is_empty and b"</title" not in markup.lower():  # the title took the whole page
         return _parse(_OPEN_TITLE.sub(rb"\1</title>", markup, count=1))
+    if tree.tags("template"):
+        place_streamed(tree)
     return tree
 
 

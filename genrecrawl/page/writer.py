@@ -7,9 +7,11 @@ from html import unescape
 
 from selectolax.lexbor import LexborNode
 
+from genrecrawl.limits import MAX_TEXT_LENGTH, MAX_URL_LENGTH
 from genrecrawl.page import markdown
 from genrecrawl.page.boilerplate import is_unseen
 from genrecrawl.page.formulas import raised_or_lowered, tex_of
+from genrecrawl.page.hiding import Styles
 from genrecrawl.page.layout import BOXES, HEADINGS, UNSEEN, is_in_sentence, tidy
 from genrecrawl.page.markdown import Passage
 from genrecrawl.text.urls import resolve
@@ -30,13 +32,20 @@ class Writer:
     """Nodes are given by their `mem_id`.
 
     `skipped` are the elements to leave out. `wanted` tells, at the first text node of each block,
-    whether to write that block.
+    whether to write that block. `room` is how many characters addresses and indents may take in
+    all, since a page can have them repeated without end.
     """
 
     def __init__(
-        self, base_url: str, skipped: Container[int] = (), wanted: Mapping[int, bool] | None = None
+        self,
+        base_url: str,
+        skipped: Container[int],
+        wanted: Mapping[int, bool],
+        styles: Styles | None = None,
+        room: int = MAX_TEXT_LENGTH,
     ) -> None:
-        self._base_url, self._skipped, self._wanted = base_url, skipped, wanted or {}
+        self._base_url, self._skipped, self._wanted = base_url, skipped, wanted
+        self._styles, self._room = styles or Styles(), room
         self._passages: list[Passage] = []
         self._text: list[str] = []  # the pieces of the current paragraph
         self._markdown: list[str] = []  # the same pieces, marked up
@@ -76,6 +85,10 @@ class Writer:
         if self._is_writing:
             self._text.append(text)
             self._markdown.append(markdown.escape(text) if marked_up is None else marked_up)
+
+    def _spend(self, characters: int) -> bool:
+        self._room -= characters
+        return self._room >= 0
 
     def _end_paragraph(self) -> None:
         if self._text:
@@ -121,7 +134,9 @@ class Writer:
     def _indented(self, node: LexborNode, form: Callable[[list[Passage]], Passage]) -> None:
         self._indents += 1
         if passages := self._inside(node):
-            self._passages += passages if self._indents > _MOST_INDENTS else [form(passages)]
+            lines = sum(passage.markdown.count("\n") for passage in passages)
+            fits = self._indents <= _MOST_INDENTS and self._spend(3 * lines)
+            self._passages += [form(passages)] if fits else passages
         self._indents -= 1
 
     def _list(self, node: LexborNode) -> None:
@@ -145,7 +160,7 @@ class Writer:
 
     def _preformatted(self, node: LexborNode) -> None:
         self._end_paragraph()
-        if code := _code(node).strip("\n").rstrip():
+        if code := _code(node, self._styles).strip("\n").rstrip():
             nearby = (node, node.first_child, node.parent, node.parent and node.parent.parent)
             classes = " ".join(n.attrs.sget("class") for n in nearby if n and n.is_element_node)
             language = _LANGUAGE.search(classes)
@@ -188,7 +203,7 @@ class Writer:
 
     def _span(self, node: LexborNode) -> None:
         if attributes := node.attributes:
-            if is_unseen(attributes) and node.css_first("math") is None:
+            if is_unseen(node, attributes, self._styles) and node.css_first("math") is None:
                 return self._pass_over(node)
             if styled := _STYLED.search(attributes.get("style") or ""):
                 return self._script(node, styled[1]) if styled[1] else self._struck(node)
@@ -196,7 +211,13 @@ class Writer:
         if self._text and len(self._text[-1]) > 1 and self._text[-1][-1].isalnum():
             before, text = node.prev, node.text()[:2]
             starts_anew = text[:1].isupper() or text[:1].isdigit() != self._text[-1][-1].isdigit()
-            if before and before.tag in ("span", "a", "label") and starts_anew and text.isalnum():
+            starts_anew |= node.tag == "time"
+            if (
+                before
+                and before.tag in ("span", "a", "label")
+                and starts_anew
+                and text.rstrip().isalnum()
+            ):
                 self._add(" ")
         return self._children(node)
 
@@ -211,7 +232,7 @@ class Writer:
         if mark and node.text().strip() in ("#", "¶", "§", "🔗"):  # a heading's link to itself
             return self._pass_over(node)
         url = address if address.startswith("mailto:") else resolve(address, self._base_url)
-        if not (address and url) or self._link:
+        if not (address and url) or self._link or len(url + fragment) > MAX_URL_LENGTH:
             return self._span(node)
         self._link = url + mark + fragment, len(self._text)
         self._span(node)
@@ -222,7 +243,8 @@ class Writer:
     def _end_link(self) -> None:
         if self._link:
             url, start = self._link
-            self._wrap(start, lambda inner: markdown.link(inner.replace(_BREAK, " "), url))
+            if self._spend(len(url)):
+                self._wrap(start, lambda inner: markdown.link(inner.replace(_BREAK, " "), url))
             if start and self._markdown[start - 1].endswith("!"):  # or it would be a picture
                 self._markdown[start - 1] = self._markdown[start - 1][:-1] + "\\!"
 
@@ -242,7 +264,7 @@ class Writer:
     def _read(self, node: LexborNode) -> int:
         """Add an inline element's content, and return its first piece."""
         pieces, start = self._text, len(self._text)
-        if is_unseen(node.attributes):
+        if is_unseen(node, node.attributes, self._styles):
             self._pass_over(node)
         else:
             self._children(node)
@@ -270,7 +292,7 @@ class Writer:
             self._wrap(start, lambda _: markdown.escape(written), lambda _: written)
 
     def _inline_code(self, node: LexborNode) -> None:
-        code = _code(node)
+        code = _code(node, self._styles)
         if "\n" in code.strip() and not self._text and self._is_writing:
             rest = node.next
             if rest is None or rest.tag in BOXES or not rest.text().strip():
@@ -349,7 +371,7 @@ def _integer(node: LexborNode, attribute: str, default: int) -> int:
     return int(value) if value.isdecimal() and len(value) < 9 else default
 
 
-def _code(node: LexborNode, depth: int = 0) -> str:
+def _code(node: LexborNode, styles: Styles, depth: int = 0) -> str:
     """The lines of code as they are shown, without line numbers and copy buttons."""
     if depth > 20:
         return node.text()
@@ -362,8 +384,8 @@ def _code(node: LexborNode, depth: int = 0) -> str:
             code.append("\n")
         elif tag in UNSEEN or tag == "button" or not child.is_element_node:
             continue
-        elif not is_unseen(child.attributes):
-            text = _code(child, depth + 1)
+        elif not is_unseen(child, child.attributes, styles):
+            text = _code(child, styles, depth + 1)
             is_line = tag in ("div", "p", "li", "tr") or "line" in child.attrs.sget("class").split()
             ends_line = text.endswith("\n") or (child.next and child.next.text().startswith("\n"))
             text = raised_or_lowered(tag, text, "", "") if tag in ("sup", "sub") else text

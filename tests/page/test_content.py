@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
+from genrecrawl.limits import MAX_MARKDOWN_GROWTH, MAX_URL_LENGTH
 from genrecrawl.page.parsing import parse_page
 from tests.support.documents import pdf
 
@@ -67,6 +68,50 @@ def short(value):
         ("<div hidden=until-found>It weighs two kilos.</div>", "It weighs two kilos."),
         ("<h3><button>Why?</button></h3><div class=collapse hidden>So.</div>", "Why?\nSo."),
         ("<button aria-controls=a>Why?</button><div id=a hidden>So.</div>", "Why?\nSo."),
+        (
+            "<h3>Is it heavy?</h3><div style='display: none'>Two kilos.</div>",
+            "Is it heavy?\nTwo kilos.",
+        ),
+        ("<p>Is it heavy?<p style='display:none'>Two kilos.", "Is it heavy?\nTwo kilos."),
+        ("<dl><dt>Weight<dd style='display:none'>Two kilos.</dl>", "Weight\nTwo kilos."),
+        (
+            "<style>.a{display:none}</style><div><h3>Weight</h3><p class=a>Two kilos.</div>",
+            "Weight\nTwo kilos.",
+        ),
+        (
+            "<div><pre>pip install a</pre></div><div style=display:none><pre>uv add a</pre></div>",
+            "pip install a\nuv add a",
+        ),
+        (
+            "<style>.a{display:none}.a.on{display:block}</style><p class=a>Bring a pen.",
+            "Bring a pen.",
+        ),
+        ("<style>@media print{.a{display:none}}</style><p class=a>Bring a pen.", "Bring a pen."),
+        ("<style>nav .a{display:none}</style><p class=a>Bring a pen.", "Bring a pen."),
+        (
+            "<style>.a{display:none}</style><p>Bring <b class=a>cheap pills</b> a pen.",
+            "Bring a pen.",
+        ),
+        (
+            "<p>Cut the <button>leader</button> back, and leave each <button>spur</button>.",
+            "Cut the leader back, and leave each spur.",
+        ),
+        ("<p>A <span class=tip><button>spur</button></span> bears fruit.", "A spur bears fruit."),
+        ("<p><button>Spurs</button> bear fruit.", "Spurs bear fruit."),
+        ("<p>Bring a pen. <button>Share</button> <button>Print</button>", "Bring a pen."),
+        ("<h2 id=dialog>Dialog</h2><p>It opens over the page.", "Dialog\nIt opens over the page."),
+        ("<h2><span id=Dialog>Dialog</span></h2><p>It opens.", "Dialog\nIt opens."),
+        (
+            "<section id=fonts><h2>Fonts</h2><p>Name one family.</section>"
+            "<section id=pagination><h2>2. Pagination</h2><p>Give the size.</section>",
+            "Fonts\nName one family.\n2. Pagination\nGive the size.",
+        ),
+        (
+            '<div><!--$?--><template id="B:0"></template><p>Loading…</p><!--/$--></div>'
+            '<div hidden id="S:0"><p>Bring a pen.</p><template id="P:1"></template></div>'
+            '<div hidden id="S:1"><p>And paper.</p></div>',
+            "Bring a pen.\nAnd paper.",
+        ),
         ("<aside class=note><p>Bring a pen.</aside>", "Bring a pen."),
         ("<blockquote>Be brief.<footer>A poet</footer></blockquote>", "Be brief.\nA poet"),
         ("<figure><img src=a><figcaption>A plan.</figure>", "A plan."),
@@ -117,6 +162,10 @@ NOTICE = "We and our partners store cookies on your device to measure visits and
         "<div class=newsletter-signup><p>Hear from us every week.</p><input></div>",
         f"<div class=related><h2>Read next</h2><ul>{MENU}</ul></div>",
         "<p style='display: none'>Thank you, your message was sent.</p>",
+        "<style>/* a */ .a, #b {display:none}</style><p class=a>Buy cheap pills from us today.</p>",
+        "<style>div > p.a {visibility:hidden}</style><div><p class=a>Buy cheap pills today.</div>",
+        "<p style='position:absolute; left:-9999px'>Buy cheap pills from us today.</p>",
+        f"<div id=navigation><h2>Navigation</h2><ul>{MENU}</ul></div>",
     ],
     ids=short,
 )
@@ -258,3 +307,36 @@ def test_deep_quotations_do_not_swell_the_markdown():
 def test_an_old_page_keeps_the_links_that_end_it():
     notes = "".join(f"<li><a href={n}>Notes of lecture {n}</a>" for n in range(9))
     assert parse(f"<h1>CS 1</h1><p>Autumn 1996<ul>{notes}</ul>").main_text.endswith("lecture 8")
+
+
+@pytest.mark.parametrize("end", ["</div>", ""], ids=["closed", "unclosed"])
+def test_a_thread_keeps_every_post_that_it_declares(end):
+    posts = [f"{(INTRO, 'Thanks', OUTRO)[n % 3]} {n}" for n in range(50)]
+    markup = "".join(
+        "<div class='post comment' itemscope itemtype=https://schema.org/Comment>"
+        f"<span class=author>user{n}</span><div class=post-content>{post}</div>{end}"
+        for n, post in enumerate(posts)
+    )
+    page = parse(
+        "<main itemscope itemtype=https://schema.org/DiscussionForumPosting><h1>Help</h1>"
+        f"<p>{INTRO * 12}</p>{markup}</main><footer>{FRAME}</footer>"
+    )
+    assert [line for line in page.main_text.splitlines() if line in posts] == posts
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        f"<a href=/{'a' * 50_000}>" + "<p>word" * 2000,
+        f"<a href=/{'(' * 2000}>" + "<p>word" * 2000,
+        f"<base href=/{'a' * 50_000}/>" + "<p>a <a href=b>word</a> in it" * 2000,
+        f"<base href=/{'a' * 2000}/>" + "<p>a <a href=b>word</a> in it" * 2000,
+        "<ol start=99999999><li>" * 12 + "<pre>word" + "\n" * 20_000 + "word",
+        "<table><tr><td colspan=49 rowspan=9999>word" + "<td>a" + "<tr><td>word" * 2000,
+    ],
+    ids=["long link", "escaped link", "very long base", "long base", "indents", "spans"],
+)
+def test_markdown_stays_within_a_multiple_of_its_page(markup):
+    page = parse(f"<html>{markup}")
+    assert len(page.markdown) <= MAX_MARKDOWN_GROWTH * len(markup) + MAX_URL_LENGTH
+    assert page.main_text.count("word") == markup.count("word")

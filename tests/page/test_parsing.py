@@ -73,6 +73,12 @@ def test_links_of_every_sort():
     assert [link.anchor for link in page.links[1:3]] == ["Two", "Three"]
 
 
+def test_the_next_page_is_a_link():
+    page = parse("<link rel=Next href=/2><link rel=icon href=/i>", Link='</3>; rel="next"')
+    assert paths(page) == ["/2", "/3"]
+    assert not parse("<meta name=robots content=nofollow><link rel=next href=/2>").links
+
+
 def test_frames_and_base():
     page = parse("<base target=x><base href='/b/c'><frameset><frame src=f><frame src='?x'>")
     assert paths(page) == ["/b/f", "/b/c?x"]
@@ -94,6 +100,10 @@ def test_shortcuts_do_not_change_where_a_link_leads(pieces):
         ('name="robots" content="none"', "", True, False),
         ('name="otherbot" content="none"', "", False, True),
         ('name="robots" content="max-image-preview:none"', "", False, True),
+        ('name="robots" content="max-snippet:-1 noindex"', "", True, True),
+        ("", "max-image-preview: none nofollow max-snippet: 20", False, False),
+        ("", "otherbot: max-snippet:-1 noindex", False, True),
+        ("", "unavailable_after: 25 Jun 2010 15:00:00 PST noindex", True, True),
         ("", "noindex, nofollow", True, False),
         ("", "otherbot: noindex, nofollow", False, True),
         ("", "otherbot: noindex\nnofollow", False, False),

@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from genrecrawl import limits, reading
+from genrecrawl.page import document, layout, parsing, pdf_worker
+from genrecrawl.page.fingerprints import FINGERPRINT_BYTES, group_duplicates
+from genrecrawl.page.record import Page
+from genrecrawl.page.sitemaps import read_sitemap
+from genrecrawl.page.twins import group_twins
+from genrecrawl.page.visit import Outcome, Response
+from genrecrawl.reading import glance_is_enough, read, read_document
+from tests.support.documents import pdf
+
+URL = "http://a.example/page"
+PROSE = (
+    "<p>Learn to join a cutting of an old apple variety to a young rootstock, and take two trees "
+    "home at the end of the day. No experience is needed, and we lend you a knife and tape.</p>"
+    "<p>The morning is spent on practice cuts in willow, and the afternoon on the real thing. "
+    "Bring your lunch and a bucket, and wear clothes that may get muddy.</p>"
+)
+PAGE = f"<title>Grafting</title><nav><a href=/>Home</a></nav><h1>Grafting</h1>{PROSE * 5}"
+
+
+def response(body, url=URL, content_type="text/html"):
+    body = body.encode() if isinstance(body, str) else body
+    return Response(url, 200, {"content-type": content_type}, body)
+
+
+def fail(*_):
+    raise RecursionError
+
+
+def test_a_crawl_and_sift_take_the_same_first_look():
+    looks = []
+    kept = read(response(PAGE), looks.append)
+    discarded = read(response(PAGE), looks.append, links=False, discard=True)
+    assert looks == [discarded, discarded]
+    assert kept.glanced and kept.main_text == discarded.main_text
+    assert kept.main_text.startswith("Grafting Learn to join") and "Home" not in kept.main_text
+    assert (kept.blocks[0], kept.links[0].in_frame) == ("Home", True)
+
+
+def test_a_discarded_page_is_never_laid_out(monkeypatch):
+    monkeypatch.setattr(document, "lay_out", fail)
+    assert read(response(PAGE), glance_is_enough, discard=True).language == "en"
+
+
+@pytest.mark.parametrize("needs_reading", [None, glance_is_enough])
+@pytest.mark.parametrize(
+    ("module", "limit", "content_type"),
+    [
+        (parsing, "MAX_MARKUP_BYTES", "text/html"),
+        (parsing, "MAX_MARKUP_BYTES", "text/plain"),
+        (parsing, "MAX_TEXT_LENGTH", "text/plain"),
+        (layout, "MAX_TEXT_LENGTH", "text/html"),
+    ],
+)
+def test_a_page_cut_at_a_limit_says_so(module, limit, content_type, needs_reading, monkeypatch):
+    page = response(PROSE * 5, content_type=content_type)
+    assert not read(page, needs_reading).truncated
+    monkeypatch.setattr(module, limit, 500)
+    assert read(page, needs_reading).truncated
+
+
+def test_a_page_with_too_many_tags_says_so():
+    assert parsing.parse_page(URL, b"<br>" * (limits.MAX_TAGS + 1), {}).truncated
+
+
+def test_a_pdf_with_too_many_pages_says_so(monkeypatch):
+    body = pdf("one", "two")
+    assert not read(response(body)).truncated
+    monkeypatch.setattr(pdf_worker, "MAX_PDF_PAGES", 1)
+    assert list(pdf_worker._parts(body))[-1]["is_whole"] is False
+
+
+@pytest.mark.parametrize("step", ["build_tree", "lay_out"])
+def test_a_page_that_cannot_be_read_is_dropped_and_logged(step, monkeypatch, caplog):
+    monkeypatch.setattr(document, step, fail)
+    assert read(response(PAGE), glance_is_enough).outcome is Outcome.UNREADABLE
+    assert read(response(PAGE)).outcome is Outcome.UNREADABLE
+    assert URL in caplog.text
+    assert isinstance(read_document(parsing.parse_page(URL, PAGE.encode(), {})), Page)
+
+
+def test_an_error_in_the_fields_keeps_the_text_and_the_opt_out(monkeypatch, caplog):
+    monkeypatch.setattr(reading, "read_fields", fail)
+    page = read(response(f"<meta name=robots content=noai>{PAGE}"))
+    assert page.markdown.startswith("# Grafting") and page.reserves == {"noai": True}
+    assert page.truncated and URL in caplog.text
+
+
+def event(url, day, town, extra=""):
+    place = {"@type": "Place", "name": f"{town} Hall"}
+    item = {"@type": "Event", "name": "Grafting", "startDate": day, "location": place}
+    markup = (
+        "<title>Grafting</title><link rel=canonical href=/grafting>"
+        f"<script type=application/ld+json>{json.dumps(item)}</script><main><h1>Grafting</h1>"
+        f"<dl><dt>Date<dd>{day}<dt>Venue<dd>{town} Hall</dl>{PROSE}</main><footer>{extra}</footer>"
+    )
+    return read(response(markup, f"http://a.example/{url}"))
+
+
+def test_events_in_the_same_words_are_copies_only_at_one_time_and_place():
+    pages = [
+        event("a", "2025-03-08", "Leeds", "Visitor 12"),
+        event("b", "2025-03-08", "Leeds", "Visitor 13"),
+        event("c", "2025-04-12", "Leeds"),
+        event("d", "2025-03-08", "Bristol"),
+    ]
+    marks = {page.url: page.fingerprint[FINGERPRINT_BYTES:] for page in pages}
+    copies = group_duplicates((page.url, page.fingerprint[:FINGERPRINT_BYTES]) for page in pages)
+    assert copies == group_twins(marks, marks, lambda url: None) == {pages[1].url: pages[0].url}
+
+
+@pytest.mark.parametrize(
+    ("entry", "paths"),
+    [
+        ("<item><guid>http://a.example/1</guid></item>", ["/1"]),
+        ("<item><guid isPermaLink='false'>http://a.example/?p=1</guid></item>", []),
+        ("<item><guid>tag-1</guid></item>", []),
+        ("<item><guid>http://a.example/?p=1</guid><link>/1</link></item>", ["/1"]),
+        ("<entry><link hreflang='en' href='/1'/></entry>", ["/1"]),
+        ("<entry><link hreflang='de' href='/de'/><link href='/1'/></entry>", ["/1"]),
+        ("<url><link hreflang='de' href='/de'/><loc>/1</loc></url>", ["/1"]),
+    ],
+)
+def test_where_a_feed_names_its_pages(entry, paths):
+    pages = read_sitemap(f"<feed>{entry}</feed>".encode(), URL).pages
+    assert [url.removeprefix("http://a.example") for url in pages] == paths
