@@ -2,53 +2,54 @@ import argparse
 import shlex
 from pathlib import Path
 
-from genrecrawl.command_line import OfflineCommand
+from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
 from genrecrawl.errors import UserError, unknown_name
-from genrecrawl.terminal import program
+from genrecrawl.terminal import counted, program
+
+_OWNERS = dict.fromkeys(("about", "output"), ("new",)) | dict.fromkeys(("keep_labels", "undo"), ("set",))
 
 
 class Command(OfflineCommand):
-    summary = "Start a topic file from a sentence or a genre, list the bundled ones, or check one"
-    usage = "new (--want SENTENCE | GENRE [--about TERMS]) [-o FILE] | list | check FILE"
+    summary = "Write a topic file, check one, list the bundled ones, or give a run another topic"
+    usage = "new (--want SENTENCE | GENRE) [-o FILE] | check FILE | list | set RUN --want SENTENCE"
     example = 'topic new --want "Recipes with chocolate" -o chocolate.toml'
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("action", metavar="ACTION", help="new, list or check")
-        parser.add_argument(
-            "name", metavar="GENRE|FILE", nargs="?", help="a genre to start from, a topic to check"
-        )
-        parser.add_argument("--want", metavar="SENTENCE", help="what you want, in place of GENRE")
-        parser.add_argument("--about", metavar="TERMS", help="the subject's terms, with commas")
-        parser.add_argument(
-            "--language", help="default: the sentence's, or that of the genre's name"
-        )
-        parser.add_argument(
-            "-o", "--output", metavar="FILE", type=Path, help="the new file (default: print it)"
-        )
-        parser.add_argument("--force", action="store_true", help="overwrite FILE if it exists")
+        add = parser.add_argument
+        add("action", metavar="ACTION", help="new, check, list or set")
+        add("name", metavar="GENRE|FILE|RUN", nargs="?", help="what to start from, check or change")
+        add_topic_arguments(parser)
+        add("--about", metavar="TERMS", help="new: with GENRE, the subject's terms, with commas")
+        add("-o", "--output", metavar="FILE", type=Path, help="new: the file (default: print it)")
+        add("--force", action="store_true", help="new: overwrite FILE if it exists")
+        add("--keep-labels", action="store_true", help="set: the labels hold for the new topic too")
+        add("--undo", action="store_true", help="set: go back to the last topic, and its labels")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        actions = {"new": self._new, "list": self._list, "check": self._check}
+        actions = {"new": self._new, "list": self._list, "check": self._check, "set": self._set}
         if opts.action not in actions:
             raise unknown_name("action", opts.action, actions)
-        if opts.action != "new" and (opts.want or opts.about or opts.language or opts.output):
-            raise UserError("--want, --about, --language and -o go only with `topic new`.")
+        shared = dict.fromkeys(topic_options(opts), ("new", "set"))
+        for name, owners in {**_OWNERS, **shared}.items():
+            if getattr(opts, name) and opts.action not in owners:
+                places = " and ".join(f"`topic {owner}`" for owner in owners)
+                raise UserError(f"--{name.replace('_', '-')} goes only with {places}.")
         actions[opts.action](opts)
 
     def _new(self, opts: argparse.Namespace) -> None:
         from genrecrawl.files import replacing
-        from genrecrawl.want.request import understood
-        from genrecrawl.want.sentences.understanding import understand
+        from genrecrawl.want.request import overruled, requested_topic, understood
         from genrecrawl.want.topics.advice import advise
         from genrecrawl.want.topics.genres import find_genre
         from genrecrawl.want.topics.templates import commented_toml, new_topic
 
-        if opts.want is not None:
-            if opts.name or opts.about:
-                raise UserError("Give either --want, or a genre and --about, not both.")
-            topic = understand(opts.want, language=opts.language or "")
-        elif opts.name:
-            topic = new_topic(find_genre(opts.name, opts.language), opts.about or "")
+        if (opts.name or opts.about) and (opts.want or opts.topic or opts.kind or opts.content):
+            raise UserError("Give either a genre and --about, or --want and the like, not both.")
+        if opts.name:
+            started = new_topic(find_genre(opts.name, opts.language), opts.about or "")
+            topic = overruled(started, opts.exclude, opts.where, opts.columns)
+        elif requested := requested_topic(**topic_options(opts)):
+            topic = requested
         else:
             raise UserError(
                 f"Name a genre to start from (`{program()} topic list` shows them), or give --want."
@@ -60,12 +61,43 @@ class Command(OfflineCommand):
             raise UserError(f"{opts.output} exists. Name another file, or add --force.")
         with replacing(opts.output) as path:
             path.write_text(commented_toml(topic), encoding="utf-8")
+        account = [f"- {advice}" for advice in advise(topic)]
         lines = [
-            f"Wrote {opts.output}, with {len(topic.terms)} terms. Edit it as you like.",
-            *([understood(topic)] if topic.want else (f"- {advice}" for advice in advise(topic))),
+            f"Wrote {opts.output}, with {counted(len(topic.terms), 'term')}. Edit it as you like.",
+            *(["Understood:", understood(topic)] if topic.want else account),
             f"Next: {program()} crawl genre -a topic={shlex.quote(str(opts.output))}",
         ]
         self.show(opts, topic.to_dict(), "\n".join(lines))
+
+    def _set(self, opts: argparse.Namespace) -> None:
+        from genrecrawl.results.retopic import restore_topic, set_topic
+        from genrecrawl.store.run import Run
+        from genrecrawl.want.request import requested_topic, understood
+
+        if not opts.name or opts.undo == any(topic_options(opts).values()):
+            raise UserError(
+                f'Name a run, and its new topic or --undo: {program()} topic set RUN --want "..."'
+            )
+        with Run.lock(opts.name) as run:
+            if opts.undo:
+                labels = restore_topic(run)
+            elif topic := requested_topic(run.spec and run.spec.topic, **topic_options(opts)):
+                labels = set_topic(run, topic, keep_labels=opts.keep_labels)
+            else:
+                raise UserError(f"{run.path} has no topic to narrow. Give --want or --topic too.")
+            assert run.spec
+            topic, pages, folder = run.spec.topic, run.page_count(), shlex.quote(str(run.path))
+            lines = ["Understood:", understood(topic), f"{run.path} keeps {counted(pages, 'page')}."]
+            if labels.set_aside:
+                lines.append(
+                    f"Set aside: {counted(labels.set_aside, 'label')} for the last topic. "
+                    f"To have them back: {program()} topic set {folder} --undo"
+                )
+            lines.append(f"Next: {program()} export {folder} -o results.csv")
+            if spider := run.get("spider"):
+                lines.append(f"To crawl on: {program()} crawl {spider} -a run={folder} -a max_pages=N")
+        figures = {"topic": topic.to_dict(), "pages": pages, "labels": labels._asdict()}
+        self.show(opts, figures, "\n".join(lines))
 
     def _list(self, opts: argparse.Namespace) -> None:
         from genrecrawl.want.topics.files import bundled_topics, load_topic

@@ -5,17 +5,21 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from genrecrawl.errors import UserError
-from genrecrawl.want.text import read_text
+from genrecrawl.page.charsets import decode_file
+from genrecrawl.want.text import MAX_FILE_BYTES, read_text
 
 MAX_LINES = 2_000_000
 MAX_LINE_LENGTH = 100_000
 WRAPPING = " \t\xa0\u200b\"'“”‘’<>`"
 JSON_START = re.compile(r"\s*(\{\s*[\"']|\[\s*[\"'{\[])")
 MARKUP_START = re.compile(r"\s*<(!|\?xml|\w+[\s>])")
+
+_HEAD_BYTES, _TITLE_LINES, _LONG_CELL = 16_384, 5, 300
 
 # A first cell such as "#", "#1" or "#N/A" starts no comment.
 _IGNORED = re.compile(r"#(?![A-Z\d/]*[!?]?\"?[,;\t]\"?\w)|sep=.?$|[-=:| ]+$")
@@ -25,6 +29,9 @@ _OPEN_CELL = re.compile(r'(^|[,;\t])"([^"]|"")*+$')
 
 def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
     """Without empty rows, comments and bullets. JSON comes as the lines of a CSV table."""
+    if export := _open_export(path):
+        yield from _export_lines(path, *export)
+        return
     text = read_text(path)
     if text.count("\n") > MAX_LINES:
         raise UserError(f"{path} has over {MAX_LINES:,} lines. Is it the right file?")
@@ -36,6 +43,34 @@ def read_lines(path: str | Path) -> Iterator[tuple[int, str]]:
         content = line.strip(WRAPPING + ",;|")
         if content and not _IGNORED.match(content):
             yield number, _BULLET.sub("", line)
+
+
+def _open_export(path: str | Path) -> tuple[str, str] | None:
+    """The charset and delimiter of a table of pages with their texts, which may be of any size."""
+    if not Path(path).is_file():  # a pipe can be read only once
+        return None
+    with suppress(OSError), Path(path).open("rb") as file:
+        text, charset = decode_file(file.read(_HEAD_BYTES))
+        for line in text.splitlines()[:_TITLE_LINES]:
+            names = {name.strip(WRAPPING + "\ufeff").lower() for name in re.split("[,;\t]", line)}
+            if "url" in names and names & {"text", "markdown"}:
+                return charset, max(",;\t", key=line.count)
+    return None
+
+
+def _export_lines(path: str | Path, charset: str, delimiter: str) -> Iterator[tuple[int, str]]:
+    """Without the long cells."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    with Path(path).open(encoding=charset, errors="replace", newline="") as file:
+        rows, number = csv.reader(file, delimiter=delimiter), 1
+        try:
+            for row in rows:
+                cells = [c if len(c) < _LONG_CELL or c.startswith("http") else "" for c in row]
+                if any(map(str.strip, cells)) and not _IGNORED.match(delimiter.join(cells)):
+                    yield number, _csv_line(cell.lstrip("\ufeff") for cell in cells)
+                number = rows.line_num + 1
+        except csv.Error as error:
+            raise UserError(f"{path}, line {number} is not CSV: {error}. Mend it.") from error
 
 
 def _lines(path: str | Path, text: str) -> Iterator[tuple[int, str]]:
