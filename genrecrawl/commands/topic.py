@@ -6,7 +6,9 @@ from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_o
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.terminal import counted, program
 
-_OWNERS = dict.fromkeys(("about", "output"), ("new",)) | dict.fromkeys(("keep_labels", "undo"), ("set",))
+_OWNERS = dict.fromkeys(("about", "output"), ("new",)) | dict.fromkeys(
+    ("keep_labels", "undo"), ("set",)
+)
 
 
 class Command(OfflineCommand):
@@ -87,7 +89,11 @@ class Command(OfflineCommand):
                 raise UserError(f"{run.path} has no topic to narrow. Give --want or --topic too.")
             assert run.spec
             topic, pages, folder = run.spec.topic, run.page_count(), shlex.quote(str(run.path))
-            lines = ["Understood:", understood(topic), f"{run.path} keeps {counted(pages, 'page')}."]
+            lines = [
+                "Understood:",
+                understood(topic),
+                f"{run.path} keeps {counted(pages, 'page')}.",
+            ]
             if labels.set_aside:
                 lines.append(
                     f"Set aside: {counted(labels.set_aside, 'label')} for the last topic. "
@@ -95,7 +101,9 @@ class Command(OfflineCommand):
                 )
             lines.append(f"Next: {program()} export {folder} -o results.csv")
             if spider := run.get("spider"):
-                lines.append(f"To crawl on: {program()} crawl {spider} -a run={folder} -a max_pages=N")
+                lines.append(
+                    f"To crawl on: {program()} crawl {spider} -a run={folder} -a max_pages=N"
+                )
         figures = {"topic": topic.to_dict(), "pages": pages, "labels": labels._asdict()}
         self.show(opts, figures, "\n".join(lines))
 

@@ -14,7 +14,9 @@ def forget_topic(run: Run, scores: Mapping[str, Score]) -> None:
     """Pages get these scores, by URL, and the rest none. Call it in a transaction."""
     db = run.db
     db.executemany("DELETE FROM meta WHERE key = ?", zip((*_LEARNT, *_ASKED)))
-    columns = "relevant = 0, score = ?, genre_score = ?, content_score = ?, url_score = ?, features = ?"
+    columns = (
+        "relevant = 0, score = ?, genre_score = ?, content_score = ?, url_score = ?, features = ?"
+    )
     db.execute(f"UPDATE pages SET {columns}", Score(0.0))
     db.executemany(
         f"UPDATE pages SET {columns} WHERE id = (SELECT id FROM visits WHERE url = ?)",

@@ -1,4 +1,5 @@
 import codecs
+import csv
 from contextlib import suppress
 from datetime import UTC, datetime
 
@@ -305,3 +306,17 @@ def test_any_file_gives_a_result_or_a_message(tmp_path_factory, content):
 def test_any_text_is_a_date_in_utc_or_none(text):
     moment = parse_date(text)
     assert moment is None or moment.tzinfo is UTC
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "charset"), [(",", "utf-8-sig"), (";", "cp1252"), ("\t", "utf-16")]
+)
+def test_labels_are_read_from_an_export_of_any_size(tmp_path, monkeypatch, delimiter, charset):
+    monkeypatch.setattr("genrecrawl.want.text.read_text.__defaults__", (1000,))
+    text = 'Crème, "brûlée";\n' * 12_000
+    with (tmp_path / "rows.csv").open("w", encoding=charset, newline="") as file:
+        rows = [[1, A, True, "no", text], [2, C, True, "", text], [3, B, False, "yes", text]]
+        csv.writer(file, delimiter=delimiter).writerows(
+            [["rank", "url", "relevant", "label", "text"], *rows]
+        )
+    assert read_labels(tmp_path / "rows.csv") == {A: False, B: True}

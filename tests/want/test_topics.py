@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genrecrawl.errors import UserError
+from genrecrawl.want.request import requested_topic
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import (
     bundled_topics,
@@ -139,3 +140,48 @@ def test_any_phrase_is_a_kind():
     assert topic.kind == ("syllabus", "Sponsor pages", "recipe")
     with pytest.raises(UserError, match="no kind of page"):
         topic_from_terms(kind="?!")
+
+
+def test_the_parts_of_a_request_are_read_and_written_back():
+    topic = parse_topic(
+        """subject = "rye bread, sourdough"
+        exclude = ["nuts"]
+        where = "Total minutes<2 hours; host != a.com"
+        columns = ["url", {stars = "css:.stars"}, "oven temperature"]
+        [selectors]
+        baker = "xpath://cite"
+        """,
+        "t.toml",
+    )
+    assert topic.content == ("rye", "bread", "sourdough")
+    assert (topic.where, topic.denied_hosts) == (
+        ("total_minutes < 2 h", "host != a.com"),
+        ("a.com",),
+    )
+    assert topic.columns == ("url", "stars", "oven temperature", "baker")
+    assert dict(topic.selectors) == {"stars": "css:.stars", "baker": "xpath://cite"}
+    assert parse_topic(topic_to_toml(topic), "t.toml") == topic
+    assert hash(Topic.from_dict(json.loads(json.dumps(topic.to_dict())))) == hash(topic)
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('where = ["cheap"]', "not a condition"),
+        ("columns = [1]", "Write columns"),
+        ('columns = {a = "css:[["}', "not valid"),
+        ('[selectors]\na = "css:a"\nlanguage = "de"', "Move it above"),
+    ],
+)
+def test_a_malformed_part_of_a_request_is_refused(line, message):
+    with pytest.raises(UserError, match=message):
+        parse_topic(f'kind = "recipe"\n{line}', "t.toml")
+
+
+def test_options_overrule_their_part_of_the_sentence():
+    sentence = "Soup recipes since 2020 under 30 minutes, rated 4+, no leek, with name and calories"
+    where = ["total_minutes < 60", "published < 2010"]
+    topic = requested_topic(want=sentence, exclude="celery", where=where, columns="url")
+    assert (topic.exclude, topic.columns, topic.since) == (("celery",), ("url",), "")
+    assert topic.where == ("rating >= 4", *where)
+    assert requested_topic(topic, want=sentence) == topic
