@@ -54,7 +54,7 @@ class Classifier:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._conditions = RowFilter().within(model.topic)
-        self._table = Table(model.topic.columns, dict(model.topic.selectors))
+        self._table = Table.of(model.topic)
 
     @classmethod
     def from_topic(cls, topic: str | Path) -> Self:

@@ -42,7 +42,7 @@ def merge_copies(output: Output) -> list[Report]:
         for file, report in with_rows.items():
             report.copies, basis = len(copies.lines_of_copies(file)), merged.basis(file)
             if not output.is_written(report, basis):
-                output.draft_data(merged.rows(file), report, basis, drafts)
+                output.draft_data(merged.rows(file), report, basis, drafts, merged.specimens)
                 changed.append(report)
         changed += [report for report in reports if not report.kept and report.output_bytes]
         for report in sorted(changed, key=lambda report: report.file != merged.first):
@@ -57,7 +57,10 @@ class _Merged:
     def __init__(self, output: Output, copies: Copies) -> None:
         self._output = output
         self._copies = copies
-        specimens = copies.specimens() if output.job.extension != ".parquet" else []
+        specimens = copies.specimens()
+        self.specimens = [self._row(file, line) for file, line in specimens]
+        if output.job.extension == ".parquet":
+            specimens = []
         self.first = specimens[0][0] if specimens else None
         self._moved = [(file, line) for file, line in specimens if file != self.first]
 
@@ -71,13 +74,16 @@ class _Merged:
 
     def rows(self, file: str) -> Iterator[Row]:
         for other, number in self._moved if file == self.first else ():
-            line = next(islice(read_lines(self._output.unmerged_path(other)), number, None))
-            yield line.row() | Row(duplicates=self._copies.duplicates(other, number))
+            yield self._row(other, number)
         left_out, with_copies = set(self._left_out(file)), set(self._copies.lines_with_copies(file))
         for number, line in enumerate(read_lines(self._output.unmerged_path(file))):
             if number not in left_out:
                 duplicates = self._copies.duplicates(file, number) if number in with_copies else []
                 yield line.row() | Row(duplicates=duplicates)
+
+    def _row(self, file: str, number: int) -> Row:
+        line = next(islice(read_lines(self._output.unmerged_path(file)), number, None))
+        return line.row() | Row(duplicates=self._copies.duplicates(file, number))
 
     def _left_out(self, file: str) -> Iterator[int]:
         moved = (line for other, line in self._moved if other == file)
@@ -87,6 +93,8 @@ class _Merged:
         yield from ([line] for line in self._left_out(file))
         for line in self._copies.lines_with_copies(file):
             yield line, self._copies.duplicates(file, line)
+        for name in self._output.job.table().read:  # their types may change with other files
+            yield sorted({type(row.get(name)).__name__ for row in self.specimens})
         for other, line in self._moved if file == self.first else ():
             stamp = self._output.stamp_of_rows(other)
             yield other, stamp, line, self._copies.duplicates(other, line)

@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
@@ -20,11 +20,14 @@ from filelock import FileLock, Timeout
 from genrecrawl import __version__
 from genrecrawl.batch.sieve import Kept
 from genrecrawl.batch.unmerged import Line, read_lines, write_lines
+from genrecrawl.dataset.arrow import ColumnTypes
 from genrecrawl.dataset.filters import RowFilter
-from genrecrawl.dataset.rows import Row
-from genrecrawl.dataset.writers import WRITERS
+from genrecrawl.dataset.rows import FIELDS
+from genrecrawl.dataset.table import Table
+from genrecrawl.dataset.writers import WRITERS, Rows
 from genrecrawl.errors import UserError
 from genrecrawl.files import draft_folder
+from genrecrawl.want.topic import Topic
 from genrecrawl.warc.archive import Archive
 from genrecrawl.warc.remote import is_remote
 from genrecrawl.warc.sources import file_name, local_size
@@ -46,6 +49,12 @@ class Job:
     wanted: RowFilter = field(default_factory=RowFilter)
     prefilter: bool = True
     extension: str = ".jsonl.gz"
+    columns: tuple[str, ...] = ()  # exactly these; a topic's columns join all the fields
+    evidence: bool = False
+
+    def table(self) -> Table:
+        topic = Topic.from_dict(self.model["topic"])
+        return Table.of(topic, self.columns, evidence=self.evidence)
 
 
 @dataclass
@@ -161,10 +170,20 @@ class Output:
         size = local_size(str(self._data_path(report))) or 0
         return (report.output_basis, report.output_bytes) == (basis, size)
 
-    def draft_data(self, rows: Iterable[Row], report: Report, basis: str, drafts: Path) -> None:
-        report.output_basis, rows = basis, iter(rows)
-        if first := next(rows, None):  # an empty file would trouble those who read the folder
-            WRITERS[self.job.extension](chain([first], rows), drafts / self._data_path(report).name)
+    def draft_data(
+        self, rows: Rows, report: Report, basis: str, drafts: Path, specimens: Rows | None = None
+    ) -> None:
+        """The `specimens` of all files settle the columns' types, so that the files agree."""
+        report.output_basis, table = basis, self.job.table()
+        header = table.header(FIELDS)
+        if specimens is not None:
+            types = ColumnTypes(header)
+            deque(types.noting(specimens), maxlen=0)
+            header = types.fields()
+        shown = (table.shown(row, header) for row in rows)
+        if first := next(shown, None):  # an empty file would trouble those who read the folder
+            path = drafts / self._data_path(report).name
+            WRITERS[self.job.extension](chain([first], shown), path, header)
 
     def commit_data(self, report: Report, drafts: Path) -> None:
         target = self._data_path(report)
@@ -209,6 +228,8 @@ class Output:
             "model": "with another topic or model",
             "extension": "in another format",
             "wanted": "with other filters",
+            "columns": "with other columns",
+            "evidence": "with another choice of --evidence",
             "prefilter": "with another choice of --no-prefilter",
         }
         for key, how in differences.items():

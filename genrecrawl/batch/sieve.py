@@ -6,16 +6,18 @@ carried from one page to the next.
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, cast
 from urllib.parse import unquote
 
 from genrecrawl.batch.rough_text import RoughText, rough_text
 from genrecrawl.dataset.filters import RowFilter
-from genrecrawl.dataset.rows import Row, in_field_order, page_row
+from genrecrawl.dataset.rows import Row, page_row
+from genrecrawl.dataset.table import Table
 from genrecrawl.judge.adaptive.model import Model
 from genrecrawl.judge.adaptive.terms import Terms
 from genrecrawl.limits import Unreadable
-from genrecrawl.page.parsing import HTML, PDF, is_readable_type, media_type_of
+from genrecrawl.page.parsing import HTML, PDF, is_readable_type, media_type_of, parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Drop, Outcome, Visit
 from genrecrawl.text.language import detect_language
@@ -52,7 +54,14 @@ class Kept(NamedTuple):
 class Sieve:
     """Without `prefilter`, every readable page is scored."""
 
-    def __init__(self, model: Model, wanted: RowFilter | None = None, prefilter: bool = True):
+    def __init__(
+        self,
+        model: Model,
+        wanted: RowFilter | None = None,
+        prefilter: bool = True,
+        table: Table | None = None,
+    ) -> None:
+        self._table = table or Table.of(model.topic)
         self._model = model
         self._wanted = (wanted or RowFilter()).within(model.topic)
         self._prefilter = prefilter
@@ -63,7 +72,7 @@ class Sieve:
         self._subject = Terms(replace(model.topic, genre=())) if is_plain and has_subject else None
 
     def sift(self, response: Capture) -> Kept | str:
-        """A row, or a key of `CAUSES`."""
+        """A row, or a key of `CAUSES`, or the words for a condition that the page does not meet."""
         if response.is_revisit:
             return "revisit"
         if not 200 <= response.status < 300:
@@ -106,10 +115,12 @@ class Sieve:
         verdict = self._model.judge(page)
         if not verdict.relevant:
             return "score"
-        row = page_row(visit, page, verdict, self._model.evidence(page)) | Row(
-            label=self._model.labels.get(page.url), duplicates=[], sub_pages=[], redirected_from=[]
-        )
-        return self._wanted.rejects(row) or Kept(in_field_order(row), page.fingerprint)
+        label = self._model.labels.get(page.url)
+        row = page_row(visit, page, verdict, self._model.evidence(page)) | Row(label=label)
+        body = partial(parse_page, visit.url, visit.body, visit.headers)
+        wanted = RowFilter(skip_opt_out=self._wanted.skip_opt_out) if label else self._wanted
+        cause = wanted.rejects(row, page, body)
+        return cause or Kept(cast(Row, self._table.filled(row, page, body)), page.fingerprint)
 
 
 def _decoded(response: Capture) -> tuple[Capture, RoughText | None]:

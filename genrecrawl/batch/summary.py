@@ -46,7 +46,7 @@ class Summary:
         counts: Counter[str] = Counter()
         for report in self.reports:
             counts.update(report.dropped, copy=report.copies)
-        return {cause: counts[cause] for cause in _CAUSES if counts[cause]}
+        return {cause: counts[cause] for cause in [*_CAUSES, *sorted(counts)] if counts[cause]}
 
     @property
     def problems(self) -> dict[str, str]:
@@ -74,7 +74,8 @@ class Summary:
         if self.other_files:
             lines.append(f"That includes {counted(self.other_files, 'file')} of earlier calls.")
         if dropped := self.dropped:
-            lines += ["Dropped:", *(f"{n:>13,}  {_CAUSES[cause]}" for cause, n in dropped.items())]
+            lines.append("Dropped:")
+            lines += (f"{n:>13,}  {_CAUSES.get(cause, cause)}" for cause, n in dropped.items())
         if whole := self.projection:
             lines += [
                 f"Projected for {counted(self.files, 'file')}, {_size(whole.input_bytes)}:",

@@ -84,7 +84,7 @@ class SiftArchives(PipelineStep):
 
 
 def build_sieve(job: Job) -> Sieve:
-    return Sieve(Model.from_dict(job.model), job.wanted, job.prefilter)
+    return Sieve(Model.from_dict(job.model), job.wanted, job.prefilter, job.table())
 
 
 def sift_rows(

@@ -17,7 +17,7 @@ from genrecrawl.command_line import (
     add_topic_arguments,
     topic_options,
 )
-from genrecrawl.errors import UserError, import_extra
+from genrecrawl.errors import UserError, import_extra, printable
 from genrecrawl.memory import collect_seldom
 from genrecrawl.terminal import tell, warn
 
@@ -43,6 +43,7 @@ class Command(OfflineCommand):
         add("-o", "--output", metavar="DIR", required=True, help="rows go to DIR/data")
         add("--model", metavar="FILE", help="in place of --topic: a model made by freeze")
         add_topic_arguments(parser)
+        add("--evidence", action="store_true", help="add where each value stands on its page")
         add("--since", metavar="D", default="", help="published on or after, such as 2024-05-31")
         add("--until", metavar="D", default="", help="published on or before; 2024 is its end")
         add("--skip-opt-out", action="store_true", help="leave out pages reserved against mining")
@@ -61,6 +62,7 @@ class Command(OfflineCommand):
         from genrecrawl.batch.output import Job, Output
         from genrecrawl.batch.sift import sample, sift
         from genrecrawl.dataset.filters import RowFilter
+        from genrecrawl.want.topics.files import split_terms
         from genrecrawl.warc.remote import is_remote
         from genrecrawl.warc.sources import find_archives
 
@@ -71,8 +73,13 @@ class Command(OfflineCommand):
             raise UserError("The output must be a folder that the workers share. Upload it after.")
         if opts.format == "parquet":
             import_extra("pyarrow", "parquet", "Writing Parquet")
-        wanted = RowFilter.parse(since=opts.since, until=opts.until, skip_opt_out=opts.skip_opt_out)
-        job = Job(_model(opts).to_dict(), wanted, not opts.no_prefilter, _FORMATS[opts.format])
+        wanted = RowFilter.parse("", "", opts.since, opts.until, opts.skip_opt_out, opts.where)
+        job = Job(
+            *(_model(opts).to_dict(), wanted, not opts.no_prefilter, _FORMATS[opts.format]),
+            columns=tuple(split_terms(opts.columns)),
+            evidence=opts.evidence,
+        )
+        job.table()  # refuses a bad column or selector before any worker starts
         archives, output = find_archives(opts.sources, opts.base), Output(opts.output, job)
         workers = opts.workers or _usual_workers(opts.executor, archives)
         if opts.skip_opt_out:
@@ -112,12 +119,14 @@ def _usual_workers(executor: str, archives: "list[Archive]") -> int:
 def _model(opts: argparse.Namespace) -> "Model":
     from genrecrawl.judge.adaptive.model import Model
     from genrecrawl.judge.adaptive.model_file import load_model
-    from genrecrawl.want.request import requested_topic
+    from genrecrawl.want.request import requested_topic, understood
 
-    options = topic_options(opts)
+    options = topic_options(opts) | {"where": "", "columns": ""}  # those suit a model too
     if opts.model is None:
         if (topic := requested_topic(**options)) is None:
             raise UserError("Say what to keep, with --want, --topic, --kind or --model.")
+        if opts.want:
+            tell(printable(f"Understood:\n{understood(topic)}"))
         return Model.from_topic(topic)
     if any(options.values()):
         raise UserError("A model has its own topic. Give either --model or a topic, not both.")

@@ -55,7 +55,7 @@ class ColumnTypes:
     def table(self, rows: Sequence[Mapping[str, Any]]) -> Any:
         """Of rows that were noted."""
         arrow = import_extra("pyarrow", "parquet", "Writing Parquet")
-        if texts := [name for name in self.open if self._type(name) is str]:
+        if texts := [n for n, f in self.fields().items() if f.type is str and n not in FIELDS]:
             rows = [{**row, **{name: _text(row.get(name)) for name in texts}} for row in rows]
         return arrow.Table.from_pylist(rows, arrow_schema(self.fields()))
 

@@ -74,9 +74,7 @@ class RowFilter:
         """The parts that a topic can have too."""
         return replace(self, kinds=(), languages=(), skip_opt_out=False)
 
-    def rejects(
-        self, row: Mapping[str, Any], page: Page | None = None, body: Body | None = None
-    ) -> str | None:
+    def rejects(self, row: Mapping[str, Any], page: Page, body: Body | None = None) -> str | None:
         """Why a page is left out, if it is. See `cause_in_words`."""
         if self.languages and row["language"] not in self.languages:
             return "language"
@@ -84,7 +82,6 @@ class RowFilter:
             return "kind"
         if self.skip_opt_out and row.get("opt_out"):
             return "opt-out"
-        page = page or Page("")  # TEMP
         untold = None  # the cause only if the page fails nothing that it does tell
         if self.since or self.until:
             if not (day := (row.get("published") or "")[:10]):

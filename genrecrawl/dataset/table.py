@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 from genrecrawl.dataset.chunks import CHUNK_FIELDS, count_words
 from genrecrawl.dataset.rows import DATA_FIELDS, Field
@@ -11,6 +11,7 @@ from genrecrawl.fields.columns import Cell, ColumnReader
 from genrecrawl.page.document import Document
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import hostname_of
+from genrecrawl.want.topic import Topic
 
 MOST_COLUMNS = 200
 Body = Callable[[], Document]  # parses the page again, which only a selector needs
@@ -57,6 +58,15 @@ class Table:
                     dict.fromkeys([*self._shown, *_READ_FROM_THE_PAGE, *DATA_FIELDS])
                 )
         self._reader = ColumnReader(self._shown, selectors) if self._shown else None
+
+    @classmethod
+    def of(
+        cls, topic: Topic | None, columns: Sequence[str] = (), *, evidence: bool = False
+    ) -> Self:
+        """Exactly `columns`, if there are any; else all the fields and the topic's columns."""
+        topic = topic or Topic("")
+        names, selectors = columns or topic.columns, dict(topic.selectors)
+        return cls(names, selectors, exact=bool(columns), evidence=evidence)
 
     def learn(self, pages: Iterable[Page]) -> None:
         """Where each site's template puts the values."""

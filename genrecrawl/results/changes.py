@@ -32,7 +32,7 @@ def read_version(visit: Visit) -> Page:
 
 def changed_fields(old: Visit, new: Visit, topic: Topic | None) -> dict[str, dict[str, Any]]:
     """The old and the new value of each field, key of `data` or column that differs."""
-    table = Table(topic.columns, dict(topic.selectors)) if topic else Table()
+    table = Table.of(topic)
     before, after = (_values(visit, table) for visit in (old, new))
     return {
         name: {"old": before.get(name), "new": after.get(name)}

@@ -62,12 +62,12 @@ class Collection:
             for verdict in sorted(verdicts, key=lambda verdict: -verdict.score)
             if verdict.url in titles
         }
+        self._drop_hosts(run.dropped_hosts())
         # Results that an answer about another page would have removed, but that the user kept.
         self._kept = set(() if by_other_topic else run.get("kept", ())) & self.entries.keys()
         for entry in map(self.entries.__getitem__, self._kept):
             if entry.label is None and not entry.verdict.relevant:
                 entry.verdict = entry.verdict._replace(relevant=True, band="check", part_of=None)
-        self._drop_hosts(run.dropped_hosts())
         if conditions and (conditions.since or conditions.until or conditions.where):
             self._apply(run, conditions)
         self._group_duplicates(run)

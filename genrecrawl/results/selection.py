@@ -43,12 +43,7 @@ class Selection:
         self.topic = topic = request.topic or own
         is_other = topic and not (own and _judged(own) == _judged(topic))
         self.other_spec = Spec(topic) if topic and is_other else None
-        self.table = Table(
-            request.columns or (topic.columns if topic else ()),
-            dict(topic.selectors) if topic else None,
-            exact=bool(request.columns),
-            evidence=request.evidence,
-        )
+        self.table = Table.of(topic, request.columns, evidence=request.evidence)
         fields = CHUNK_FIELDS if request.chunk_words else FIELDS
         fields = fields | dict.fromkeys(run.own_fields(), Field(None, "From your spider"))
         self.header = self.table.header(fields)

@@ -5,6 +5,7 @@ import sqlite3
 
 from genrecrawl.steering.scope import Purged
 from genrecrawl.store import schema
+from genrecrawl.text.urls import without_secrets
 
 # From each format to the next. What can be worked out from the bodies is left until needed.
 _STEPS = {
@@ -13,6 +14,7 @@ _STEPS = {
         "ALTER TABLE bodies DROP COLUMN text",
         "UPDATE pages SET fingerprint = x'', features = x''",
         "DELETE FROM meta WHERE key = 'judgement'",
+        "UPDATE meta SET value = without_secrets(value) WHERE key = 'example_arguments'",
         "UPDATE meta SET value = as_digests(value) WHERE key = 'purged'",
     ),
 }
@@ -37,6 +39,8 @@ def migrated(db: sqlite3.Connection) -> sqlite3.Connection:
 def _migrate(db: sqlite3.Connection) -> None:
     """In one transaction, so that a kill leaves the run as it was."""
     db.create_function("as_digests", 1, _as_digests)
+    db.create_function("without_secrets", 1, _without_secrets)
+    db.execute("PRAGMA secure_delete = FAST")
     with schema.transaction(db):
         for version in range(_format(db), schema.FORMAT_VERSION):
             for statement in _STEPS[version]:
@@ -46,6 +50,10 @@ def _migrate(db: sqlite3.Connection) -> None:
 
 def _as_digests(purged: str) -> str:
     return json.dumps(Purged.of(**json.loads(purged)).to_dict())
+
+
+def _without_secrets(arguments: str) -> str:
+    return json.dumps({name: without_secrets(text) for name, text in json.loads(arguments).items()})
 
 
 def _format(db: sqlite3.Connection) -> int:

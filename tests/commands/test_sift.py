@@ -337,3 +337,16 @@ def test_a_mistake_writes_nothing(sift, arguments, message):
     result = sift(*arguments, topic=())
     assert (result.returncode, OUT.exists()) == (2, False)
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("form", ["jsonl", "parquet"])
+def test_columns_and_conditions(sift, form):
+    import duckdb
+
+    sources = [write_archives(Path("in"), 3, 2)]
+    flags = "--columns", "URL,words,wingspan", "--format", form
+    everything = sift(*sources, *flags).figures["kept"]
+    table = duckdb.sql(f"SELECT * FROM '{OUT}/data/*'")
+    assert (table.columns, len(table)) == (["URL", "words", "wingspan"], everything)
+    none = sift(*sources, "-o", "other", "--where", "words > 100000").figures
+    assert (none["kept"], none["dropped"]["failing words > 100000"]) == (0, everything)
