@@ -4,7 +4,7 @@ from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from genrecrawl.app.browsing.answers import HOST_WORDS, LABELS, WORDS, Answers
-from genrecrawl.app.launching.form import read_budget
+from genrecrawl.app.launching.form import CrawlForm, read_budget
 from genrecrawl.app.pages import OUTCOME, to
 from genrecrawl.app.workspace import workspace
 from genrecrawl.store.run import Run
@@ -38,7 +38,7 @@ def _control(run: Run) -> Changes:
     if action == "stop":
         launcher.stop(run.path)
     elif action == "go-on":
-        launcher.go_on(run, read_budget(request.form["more"]), request.form.get("searxng", ""))
+        launcher.go_on(run, read_budget(request.form["more"]), CrawlForm.from_fields(request.form))
     elif action == "group":
         launcher.group(run.path)
     else:

@@ -24,11 +24,11 @@ from genrecrawl.app.report.reading import Reading
 from genrecrawl.app.report.rows import MOST_CHOICES, ListRow, RowMaker
 from genrecrawl.app.report.tallies import TermTally
 from genrecrawl.app.workspace import NO_SUCH_RUN, workspace
-from genrecrawl.crawl.loop.workers import DEFAULT_MAX_PAGES
 from genrecrawl.results.explain import explain
 from genrecrawl.results.explanation import how_reached, verdict
 from genrecrawl.results.labelling import doubtful
 from genrecrawl.results.rows import row_of
+from genrecrawl.steering.bounds import DEFAULT_MAX_PAGES
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of
 
@@ -82,7 +82,7 @@ def show(name: str, screen: str) -> ResponseReturnValue:
             "kept": kept_urls(run),
             "learning": listing.spec is None and found.is_crawl,
             "stopped": for_the_form(run.get("stopped") or ""),
-            "needs_login": space.launcher.needs_login(run),
+            "missing": space.launcher.missing_secrets(run),
             "download": opened.download,
             "refresh": SOON if busy or opened.download else NOW_AND_THEN,
         }

@@ -103,11 +103,12 @@ def test_a_lost_seed_and_a_search_that_is_down_are_named(client, serve):
     assert "would find no more" not in said
 
 
-def test_going_on_uses_the_search_password_or_asks_for_it(client, serve, tmp_path, request):
+def test_going_on_uses_the_passwords_or_asks_for_them(client, serve, tmp_path, request):
     site = serve({"/robots.txt": "", "/": recipe("rye", ["/a", "/b"]), "*": recipe("oat", [])})
     hits = json.dumps({"results": [{"url": site.url(), "title": "Rye"}]})
     searxng = serve({"*": Reply(hits)}).url().replace("//", "//me:sesame@")
-    form = {"genre": "recipe", "content": "bread", "seeds": site.url(), "max_pages": "1"}
+    seed = site.url().replace("//", "//me:sesame@")
+    form = {"genre": "recipe", "content": "bread", "seeds": seed, "max_pages": "1"}
     screen = start(client, **form, search="searxng", searxng=searxng)
     finish(client)
     assert "max_pages" not in client.get(screen.replace("results", "overview")).text
@@ -118,8 +119,8 @@ def test_going_on_uses_the_search_password_or_asks_for_it(client, serve, tmp_pat
     assert later.page(screen).css("[name=searxng]")
     assert later.post(screen, action="go-on", more=1).status_code == 409
     client.post(screen, action="go-on", more=1)
-    later.post(screen, action="go-on", more=1, searxng=searxng)
-    assert [f"search=searxng:{searxng}" in words for words in commands] == [True, True]
+    later.post(screen, action="go-on", more=1, search="searxng", searxng=searxng, seeds=seed)
+    assert [{f"search=searxng:{searxng}", f"seeds={seed}"} < {*w} for w in commands] == [True, True]
 
 
 def test_a_copy_has_the_pages_and_answers_and_is_its_own(dinners, client, tmp_path):

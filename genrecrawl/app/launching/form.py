@@ -9,11 +9,11 @@ from typing import Self
 
 import tomli_w
 
-from genrecrawl.crawl.loop.arguments import Arguments
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.steering.scope import Scope
 from genrecrawl.steering.search.services.registry import SERVICES
 from genrecrawl.text.urls import without_secrets
+from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.request import requested_topic
 from genrecrawl.want.tables import user_url
 from genrecrawl.want.text import shorten
@@ -115,7 +115,7 @@ class CrawlForm:
     def write(self, folder: Path, uploads: Sequence[Upload] = ()) -> dict[str, str]:
         """Put the crawl's input files into its folder, and give the spider's arguments."""
         budget = str(read_budget(self.max_pages))
-        arguments = {"max_pages": budget, "search": self.service(), "allow": self.allow}
+        arguments = {"max_pages": budget, "search": self._search(), "allow": self.allow}
         Scope(Arguments({"allow": self.allow}, ["allow"]).words("allow"))  # refuses a bad rule
         arguments["render"] = self.render
         if seeds := _urls(self.seeds):
@@ -132,8 +132,7 @@ class CrawlForm:
         _write(folder / FORM_FILE, json.dumps(public))
         return {name: value for name, value in arguments.items() if value}
 
-    def service(self) -> str:
-        """As the spider's `search` argument."""
+    def _search(self) -> str:
         if self.search not in ("", "none", *SERVICES):
             raise unknown_name("search service", self.search, [*SERVICES, "none"])
         if self.search != "searxng":
@@ -141,6 +140,13 @@ class CrawlForm:
         if not self.searxng:
             raise UserError("Give the address of your SearXNG, such as http://localhost:8080.")
         return f"searxng:{self.searxng}"
+
+    def secret_arguments(self) -> dict[str, str]:
+        """Those that a run does not remember, as they hold a password or a token."""
+        urls = [url for url in _urls(f"{self.seeds} {self.examples}") if _is_secret(url)]
+        search = self._search() if _is_secret(self.searxng) else ""
+        given = {"search": search, "seeds": ",".join(urls)}
+        return {name: value for name, value in given.items() if value}
 
     def _write_examples(self, folder: Path, uploads: Sequence[Upload]) -> str:
         urls = _urls(self.examples)
@@ -182,8 +188,11 @@ def _urls(text: str) -> list[str]:
 
 def _url_list(path: Path, urls: Sequence[str]) -> str:
     """A file of them, or the list itself if it holds a secret, which no file may."""
-    text = "\n".join(urls)
-    return _write(path, text) if text == without_secrets(text) else ",".join(urls)
+    return ",".join(urls) if any(map(_is_secret, urls)) else _write(path, "\n".join(urls))
+
+
+def _is_secret(url: str) -> bool:
+    return url != without_secrets(url)
 
 
 def _write(path: Path, text: str) -> str:

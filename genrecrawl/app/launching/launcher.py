@@ -33,6 +33,7 @@ class Launcher:
         self._settings = [word for setting in settings for word in ("-s", setting)]
         self._processes: dict[tuple[Path, str], subprocess.Popen[bytes]] = {}
         self._forms: dict[Path, CrawlForm] = {}  # with their passwords, which no file holds
+        self._secrets: dict[Path, dict[str, str]] = {}
         self._lock = threading.RLock()
 
     def start(self, form: CrawlForm, uploads: Sequence[Upload] = ()) -> Path:
@@ -45,33 +46,36 @@ class Launcher:
             except UserError:
                 shutil.rmtree(path)
                 raise
-            self._forms[path] = form
+            self._forms[path], self._secrets[path] = form, form.secret_arguments()
         return path
 
     def form(self, path: Path) -> CrawlForm | None:
         return self._forms.get(path) or CrawlForm.saved_in(path)
 
-    def needs_login(self, run: Run) -> bool:
-        """Whether going on needs the search service's address again, for its password."""
-        return bool(run.get("search_needs_login")) and run.path not in self._forms
+    def missing_secrets(self, run: Run) -> set[str]:
+        """The arguments whose passwords a run needs to go on, and that the app does not know."""
+        seeds = run.get("login_hosts") or run.get("token_hosts")
+        needed = {"search": run.get("search_needs_login"), "seeds": seeds}
+        return set(filter(needed.get, needed)) - self._secrets.get(run.path, {}).keys()
 
-    def go_on(self, run: Run, more: int, searxng: str = "") -> None:
-        """Resume for this many more requests."""
+    def go_on(self, run: Run, more: int, given: CrawlForm) -> None:
+        """Resume for this many more requests, with any secrets that are given again."""
         if not (spider := run.get("spider")):
             raise UserError("This run was ingested or merged, so there is no crawl to go on with.")
         arguments = {"max_pages": str(run.spent() + more)}
         if run.spec is None and (run.path / TOPIC_FILE).exists():  # stopped before it had begun
             arguments["topic"] = str(run.path / TOPIC_FILE)
         with self._lock:
-            if searxng:
-                self._forms[run.path] = CrawlForm(search="searxng", searxng=searxng)
-            if self.needs_login(run):
-                raise UserError("Give your SearXNG’s address again. Its password is never stored.")
-            if run.get("search_needs_login"):
-                arguments["search"] = self._forms[run.path].service()
+            known = self._secrets[run.path] = (
+                self._secrets.get(run.path, {}) | given.secret_arguments()
+            )
+            if "search" in self.missing_secrets(run):
+                raise UserError(
+                    "Give your SearXNG’s address with its password, which is never stored."
+                )
             if self._is_crawling(run.path):
                 raise UserError("This run is being crawled already.")
-            self._crawl(run.path, spider, arguments)
+            self._crawl(run.path, spider, arguments | known)
 
     def stop(self, path: Path) -> None:
         if self._is_crawling(path):
@@ -91,13 +95,16 @@ class Launcher:
             self._refuse_if_busy(path)
             runs.delete(path)
             self._forms.pop(path, None)
+            self._secrets.pop(path, None)
 
     def activity(self, path: Path, *, has_pages: bool) -> Activity:
         with self._lock:
             crawling = self._is_crawling(path)
             if not crawling:
                 signals.clear_stop_request(path)  # or it would stop the next crawl
-            error = self._error(path, "crawl") or self._error(path, "cluster")
+            if crawl_error := self._error(path, "crawl"):
+                self._secrets.pop(path, None)  # one may have been mistyped, so ask again
+            error = crawl_error or self._error(path, "cluster")
         log = log_path(path, "crawl")
         if has_pages:
             with suppress(OSError):  # it names URLs, which would outlive a purge

@@ -15,6 +15,7 @@ _ARGUMENTS = {
     r"-a search=(searxng:)?(?=\w)": "",
     r"\ballow=": "“Stay within”",
     r" \((max_\w+|dry_after)\)": "",
+    r", as in -a seeds=.*": ".",
     r"\bmax_pages\b(?!=)": "the budget",
 }
 
