@@ -182,7 +182,7 @@ def _urls(text: str) -> list[str]:
     for typed in filter(None, _BETWEEN_URLS.split(text)):
         if not (url := user_url(typed)):
             raise UserError(f"{shorten(typed)!r} is no web address. Give one address a line.")
-        urls.append(url)
+        urls.append(typed if _is_secret(typed) else url)  # a normal form has no password
     return urls
 
 
