@@ -55,6 +55,11 @@ class Topic:
         return (*self.genre, *self.content)
 
     @property
+    def asks_for_something(self) -> bool:
+        limits = self.exclude, self.where, self.since, self.until, self.languages
+        return any((self.kind, self.terms, *limits))
+
+    @property
     def result_languages(self) -> tuple[str, ...]:
         """The languages that a result may be in; empty for any."""
         if self.languages:

@@ -25,7 +25,7 @@ def test_arguments_overrule_the_sentence():
     assert (topic.kind, topic.result_languages) == (("forum",), ("fr",))
 
 
-@pytest.mark.parametrize("sentence", ["", "Pages, please!", "in German", "not cakes", "a " * 600])
+@pytest.mark.parametrize("sentence", ["", "Pages, please!", "the best", "a " * 600])
 def test_a_sentence_that_asks_for_nothing_is_refused(sentence):
     with pytest.raises(UserError, match=r"names no kind|1,000 characters"):
         understand(sentence)

@@ -37,6 +37,7 @@ def take_amounts(draft: Draft) -> None:
         if not sign and (is_named or unit.measure != "time" or "recipe" in draft.mentioned):
             sign = _USUAL_SIGN.get(column, "")
         if column and sign:
+            span.after("{rate}")
             span.cut(*_conditions(column, sign, values, unit))
         elif sign.strip("=~") and not span.is_in_subject():
             span.leave()

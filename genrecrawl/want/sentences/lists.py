@@ -8,7 +8,7 @@ from genrecrawl.want.sentences.tagging import Tagged
 
 _NOUN = "[WKgtuv]+"
 _COLUMN = f"(?!u){_NOUN}(?:p{_NOUN}(?=s*[,&]))?"
-_OPENING = "(?:[cwde]|[.,:_&]s*u|[.,:_&]s|[:_,])[cwsu:]*"
+_OPENING = "(?:[cwde]|[.,:_&]s*u|[.,:_&]s|[:_,]|ss)[cwsu:]*"
 _ENDING = "(?=[su]*(?:$|[.,:_xbrz&]|[fp]s*$)|[fp]s+[tW]?(?:$|[.,]))"
 # "Shoes with name and price", and "the name and price of shoes".
 _COLUMNS_LAST = re.compile(f"(?<=.)({_OPENING}[sd]*{_COLUMN}d?(?:[,&]+[sd]*{_COLUMN}d?)*){_ENDING}")
@@ -32,7 +32,7 @@ def take_columns(tagged: Tagged) -> None:
         (start, end), tags = found.span(1), found[1]
         at, names = start + 1, tagged.find(_COLUMN, start, end)
         known = sum(is_attribute(tagged.text(*name), draft.language) for name in names)
-        is_bare = found.re is _COLUMNS_FIRST or re.match("[,_]|e(?!s)", tags)
+        is_bare = found.re is _COLUMNS_FIRST or re.match("[,_s]|e(?!s)", tags)
         is_said = "c" in tags and not is_bare
         is_said &= bool(names[1:]) or not tagged.text(start, start + 1).endswith(("their", "its"))
         others = tagged.tags[:start] + tagged.tags[end:]

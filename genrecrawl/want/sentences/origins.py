@@ -47,12 +47,13 @@ def take_languages(draft: Draft) -> None:
         names = draft.lexicon.pattern("{languages}").finditer(span.text)
         codes = [draft.lexicon.keys("languages", name[0])[0] for name in names]
         kind = span.kind("before" if draft.language in NOUN_FIRST else "after")
-        is_said = span.after("{language}") or span.before("{language}")
+        is_said = draft.lexicon.pattern("{speaking}").match(span.text)  # "englischsprachige"
+        is_said = is_said or span.after("{language}") or span.before("{language}")
         follows_in = span.before("{in_language}")
         is_denied = span.before(rf"{NOT}|\bnon")
         is_said = is_said or (is_denied and span.before("{any_language}|{language}"))
         ends = not is_content(span.copy().after(WORD), draft.language)
-        stands_alone = ends and span.copy().before(f"[(,.;:{GAP}]|{{but}}")
+        stands_alone = ends and span.copy().before(f"[(,.;:{GAP}–—-]|{{but}}")
         if (
             draft.language in WITHOUT_SPACES
             or is_said

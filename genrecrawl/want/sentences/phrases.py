@@ -41,8 +41,11 @@ def take_kinds(tagged: Tagged) -> None:
         is_free &= not re.search("[afpwr]" if has_noun else "a", lead)
         is_free = is_free and is_joined if draft.kinds else is_free or "e" in lead
         if is_free or (draft.kinds and is_joined and re.match("W*Ka", rest)):
-            is_first = not has_noun or bool(draft.kinds)
-            if not _take_known(tagged, start, end) and is_first and not implied:
+            # After "(" or "pages of" comes a subject, unless it is a known kind.
+            is_placed = draft.kinds or not (
+                has_noun or re.search("[WK].*:s*$|gps*$", tagged.tags[:start])
+            )
+            if not _take_known(tagged, start, end) and is_placed and not implied:
                 _take_unknown(tagged, start, end)
         has_noun |= rest[0] != "g"
         done = max(end, tagged.tags.rfind("#") + 1)
@@ -56,7 +59,13 @@ def _take_known(tagged: Tagged, start: int, end: int) -> bool:
     # "News Ukraine" is a request in keywords, but "job market" is a subject.
     loose = (at for at in known if language != "en" or tagged.text(at, at + 1).endswith("s"))
     if (at := head if head in known else next(loose, None)) is None:
-        return False
+        if not re.match("KW[ap]", tagged.tags[start:]) or tagged.text(end, end + 1) not in (
+            "on",
+            "about",
+        ):
+            return False
+        at = start  # "forum chatter about"
+        tagged.retag(start + 1, end, "#")
     kind, first = tagged.tokens[at].kind, at
     if at > start:
         other = tagged.tokens[at - 1].kind
@@ -76,7 +85,7 @@ def _take_unknown(tagged: Tagged, start: int, end: int) -> None:
         if not (clause := re.match("r(?![su]*[aw]|[su]*W*K)[^a.,:_]*[WK][su]*", rest)):
             return
         end += clause.end()
-    elif run.endswith("t") or (not draft.kinds and re.search("[.:,&][su]+W*K(?!W)", rest)):
+    elif run.endswith("t") or (not draft.kinds and re.match("(.*[.:,&])?[su]+W*K(?!W)", rest)):
         return
     else:
         if draft.language in NOUN_FIRST:
@@ -98,6 +107,9 @@ def _take_unknown(tagged: Tagged, start: int, end: int) -> None:
 
 def take_subject(tagged: Tagged) -> None:
     """From the clause that asks; from the others only if that one has none."""
+    for start, end in tagged.find("(?<![aWK])W(?![WK])"):  # "with lots of replies"
+        if {"replies", "ingredients"} & {*tagged.fields(start, end)}:
+            tagged.leave(start, end)
     clauses = tagged.find(r"[^.]+(?:\.+[sb,]*[e|r_][^.]*)*")
     asking = [c for c in clauses if re.search("#|[gt].*a", tagged.tags[c[0] : c[1]])]
     groups = [group for clause in asking for group in _groups(tagged, *clause)]

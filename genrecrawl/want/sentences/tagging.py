@@ -28,7 +28,7 @@ _IN_A_SUBJECT = (
     "(?<=[afpW])[gt](?=W)|[gt](?=W+K)",  # content marketing
     "(?<=[afp]W)g",  # about landing pages
     "[Kgt]s*a([utv$])(?=$|[.,&|_p])",  # poems about love
-    "(?:a|[WKgt].*[fp])s*(v+)(?=[WKgt])",  # about best practices
+    "(?:a[sW]*|[WKgt].*[fp]s*)(v+)(?=[WKgt])",  # about best practices
     "^[su]*(as?)g",  # about us pages
 )
 

@@ -18,7 +18,7 @@ from genrecrawl.text.vectors import word_pieces
 from genrecrawl.want.conditions import Condition
 from genrecrawl.want.dates import day_range
 from genrecrawl.want.sentences.amounts import take_amounts, take_states
-from genrecrawl.want.sentences.draft import Draft
+from genrecrawl.want.sentences.draft import GAP, Draft
 from genrecrawl.want.sentences.lexicon import LISTED, WITHOUT_SPACES, is_name_in
 from genrecrawl.want.sentences.lists import take_columns, take_exclusions
 from genrecrawl.want.sentences.origins import take_authors, take_hosts, take_languages
@@ -49,7 +49,7 @@ def understand(
     text = " ".join(re.sub('["“”„«»「」]', " ", text).split())
     spoken = _language(text)
     typos = _typos(text, spoken)
-    draft = Draft(_respelt(text, typos), spoken, today or date.today())
+    draft = Draft(_unprefixed(_respelt(text, typos), spoken), spoken, today or date.today())
     _read(draft)
     kinds = split_terms(kind) or draft.kinds
     # The dictionary lacks most jargon, so a word that it corrects is also looked for as typed.
@@ -59,7 +59,7 @@ def understand(
         for phrases in (draft.subject, draft.exclude)
     )
     topic = Topic(
-        name="-".join(words(" ".join([*subject[:1], *kinds[:1]])))[:60],
+        name="-".join(words(" ".join([*subject[:1], *kinds[:1]])))[:60] or "pages",
         content=plain_words(subject, spoken),
         language=spoken,
         languages=read_languages(split_terms(language) or draft.languages),
@@ -70,7 +70,7 @@ def understand(
         not_applied=_once(draft.not_applied),
     )
     topic = _with_conditions(with_kinds(topic, kinds), draft.where)
-    if not (topic.kind or topic.subject):
+    if not topic.asks_for_something:
         raise UserError(
             f"{shorten(sentence)!r} names no kind of page and no subject. Write it as in {_EXAMPLE}"
         )
@@ -151,6 +151,15 @@ def _english_words() -> Mapping[str, int]:
     from spellchecker import SpellChecker
 
     return SpellChecker().word_frequency.dictionary
+
+
+def _unprefixed(text: str, language: str) -> str:
+    """A "non-dessert" is an exclusion, but "non-profit" is a word of its own."""
+
+    def apart(found: re.Match[str]) -> str:
+        return found[0] if f"non{found[1].lower()}" in _english_words() else f"not {found[1]}{GAP}"
+
+    return re.sub(r"\b[Nn]on-([a-z]+)\b", apart, text) if language == "en" else text
 
 
 def _respelt(text: str, spellings: dict[str, str]) -> str:

@@ -138,7 +138,7 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
         not_applied=tuple(_texts(data, "not_applied")),
     )
     topic = with_kinds(topic, _names(data, "kind"))
-    if not topic.terms and not topic.kind:
+    if not topic.asks_for_something:
         raise UserError(
             'The topic has no terms and no kind. Give a kind (such as "recipe"), or list terms '
             'under genre (such as "syllabus"), content (the subject, such as "sql") or both.'
