@@ -51,13 +51,13 @@ def main() -> None:
         fresh = document.Document(page.url, markup, {})
         timed("parse and blocks", getattr, fresh, "blocks")
         with patch.object(document, "bundled_model", return_value=models[fold_of(page.url)]):
-            ours = timed("text and Markdown", getattr, fresh, "content")
+            ours = timed("text and Markdown", getattr, fresh, "main_text")
         theirs = timed("trafilatura", trafilatura.extract, markup) or ""
         is_wcxb = row["source"].endswith("web-content-extraction-benchmark")
         for group in ("WCXB", f"WCXB: {row['kind']}") if is_wcxb else (row["source"],):
             scores[group].append([word_f1(text, truth) for text in (ours, theirs, page.rough_text)])
 
-    print(f"{'':44}{'pages':>6}{'export':>8}{'trafilatura':>13}{'for scoring':>13}")
+    print(f"{'':44}{'pages':>6}{'export':>8}{'trafilatura':>13}{'first look':>13}")
     for group, rows in sorted(scores.items()):
         ours, theirs, quick = map(fmean, zip(*rows, strict=True))
         print(f"{group:44}{len(rows):6}{ours:8.3f}{theirs:13.3f}{quick:13.3f}")

@@ -1,51 +1,67 @@
-"""CPU time of each step that a page goes through, beside a bare lxml parse of the same pages.
+"""CPU time of each depth of reading, and of its steps, beside trafilatura on the same pages.
 
 Run: python -m benchmarks.parsing [WEB ...]
 """
 
-import sys
+import argparse
 import time
 from collections import Counter
+from itertools import islice
 
-from lxml import etree
-
-from benchmarks.common import ingested
-from genrecrawl.page.fingerprints import fingerprint
+from benchmarks.common import WEBS, print_table
 from genrecrawl.page.parsing import parse_page
-from genrecrawl.page.soft404 import is_soft_404
-from genrecrawl.page.visit import Outcome
-from genrecrawl.steering.traps import TrapGuard
-from genrecrawl.store.run import Run
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Response
+from genrecrawl.reading import glance_is_enough, read
+from genrecrawl.warc.http import decode_body
+from genrecrawl.warc.reader import WarcReader
 
 # Each is charged only for what the ones before it have not computed.
-FIELDS = ("tree", "title", "text", "anchors", "links", "meta", "json_ld", "main_text")
+STEPS = ("tree", "rough_text", "language", "layout", "links", "marks", "chosen", "markdown")
 
 
-def measure(web: str) -> None:
+def responses(web: str, every: int):
+    with (WEBS / web / "web.warc.gz").open("rb") as archive:
+        for capture in islice(WarcReader(archive).responses(), 0, None, every):
+            headers = dict(capture.headers)
+            body = decode_body(capture.raw_body, headers)
+            response = Response(capture.url, capture.status, headers, body)
+            if isinstance(read(response, glance_is_enough, discard=True), Page):
+                yield response
+
+
+def measure(web: str, every: int) -> None:
+    import trafilatura
+
     spent: Counter[str] = Counter()
-    guard, pages = TrapGuard(), 0
 
-    def timed(name, function, *arguments):
-        start = time.process_time_ns()
-        result = function(*arguments)
-        spent[name] += time.process_time_ns() - start
+    def timed(name, function, *arguments, **options):
+        start = time.process_time()
+        result = function(*arguments, **options)
+        spent[name] += time.process_time() - start
         return result
 
-    with Run.open(ingested(web)) as run:
-        for visit in run.visits(bodies=True):
-            if visit.outcome is Outcome.PAGE:
-                pages += 1
-                timed("bare lxml", lambda body: len(etree.HTML(body)), visit.body)
-                page = timed("decode", parse_page, visit.url, visit.body, visit.headers)
-                for field in FIELDS:
-                    timed(field, getattr, page, field)
-                timed("soft 404", is_soft_404, page)
-                timed("traps", guard.observe, page, timed("fingerprint", fingerprint, page))
-    print(f"{web}, {pages:,} pages")
-    for name, total in spent.items():
-        print(f"  {name:<12}{total / pages / 1e6:6.2f} ms {total / spent['bare lxml']:6.2f} x")
+    pages = list(responses(web, every))
+    read(pages[0])  # loads the models
+    for page in pages:
+        timed("trafilatura", trafilatura.extract, page.body, favor_precision=True)
+        timed("First look (sift)", read, page, glance_is_enough, links=False, discard=True)
+        timed("Glance (crawl)", read, page, glance_is_enough)
+        timed("Full reading", read, page)
+        document = timed("- decode", parse_page, page.url, page.body, page.headers)
+        for step in STEPS:
+            timed(f"- {step}", getattr, document, step)
+    rows = [
+        [name, f"{seconds / len(pages) * 1000:.2f}", f"{spent['trafilatura'] / seconds:.1f}×"]
+        for name, seconds in spent.items()
+    ]
+    print_table([f"{web}, {len(pages):,} pages", "ms a page", "As fast as trafilatura"], rows)
 
 
 if __name__ == "__main__":
-    for web in sys.argv[1:] or ("modern", "manuals", "webkb"):
-        measure(web)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("webs", nargs="*", default=["modern", "manuals"])
+    parser.add_argument("--every", type=int, default=10, help="read one page in so many")
+    options = parser.parse_args()
+    for name in options.webs:
+        measure(name, options.every)

@@ -13,7 +13,7 @@ from lxml import etree
 from genrecrawl.limits import MAX_ANCHOR_LENGTH, MAX_SITEMAP_BYTES, MAX_SITEMAP_URLS
 from genrecrawl.page.charsets import to_utf8
 from genrecrawl.page.links import link_target
-from genrecrawl.page.record import Entry, Page
+from genrecrawl.page.record import Entry
 from genrecrawl.text.urls import normalise
 
 _MAX_TAGS = 20 * MAX_SITEMAP_URLS  # tags, and entities
@@ -107,7 +107,3 @@ def _unpacked(body: bytes, limit: int = MAX_SITEMAP_BYTES) -> bytes:
         return zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(body, limit)
     except zlib.error:
         return b""
-
-
-def declared_feeds(page: Page) -> list[str]:
-    return list(page.feeds)

@@ -11,6 +11,8 @@ _MOST_SEGMENTS = 1000
 def place_streamed(tree: LexborHTMLParser) -> None:
     """Segment `S:1` replaces the placeholder after `B:1`, or else fills the hole `P:1`."""
     places = {node.id: node for node in tree.tags("template")}
+    if not any(":" in name for name in places if name):
+        return
     for segment in tree.css('[id*="S:"]')[:_MOST_SEGMENTS]:
         if (name := _SEGMENT.fullmatch(segment.id or "")) is None:
             continue

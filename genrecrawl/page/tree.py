@@ -37,6 +37,7 @@ _MOST_REOPENED = 1_000_000
 # How such tags begin. Few pages have any or many, so this saves most of them a slow search.
 _FRAME_BEGINNINGS = np.frombuffer(b"framnofr", "<u4")
 _ROOT_BEGINNINGS = np.frombuffer(b"htmlbody", "<u4")
+_TEMPLATE_BEGINNING = np.frombuffer(b"temp", "<u4")
 _MAY_BE_FORMATTING = np.zeros(1 << 16, bool)  # by two bytes
 _MAY_BE_FORMATTING[np.frombuffer(b"bicoemfonosmsttt", "<u2")] = True
 _MAY_BE_FORMATTING.reshape(256, 256)[: ord("a"), list(b"bisu")] = True
@@ -53,11 +54,12 @@ _NESTING_TAG = re.compile(
 def build_tree(markup: bytes) -> LexborHTMLParser:
     """Parse UTF-8 markup."""
     markup = markup.translate(None, _CONTROLS)
-    if b"shadowroot" in markup:  # such a template is shown
-        markup = _SHADOW_ROOT.sub(b"<span", markup)
     if b"/1999/xhtml" in markup[:1000]:
         markup = _SELF_CLOSED.sub(rb"\g<0></\1>", markup)
     beginnings = _tag_beginnings(markup)
+    has_templates = _count(beginnings, _TEMPLATE_BEGINNING)
+    if has_templates:  # a shadow root is shown
+        markup = _SHADOW_ROOT.sub(b"<span", markup)
     # The parser would ignore frames beside text, and take what <noframes> holds for raw text.
     if _count(beginnings, _FRAME_BEGINNINGS):
         markup = _FRAME_TAG.sub(_unframed, markup)
@@ -66,7 +68,7 @@ def build_tree(markup: bytes) -> LexborHTMLParser:
     is_empty = tree.body is None or tree.body.first_child is None
     if is_empty and b"</title" not in markup.lower():  # the title took the whole page
         return _parse(_OPEN_TITLE.sub(rb"\1</title>", markup, count=1))
-    if tree.tags("template"):
+    if has_templates:
         place_streamed(tree)
     return tree
 
