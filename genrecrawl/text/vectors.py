@@ -1,30 +1,34 @@
 """The meaning of words and texts, in some fifty languages, as vectors from a shipped table.
 
-A text is the sum of its word pieces' rows, the rarer ones weighing more (Arora, Liang and Ma 2017).
-`training/vectors.py` makes the table.
+It has rows for whole words, and for pieces that spell all others. A text is the sum of its rows,
+the rarer ones weighing more (Arora, Liang and Ma 2017). `training/vectors.py` makes the table.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+_Row = TypeVar("_Row")
+
+DIMENSIONS = 192  # the most telling first, so the leading ones make a coarser table
+WORD_START = "▁"
 
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-¿\u2000-\u206f\u3000-\u3002，]{1,40}")
-_WORD_START = "▁"
-_LONGEST_PIECE = 16
-_HALF_WEIGHT = 1e-4  # the probability of a piece that counts half as much as the rarest
+_LONGEST_PIECE = 24
+_SHORTEST_INNER_WORD = 4
+_HALF_WEIGHT = 2e-4  # the frequency of a piece that counts half as much as the rarest
 
 
 class Table(NamedTuple):
     rows: dict[str, int]  # by piece
-    vectors: NDArray[np.int8]
+    vectors: NDArray[np.int8]  # all of about one length
     weights: Vectors
 
 
@@ -32,36 +36,53 @@ class Table(NamedTuple):
 def table() -> Table:
     with files("genrecrawl").joinpath("data", "models", "vectors.npz").open("rb") as file:
         stored = np.load(file)
-        pieces = stored["pieces"].tobytes().decode().split("\n")
-        probabilities = np.exp(-stored["surprise"].astype(np.float32))
-        rows = dict(zip(pieces, range(len(pieces)), strict=True))
-        return Table(rows, stored["vectors"], _HALF_WEIGHT / (_HALF_WEIGHT + probabilities))
+        pieces, levels = stored["pieces"].tobytes().decode().split("\n"), stored["levels"]
+        frequencies = np.exp(-stored["surprise"].astype(np.float32))
+    vectors = np.hstack([levels >> 4, levels & 15]).view(np.int8)  # four bits a number
+    vectors *= 2
+    vectors -= 15
+    rows = dict(zip(pieces, range(len(pieces)), strict=True))
+    return Table(rows, vectors, _HALF_WEIGHT / (_HALF_WEIGHT + frequencies))
+
+
+def split_word(word: str, rows: Mapping[str, _Row]) -> list[_Row]:
+    """By the longest match from its left. A compound's later parts may be whole words too."""
+    rest, found = WORD_START + word, []
+    while rest:
+        for end in range(min(len(rest), _LONGEST_PIECE), 0, -1):
+            row = rows.get(WORD_START + rest[:end]) if end >= _SHORTEST_INNER_WORD else None
+            if row is not None or (row := rows.get(rest[:end])) is not None:
+                found.append(row)
+                break
+        rest = rest[end:]
+    return found
 
 
 @lru_cache(maxsize=1 << 17)
 def word_pieces(word: str) -> tuple[int, ...]:
-    """The rows of a word in lower case, by the longest match from its left."""
-    rows, rest, found = table().rows, _WORD_START + word, []
-    while rest:
-        end = min(len(rest), _LONGEST_PIECE)
-        while end and rest[:end] not in rows:
-            end -= 1
-        if end:
-            found.append(rows[rest[:end]])
-        rest = rest[end or 1 :]
-    return tuple(found)
+    """The rows of a word whose case is folded."""
+    rows = table().rows
+    whole = rows.get(WORD_START + word)
+    return tuple(split_word(word, rows)) if whole is None else (whole,)
 
 
 def pieces(text: str) -> NDArray[np.int32]:
-    found = chain.from_iterable(map(word_pieces, _WORD.findall(text.lower())))
+    found = chain.from_iterable(map(word_pieces, _WORD.findall(text.casefold())))
     return np.fromiter(found, np.int32)
 
 
-def embed(texts: Sequence[str]) -> Vectors:
+def embed(texts: Sequence[str], dimensions: int = DIMENSIONS // 2) -> Vectors:
     """A row for each text, of length 1, or 0 if it has no word. Dot products are cosines."""
     _, vectors, weights = table()
-    sums = np.zeros((len(texts), vectors.shape[1]), np.float32)
+    sums = np.zeros((len(texts), dimensions), np.float32)
     for number, text in enumerate(texts):
         rows = pieces(text)
-        sums[number] = weights[rows] @ vectors[rows]
-    return sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-9)  # type: ignore[no-any-return]
+        sums[number] = weights[rows] @ vectors[rows, :dimensions]
+    return unit(sums)
+
+
+def unit(vectors: NDArray[Any]) -> Vectors:
+    """Each at length 1, or 0."""
+    found = vectors.astype(np.float32)
+    found /= np.sqrt(np.einsum("...i,...i", found, found))[..., None] + 1e-9
+    return found
