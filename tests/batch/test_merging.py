@@ -14,7 +14,7 @@ FULLER = [
 
 def sifted(folder, extension, files):
     """A folder with these rows, as a list for each archive."""
-    output = Output(folder, Job({}, extension=extension))
+    output = Output(folder, Job({"topic": {"name": "any"}}, extension=extension))
     with output.claim():
         for number, rows in enumerate(files):
             kept = (

@@ -346,7 +346,7 @@ def test_columns_and_conditions(sift, form):
     sources = [write_archives(Path("in"), 3, 2)]
     flags = "--columns", "URL,words,wingspan", "--format", form
     everything = sift(*sources, *flags).figures["kept"]
-    table = duckdb.sql(f"SELECT * FROM '{OUT}/data/*'")
+    table = duckdb.sql(f"SELECT * FROM '{OUT}/data/*.{'jsonl.gz' if form == 'jsonl' else form}'")
     assert (table.columns, len(table)) == (["URL", "words", "wingspan"], everything)
     none = sift(*sources, "-o", "other", "--where", "words > 100000").figures
     assert (none["kept"], none["dropped"]["failing words > 100000"]) == (0, everything)
