@@ -4,6 +4,7 @@ The shipped models learnt from these pages, so a figure measured on them with th
 flatter. `python -m benchmarks.held_out crawl genre ...` runs any command in the honest way.
 """
 
+import csv
 import gzip
 import hashlib
 import json
@@ -19,7 +20,7 @@ from unittest.mock import patch
 import numpy as np
 from filelock import FileLock
 
-from benchmarks.common import CACHE, ROOT, WEBS
+from benchmarks.common import CACHE, ROOT, SHARED, WEBS
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import KindModel
@@ -39,19 +40,39 @@ def fold_of(url: str, folds: int = FOLDS) -> int:
     return zlib.crc32(site_of(url).encode()) % folds
 
 
-def labels() -> dict[str, dict[str, Any]]:
+def labels(web: str = "modern") -> dict[str, dict[str, Any]]:
     """The rows of `pages.jsonl.gz`, by URL."""
-    with gzip.open(MODERN / "pages.jsonl.gz", "rt", encoding="utf-8") as lines:
+    with gzip.open(WEBS / web / "pages.jsonl.gz", "rt", encoding="utf-8") as lines:
         return {normalise(row["url"]): row for row in map(json.loads, lines)}
 
 
-def labelled_pages() -> Iterator[tuple[Document, dict[str, Any]]]:
+def labelled_pages(web: str = "modern") -> Iterator[tuple[Document, dict[str, Any]]]:
     """Each readable page, with its row of `labels`."""
-    rows = labels()
-    with (MODERN / "web.warc.gz").open("rb") as archive:
+    rows = labels(web)
+    return ((document, rows[url]) for url, document in documents(web, rows.__contains__))
+
+
+def documents(web: str, is_wanted: Callable[[str], bool] = bool) -> Iterator[tuple[str, Document]]:
+    """The readable pages of a web whose URLs are wanted."""
+    with (WEBS / web / "web.warc.gz").open("rb") as archive:
         for capture in WarcReader(archive).responses():
-            if capture.url in rows and isinstance(document := opened(capture), Document):
-                yield document, rows[capture.url]
+            is_page = capture.status == 200 and is_wanted(capture.url)
+            if is_page and isinstance(document := opened(capture), Document):
+                yield capture.url, document
+
+
+def labelled_texts() -> list[dict[str, Any]]:
+    """The rows of `genres/`. One without a URL gets a site of its own."""
+    with gzip.open(SHARED / "genres" / "texts.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = list(map(json.loads, lines))
+    return [row | {"url": row.get("url") or f"http://{row['id']}.example/"} for row in rows]
+
+
+def label_sources() -> dict[str, list[str]]:
+    """For each label of `genres/`, the sources in which its absence means "no"."""
+    with (SHARED / "genres" / "labels.tsv").open(encoding="utf-8") as lines:
+        rows = csv.DictReader(lines, delimiter="\t")
+        return {row["label"]: row["sources"].split(",") for row in rows}
 
 
 def opened(capture: Capture) -> Document | Drop:

@@ -1,24 +1,23 @@
-"""Train the page-kind model on `webs/modern`: `python -m training.kind_model`."""
+"""Train the page-kind model on the pages of `webs/`: `python -m training.kind_model`."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from scipy.sparse import csr_array
-from scipy.special import log_softmax
 from sklearn.svm import LinearSVC
 
-from benchmarks.common import ROOT, WEBS, gold_path
-from benchmarks.held_out import fold_of, kind_folds, labelled_pages, opened
+from benchmarks.common import ROOT, gold_path
+from benchmarks.held_out import documents, kind_folds, labelled_pages
 from genrecrawl.page.document import Document
-from genrecrawl.page.kinds.features import Features, features_of
-from genrecrawl.page.kinds.model import MODEL_FILE, VIEWS, Encoder, KindModel, LinearModel
-from genrecrawl.page.kinds.names import OTHER
+from genrecrawl.page.kinds.features import Features, features_of, glance_features
+from genrecrawl.page.kinds.model import MODEL_FILE, VIEWS, WORD_GROUPS, Encoder, KindModel, LinearModel
+from genrecrawl.page.kinds.names import OTHER, PAGE_KINDS
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import normalise, site_of
-from genrecrawl.warc.reader import WarcReader
+from training.kind_sites import kind_of, label_of
 from training.written_pages import written_pages
 
 SHIPPED = ROOT / "genrecrawl" / "data" / "models" / MODEL_FILE
@@ -33,38 +32,55 @@ SCALES = {
 }
 NUMBER_SCALE = 0.09
 PENALTY_C = 0.35
-ADDED_WEIGHT = 0.3  # of a page that is not among the labelled ones
-PERSONAL_PAGE_STEP = 8
+ADDED_WEIGHT = 0.3  # of a page that was written, or labelled by its address
+WEBKB_STEP = 12
 FEWEST_SITES = 5  # for a name to be learnt
-CALIBRATION_FOLDS = 3
+SHARPNESS = 4.0  # makes the softmax of the scores calibrated on unseen sites
 
 
 class Example(NamedTuple):
     url: str  # of the real page, also for those written from it
     kind: str
-    is_labelled: bool  # in `webs/modern`
+    trust: float
     as_markup: Features
     as_text: Features
+    at_a_glance: Features
 
 
 def read_examples() -> Iterator[Example]:
-    for page in _personal_pages():
-        yield Example(page.url, OTHER, False, features_of(page), features_of(as_text(page)))
+    for url, kind, trust, page in _pages():
+        as_markup, at_a_glance = features_of(page), glance_features(page)
+        yield Example(url, kind, trust, as_markup, features_of(as_text(page)), at_a_glance)
+
+
+def _pages() -> Iterator[tuple[str, str, float, Document]]:
     for real, row in labelled_pages():
-        for kind, page in [(row["kind"], real), *written_pages(real, row)]:
-            yield Example(
-                real.url, kind, page is real, features_of(page), features_of(as_text(page))
-            )
+        yield real.url, row["kind"], 1, real
+        for kind, page in written_pages(real, row):
+            yield real.url, kind, ADDED_WEIGHT, page
+    for page, row in labelled_pages("wild"):
+        yield page.url, row["kind"] if row["kind"] in PAGE_KINDS else OTHER, 1, page
+    for web in "sites", "manuals":
+        for url, page in documents(web, _few_of_each_label()):
+            yield url, kind_of(url), ADDED_WEIGHT, page
+    webkb = {
+        normalise(url): kind
+        for name, kind in (("faculty", "biography"), ("courses", "course"))
+        for url in gold_path("webkb", name).read_text("utf-8").split()[::WEBKB_STEP]
+    }
+    for url, page in documents("webkb", webkb.__contains__):
+        yield url, webkb[url], ADDED_WEIGHT, page
 
 
-def _personal_pages() -> Iterator[Document]:
-    """Some home pages of professors, from WebKB: real pages that are none of the kinds."""
-    listed = gold_path("webkb", "faculty").read_text("utf-8").split()
-    wanted = set(map(normalise, listed[::PERSONAL_PAGE_STEP]))
-    with (WEBS / "webkb" / "web.warc.gz").open("rb") as archive:
-        for response in WarcReader(archive).responses():
-            if response.url in wanted and isinstance(page := opened(response), Document):
-                yield page
+def _few_of_each_label() -> Callable[[str], bool]:
+    """Ever fewer of a site's pages with one label, as they are much alike."""
+    seen: Counter[tuple[str, str]] = Counter()
+
+    def is_wanted(url: str) -> bool:
+        seen[key := (site_of(url), label_of(url))] += 1
+        return bool(kind_of(url)) and math.isqrt(seen[key]) ** 2 == seen[key]
+
+    return is_wanted
 
 
 def as_text(page: Document) -> Document:
@@ -78,7 +94,7 @@ def train(examples: Sequence[Example]) -> KindModel:
 
 
 def _train_view(view: str, examples: Sequence[Example], kinds: list[str]) -> LinearModel:
-    """A linear SVM, scaled so that the softmax of its scores is calibrated on unseen sites."""
+    """A linear SVM for each kind."""
     pages = [_seen_as(view, example) for example in examples]
     encoder = _encoder(pages, [site_of(example.url) for example in examples])
     scales = np.array(
@@ -87,35 +103,21 @@ def _train_view(view: str, examples: Sequence[Example], kinds: list[str]) -> Lin
     )
     matrix = _matrix(encoder, pages, scales)
     labels = np.array([kinds.index(example.kind) for example in examples])
-    trust = np.array([1 if example.is_labelled else ADDED_WEIGHT for example in examples])
     # Rare kinds count for more, but not so much that all kinds seem equally common.
     totals = np.bincount(labels)
-    weights = trust * np.sqrt(totals.mean() / totals)[labels]
-
-    def fit(rows: np.ndarray) -> LinearSVC:
-        machine = LinearSVC(C=PENALTY_C, dual=True, tol=0.05, random_state=0)
-        return machine.fit(matrix[rows], labels[rows], sample_weight=weights[rows])
-
-    folds = np.array([fold_of(example.url, CALIBRATION_FOLDS) for example in examples])
-    scores = np.zeros((len(labels), len(kinds)))
-    for fold in range(CALIBRATION_FOLDS):
-        scores[folds == fold] = fit(folds != fold).decision_function(matrix[folds == fold])
-    sharpness = minimize_scalar(
-        lambda factor: -trust @ log_softmax(factor * scores, axis=1)[range(len(labels)), labels],
-        bounds=(0.1, 20),
-    ).x
-    machine = fit(folds >= 0)
+    weights = np.sqrt(totals.mean() / totals)[labels] * [example.trust for example in examples]
+    machine = LinearSVC(C=PENALTY_C, dual=True, tol=0.2, random_state=0)
+    machine.fit(matrix, labels, sample_weight=weights)
     return LinearModel(
-        encoder, sharpness * np.vstack([(machine.coef_ * scales).T, machine.intercept_])
+        encoder, SHARPNESS * np.vstack([(machine.coef_ * scales).T, machine.intercept_])
     )
 
 
 def _seen_as(view: str, example: Example) -> Features:
-    """Words of other languages are never learnt: nearly all their pages are articles or recipes."""
-    features = example.as_markup if view.endswith("markup") else example.as_text
-    if view.startswith("english") and features.is_english:
+    features = {"text": example.as_text, "glance": example.at_a_glance}.get(view, example.as_markup)
+    if features.is_english and view != "markup":
         return features
-    return features._replace(names=features.names | {"label words": set(), "prose words": set()})
+    return features._replace(names=features.names | {group: set() for group in WORD_GROUPS})
 
 
 def _encoder(pages: Sequence[Features], sites: Sequence[str]) -> Encoder:
@@ -123,7 +125,7 @@ def _encoder(pages: Sequence[Features], sites: Sequence[str]) -> Encoder:
     for group in SCALES:
         by_site: dict[str, set[str]] = {}
         for site, page in zip(sites, pages, strict=True):
-            by_site.setdefault(site, set()).update(page.names[group])
+            by_site.setdefault(site, set()).update(page.names.get(group, ()))
         counts = Counter(name for names in by_site.values() for name in names)
         groups[group] = sorted(name for name, count in counts.items() if count >= FEWEST_SITES)
     numbers = np.array([list(page.numbers.values()) for page in pages])

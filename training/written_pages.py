@@ -1,4 +1,4 @@
-"""Pages that the real data lacks: "none of these", and small plain pages of each kind.
+"""Pages that the real data lacks: logins, errors and the like, and small plain pages of each kind.
 
 Each is made from a template and one real page, which lends its words and sometimes its site's
 menus and markup. It stays in that page's fold.
@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from genrecrawl.page.document import Document
+from genrecrawl.page.kinds.names import JUNK, OTHER
 
 TEMPLATES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["page"]
 _PLAIN = (
@@ -36,6 +37,7 @@ _PARTS = {
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _REPEAT = re.compile(r"\[\[(.*?)\]\]", re.DOTALL)
 _FIELD = re.compile(r"\$([a-z_]+)")
+_ON_ANY_SITE = (*JUNK, OTHER, "legal", "job", "event")
 _HOME_LIKE = ("listing", "collection")
 
 
@@ -47,14 +49,14 @@ def written_pages(real: Document, row: Mapping[str, Any]) -> Iterator[tuple[str,
         return
     is_common = row["kind"] in ("article", "recipe")
     if random.random() < (0.3 if is_common else 0.7):
-        template = random.choice([page for page in TEMPLATES if page["kind"] == "other"])
-        yield "other", writer.write(template, in_site=random.random() < 0.6)
+        template = random.choice([page for page in TEMPLATES if page["kind"] in _ON_ANY_SITE])
+        yield template["kind"], writer.write(template, in_site=random.random() < 0.6)
     if row["kind"] in _HOME_LIKE and random.random() < 0.3:
-        yield "other", writer.as_front_page()
+        yield "home", writer.as_front_page()
     if row["kind"] == "recipe" and not {"ingredients", "instructions"} <= row["truth"].keys():
         return
     for template in TEMPLATES:
-        if template["kind"] == row["kind"] != "other" and random.random() < (
+        if template["kind"] == row["kind"] != OTHER and random.random() < (
             0.3 if is_common else 0.6
         ):
             yield row["kind"], writer.write(template, in_site=False)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from heapq import nlargest
+from math import log1p
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
@@ -11,17 +11,17 @@ from genrecrawl.page.kinds.cues import find_cues
 from genrecrawl.page.kinds.outline import Outline, outline_of
 from genrecrawl.page.kinds.schema import Item, schema_items
 from genrecrawl.page.kinds.structure import measure
-from genrecrawl.text.language import detect_language
 from genrecrawl.text.tokens import words
 
 _LABEL = 50  # characters of a button, a byline or the like
-_LABEL_TEXT, _PROSE_TEXT, _HEADING_TEXT = 1800, 2500, 600
+_TERM = 25
+_LABEL_TEXT, _PROSE_TEXT, _HEADING_TEXT, _GLANCE_TEXT = 1000, 1200, 400, 500
 # How many letters of an alphabet one character is worth.
 _DENSITIES: dict[str | None, int] = {"zh": 3, "ja": 2, "ko": 2}
 _FEW_WORDS, _FEWEST_WORDS = 5, 3
 _REPEATED = 5
 _HEADINGS = ("h2", "h3", "h4", "dt", "summary")
-_TITLE_PARTS = re.compile(r" [-–—·»:]+ |[|｜]|: ")
+TITLE_PARTS = re.compile(r" [-–—·»:]+ |[|｜]|: ")
 _FRONT_PAGE = re.compile(r"(/[a-z]{2}([-_][a-z]{2})?)?(/(index|home|default)(\.\w+)?)?/?", re.I)
 _SEARCH_QUERY = re.compile(r"(?:^|&)(?:q|s|k|query|search\w*|keywords?|term)=", re.I)
 _META_NAMES = re.compile("article:|product:|og:price|author|docsearch|citation_title")
@@ -38,49 +38,71 @@ class Features(NamedTuple):
 def features_of(document: Document) -> Features:
     items = schema_items(document)
     outline = outline_of(document)
-    blocks = zip(outline.blocks, outline.tags, strict=True)
     heading = "" if outline.heading is None else outline.blocks[outline.heading][:300]
-    from_heading = outline.blocks[max(0, (outline.heading or 0) - 5) :]
-    longest = nlargest(3, from_heading, key=len)
-    language = detect_language(" ".join([document.title, *(block[:150] for block in longest)]))
-    density = _DENSITIES.get(language, 1)
+    start = max(0, (outline.heading or 0) - 5)
+    density = _DENSITIES.get(document.language, 1)
     label = _LABEL / density
-    prose = _joined((block for block in from_heading if len(block) > label), _PROSE_TEXT // density)
-    labels = _joined(
-        (block for block in from_heading if len(block) <= label), _LABEL_TEXT // density
-    )
+    blocks = dict(zip(outline.blocks[start:], outline.tags[start:], strict=True))
+    labels = [block for block in blocks if len(block) <= label]
     address = urlsplit(document.url)
     path = unquote(address.path[:300])
     zones = {
         "title": words(f"{document.title} {heading}"),
         "path": words(path),
-        "heading": words(_joined((b for b, tag in blocks if tag in _HEADINGS), _HEADING_TEXT)),
-        "label": words(labels),
-        "prose": words(prose),
+        "heading": _words([b for b, tag in blocks.items() if tag in _HEADINGS], _HEADING_TEXT),
+        "label": _words(labels, _LABEL_TEXT // density),
+        "prose": _words([b for b in blocks if len(b) > label], _PROSE_TEXT // density),
+        # What the page's facts are called: "Salary: …", "Venue: …".
+        "term": _words(
+            [
+                block.partition(":")[0]
+                for block, tag in blocks.items()
+                if tag in ("dt", "th") or ":" in block[:_TERM]
+            ],
+            _HEADING_TEXT,
+        ),
     }
-    # A page that is called "Privacy policy" differs from one whose title mentions it.
-    last_step = path.rstrip("/").rpartition("/")[2].partition(".")[0]
-    own_names = map(words, (heading, _TITLE_PARTS.split(document.title)[0], last_step))
-    cues = {f"{zone} {cue}" for zone, tokens in zones.items() for cue in find_cues(tokens)}
-    for name in own_names:
-        if (length := _word_count(name)) <= _FEW_WORDS:
-            found = find_cues(name)
-            cues.update(f"name {cue}" for cue in found)
-            cues.update(f"short name {cue}" for cue in found if length <= _FEWEST_WORDS)
     names = {
-        "cues": cues,
+        "cues": _cues(document.title, heading, path, zones),
         "address": _address_features(address.hostname or "", path, address.query),
-        "label words": set(zones["label"]),
+        "label words": {*zones["label"], *zones["title"]},
         "prose words": set(zones["prose"]),
         "classes": _class_features(outline),
         "declared": _declared_features(document, items),
     }
-    numbers = measure(outline, density)
-    return Features(names, numbers, items, bool(document.layout.blocks), language == "en")
+    has_markup = bool(document.layout.blocks)
+    return Features(names, measure(outline, density), items, has_markup, document.language == "en")
 
 
-def _joined(blocks: Iterable[str], limit: int) -> str:
-    return "\n".join(dict.fromkeys(blocks))[:limit]
+def glance_features(document: Document) -> Features:
+    """Only what is at hand before the page is laid out."""
+    text, address = document.rough_text, urlsplit(document.url)
+    path = unquote(address.path[:300])
+    name, opening = words(f"{document.title} {path}"), words(text[:_GLANCE_TEXT])
+    names = {
+        "cues": {*find_cues(opening), *(f"name {cue}" for cue in find_cues(name))},
+        "address": _address_features(address.hostname or "", path, address.query),
+        "label words": set(name),
+        "prose words": set(opening),
+        "declared": {*document.declared, *_declared_features(document, ())},
+    }
+    return Features(names, {"text": log1p(len(text))}, [], False, document.language == "en")
+
+
+def _cues(title: str, heading: str, path: str, zones: dict[str, list[str]]) -> set[str]:
+    cues = {f"{zone} {cue}" for zone, tokens in zones.items() for cue in find_cues(tokens)}
+    # A page that is called "Privacy policy" differs from one whose title mentions it.
+    last_step = path.rstrip("/").rpartition("/")[2].partition(".")[0]
+    for name in map(words, {heading, TITLE_PARTS.split(title)[0], last_step}):
+        if name and (length := _word_count(name)) <= _FEW_WORDS:
+            found = find_cues(name)
+            cues.update(f"name {cue}" for cue in found)
+            cues.update(f"short name {cue}" for cue in found if length <= _FEWEST_WORDS)
+    return cues
+
+
+def _words(blocks: Iterable[str], limit: int) -> list[str]:
+    return words("\n".join(blocks)[:limit])
 
 
 def _word_count(name: list[str]) -> float:

@@ -13,9 +13,12 @@ from numpy.typing import NDArray
 from genrecrawl.page.kinds.features import Features
 
 MODEL_FILE = "kinds.npz"
-# There is one model for each way in which a page can be read: with its markup or as plain text,
-# and with its English words or, in any other language, with only their cues.
-VIEWS = ("english_markup", "markup", "english_text", "text")
+# There is one model for each way in which a page can be read: with its markup and its English
+# words, with its markup and only the cues of another language's words, as plain text, at a glance.
+VIEWS = ("english_markup", "markup", "text", "glance")
+# Words of other languages are not learnt: nearly all their labelled pages are articles or recipes.
+WORD_GROUPS = ("label words", "prose words")
+_STEP = 1 / 32  # to which weights are rounded, so that they pack well
 _FEW_NAMES = 8  # keeps one name on a nearly empty page from deciding alone
 _MOST_DEVIATIONS = 3
 
@@ -23,8 +26,9 @@ Floats = NDArray[np.floating]
 
 
 def view_of(features: Features) -> str:
-    source = "markup" if features.has_markup else "text"
-    return f"english_{source}" if features.is_english else source
+    if not features.has_markup:
+        return "text"
+    return "english_markup" if features.is_english else "markup"
 
 
 @dataclass(frozen=True)
@@ -38,13 +42,15 @@ class Encoder:
     def encode(self, features: Features) -> tuple[list[int], Floats]:
         numbers = (np.fromiter(features.numbers.values(), float) - self.means) / self.deviations
         columns = list(range(len(numbers)))
-        values = [numbers.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)]
+        values = numbers.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS).tolist()
         for group, known in self.vocabulary.items():
+            if group in WORD_GROUPS and not features.is_english:
+                continue
             # No name has the column 0.
-            found = sorted(filter(None, map(known.get, features.names[group])))
+            found = sorted(filter(None, map(known.get, features.names.get(group, ()))))
             columns += found
-            values.append(np.full(len(found), (len(found) + _FEW_NAMES) ** -0.5))
-        return columns, np.concatenate(values)
+            values += [(len(found) + _FEW_NAMES) ** -0.5] * len(found)
+        return columns, np.array(values, np.float32)
 
     @classmethod
     def of(cls, groups: Mapping[str, Sequence[str]], means: Floats, deviations: Floats) -> Self:
@@ -72,15 +78,17 @@ class KindModel:
     kinds: Sequence[str]
     views: Mapping[str, LinearModel]
 
-    def probabilities(self, features: Features) -> dict[str, float]:
-        found = self.views[view_of(features)].probabilities(features)
+    def probabilities(self, features: Features, view: str = "") -> dict[str, float]:
+        found = self.views[view or view_of(features)].probabilities(features)
         return dict(zip(self.kinds, found.tolist(), strict=True))
 
     def to_bytes(self) -> bytes:
         arrays = {"kinds": _pack(self.kinds)}
         for view, model in self.views.items():
             encoder = model.encoder
-            arrays[f"{view}.weights"] = model.weights.astype(np.float16)
+            weights = model.weights.copy()
+            weights[len(encoder.means) :] = (weights[len(encoder.means) :] / _STEP).round() * _STEP
+            arrays[f"{view}.weights"] = weights.astype(np.float16)
             arrays[f"{view}.scales"] = np.array([encoder.means, encoder.deviations])
             arrays[f"{view}.groups"] = _pack(list(encoder.vocabulary))
             for group, names in encoder.vocabulary.items():

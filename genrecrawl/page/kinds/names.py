@@ -26,7 +26,7 @@ PAGE_KINDS = (*KINDS, *JUNK, "biography", "legal", OTHER)
 WORDS_FILE = "kind_words.npy"
 
 _ENDING = re.compile(r"(?<=\w{4})(?:[aeo]r|en|[aeio])$")
-_PAGE = frozenset({"page", "pages", "pagina", "paginas", "seiten", "sidor", "strani"})
+PAGE_WORDS = frozenset({"page", "pages", "pagina", "paginas", "seiten", "sidor", "strani"})
 _HEAD_FIRST = frozenset({"ca", "es", "fr", "it", "pt", "ro"})  # a noun precedes what narrows it
 
 
@@ -50,7 +50,7 @@ def kind_name(name: str) -> str:
 def known_kind(phrase: str) -> str | None:
     """The learnt kind that the whole phrase names, if any."""
     kinds, tokens = _by_key(), words(re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", phrase))
-    return kinds.get(_key(tokens)) or kinds.get(_key([t for t in tokens if t not in _PAGE]))
+    return kinds.get(_key(tokens)) or kinds.get(_key([t for t in tokens if t not in PAGE_WORDS]))
 
 
 def kind_synonyms(kind: str, language: str | None = None) -> list[str]:
@@ -65,7 +65,7 @@ def kind_likeness(phrase: str, language: str = "en") -> float:
     if known_kind(phrase):
         return 1.0
     head = (head_phrase(phrase, language) or [""])[0 if language in _HEAD_FIRST else -1]
-    if fold(head) in _PAGE:
+    if fold(head) in PAGE_WORDS:
         return 1.0
     weights = _word_weights()
     return float(1 / (1 + np.exp(-embed([head])[0] @ weights[:-1] - weights[-1])))

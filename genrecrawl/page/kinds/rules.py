@@ -1,9 +1,8 @@
-"""The kinds for which there are no labelled pages to learn from, and the signs that tell them."""
+"""What a page declares itself to be, for the kinds of which too few are labelled to learn that."""
 
 import re
 from collections.abc import Sequence
 
-from genrecrawl.fields.announcements import labelled_kind
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds.cues import find_cues
 from genrecrawl.page.kinds.features import Features
@@ -39,9 +38,7 @@ def kind_by_rule(document: Document, features: Features) -> str | None:
         names = [item.name for item in features.items if pattern.fullmatch(item.type)]
         if names and _is_the_subject(names, document, features):
             return kind
-    if _is_faq(document, features):
-        return "faq"
-    return None if _declares_a_learnt_kind(features) else labelled_kind(document)
+    return "faq" if _is_faq(document, features) else None
 
 
 def _is_the_subject(names: list[str], document: Document, features: Features) -> bool:

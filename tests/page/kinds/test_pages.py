@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from genrecrawl.demo import demo_pages
 from genrecrawl.errors import UserError
 from genrecrawl.page.document import Document
-from genrecrawl.page.kinds.names import KINDS, OTHER, kind_name
+from genrecrawl.page.kinds.names import PAGE_KINDS, kind_name
 from genrecrawl.page.record import Page
 from genrecrawl.reading import read_document
 from tests.support.pages import read_page
@@ -172,7 +172,7 @@ TAGS = (
 def test_any_markup_gives_probabilities(pieces):
     document = read_page("http://site.example/a", f"<html>{' '.join(pieces)}".encode(), {})
     probabilities = document.kinds
-    assert list(probabilities) == [*KINDS, OTHER]
+    assert list(probabilities) == list(PAGE_KINDS)
     assert sum(probabilities.values()) == pytest.approx(1)
 
 
