@@ -13,7 +13,14 @@ from benchmarks.common import ROOT, gold_path
 from benchmarks.held_out import documents, kind_folds, labelled_pages
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds.features import Features, features_of, glance_features
-from genrecrawl.page.kinds.model import MODEL_FILE, VIEWS, WORD_GROUPS, Encoder, KindModel, LinearModel
+from genrecrawl.page.kinds.model import (
+    MODEL_FILE,
+    VIEWS,
+    WORD_GROUPS,
+    Encoder,
+    KindModel,
+    LinearModel,
+)
 from genrecrawl.page.kinds.names import OTHER, PAGE_KINDS
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import normalise, site_of
@@ -23,7 +30,7 @@ from training.written_pages import written_pages
 SHIPPED = ROOT / "genrecrawl" / "data" / "models" / MODEL_FILE
 # A larger scale lets a group's weights grow larger under the same penalty.
 SCALES = {
-    "cues": 1.2,
+    "cues": 1.1,
     "address": 0.9,
     "label words": 1.0,
     "prose words": 1.4,
@@ -32,7 +39,7 @@ SCALES = {
 }
 NUMBER_SCALE = 0.09
 PENALTY_C = 0.35
-ADDED_WEIGHT = 0.3  # of a page that was written, or labelled by its address
+ADDED_WEIGHT = 0.2  # of a page that was written, or labelled by its address
 WEBKB_STEP = 12
 FEWEST_SITES = 5  # for a name to be learnt
 SHARPNESS = 4.0  # makes the softmax of the scores calibrated on unseen sites

@@ -95,15 +95,15 @@ class _Writer:
 
     def _in_site(self, title: str, content: str | None) -> str:
         """The real page without its metadata, and with any content in place of its own."""
-        tree = LexborHTMLParser(self._real.tree.html or "")
-        tree.strip_tags(["script", "style", "meta", "title"])
-        if content and tree.body:
-            frame = "".join(
-                node.html or "" for node in tree.css("header:not(:has(h1)), footer")[:3]
-            )
+        tree = self._real.tree
+        if content:
+            headers = [node for node in tree.css("header, footer") if not node.css_first("h1")]
+            frame = "".join(node.html or "" for node in headers[:3])
             names = [node.attrs.get("class") or "" for node in tree.css("body > div, main")[:3]]
             classes = escape(" ".join(names))
             return f'<title>{title}</title><div class="{classes}">{content}</div>{frame}'
+        tree = LexborHTMLParser(tree.html or "")
+        tree.strip_tags(["script", "style", "meta", "title"])
         return f"<title>{title}</title>{tree.html}"
 
     def _expand(self, text: str, **given: str) -> str:

@@ -1,6 +1,7 @@
 """What the kind model sees of a page."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log1p
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from genrecrawl.text.tokens import words
 
 _LABEL = 50  # characters of a button, a byline or the like
 _TERM = 25
-_LABEL_TEXT, _PROSE_TEXT, _HEADING_TEXT, _GLANCE_TEXT = 1000, 1200, 400, 500
+_TWICE = 2  # a page may say a fact once more for small screens
+_LABEL_TEXT, _PROSE_TEXT, _HEADING_TEXT, _GLANCE_TEXT = 1400, 1800, 400, 500
 # How many letters of an alphabet one character is worth.
 _DENSITIES: dict[str | None, int] = {"zh": 3, "ja": 2, "ko": 2}
 _FEW_WORDS, _FEWEST_WORDS = 5, 3
@@ -44,6 +46,12 @@ def features_of(document: Document) -> Features:
     label = _LABEL / density
     blocks = dict(zip(outline.blocks[start:], outline.tags[start:], strict=True))
     labels = [block for block in blocks if len(block) <= label]
+    # What the page's facts are called: "Salary: …", "Venue: …".
+    terms = Counter(
+        block.partition(":")[0]
+        for block, tag in zip(outline.blocks, outline.tags, strict=True)
+        if tag in ("dt", "th") or ":" in block[:_TERM]
+    )
     address = urlsplit(document.url)
     path = unquote(address.path[:300])
     zones = {
@@ -52,15 +60,8 @@ def features_of(document: Document) -> Features:
         "heading": _words([b for b, tag in blocks.items() if tag in _HEADINGS], _HEADING_TEXT),
         "label": _words(labels, _LABEL_TEXT // density),
         "prose": _words([b for b in blocks if len(b) > label], _PROSE_TEXT // density),
-        # What the page's facts are called: "Salary: …", "Venue: …".
-        "term": _words(
-            [
-                block.partition(":")[0]
-                for block, tag in blocks.items()
-                if tag in ("dt", "th") or ":" in block[:_TERM]
-            ],
-            _HEADING_TEXT,
-        ),
+        "term": _words([term for term in terms if terms[term] <= _TWICE], _HEADING_TEXT),
+        "listed term": _words([term for term in terms if terms[term] > _TWICE], _HEADING_TEXT),
     }
     names = {
         "cues": _cues(document.title, heading, path, zones),
@@ -90,7 +91,7 @@ def glance_features(document: Document) -> Features:
 
 
 def _cues(title: str, heading: str, path: str, zones: dict[str, list[str]]) -> set[str]:
-    cues = {f"{zone} {cue}" for zone, tokens in zones.items() for cue in find_cues(tokens)}
+    cues = {f"{zone} {cue}" for zone, found in zones.items() if found for cue in find_cues(found)}
     # A page that is called "Privacy policy" differs from one whose title mentions it.
     last_step = path.rstrip("/").rpartition("/")[2].partition(".")[0]
     for name in map(words, {heading, TITLE_PARTS.split(title)[0], last_step}):

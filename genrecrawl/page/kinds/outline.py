@@ -17,7 +17,7 @@ _MENU_TAGS = frozenset({"nav", "footer", "header", "aside", "dialog", "noscript"
 _MENU_CLASS = re.compile("menu|navbar|footer|cookie-|consent|modal|drawer|popup|newsletter")
 _CLASS_WORD = re.compile("[A-Z]?[a-z]{2,20}")
 _LONGEST_CLASS = 200
-_MOST_BLOCKS = 400
+_MOST_BLOCKS = 200
 _FEWEST_REPEATS = 3
 
 
