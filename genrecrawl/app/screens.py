@@ -14,7 +14,7 @@ from genrecrawl.app.browsing.listing import SEARCHED_CHARACTERS, Item, Listing
 from genrecrawl.app.browsing.open_run import term_samples
 from genrecrawl.app.browsing.phrases import phrases
 from genrecrawl.app.downloads import formats
-from genrecrawl.app.launching.folder import summary, title_of
+from genrecrawl.app.launching.folder import summary
 from genrecrawl.app.launching.messages import for_the_form
 from genrecrawl.app.pages import NOW_AND_THEN, SOON, render, to
 from genrecrawl.app.report.advice import advise
@@ -70,7 +70,7 @@ def show(name: str, screen: str) -> ResponseReturnValue:
         context = {
             **shown._asdict(),
             "name": name,
-            "title": title_of(path, listing.spec and listing.spec.topic),
+            "title": found.title,
             "screen": screen,
             "spec": listing.spec,
             "counts": listing.counts,

@@ -57,7 +57,8 @@ def summary(path: Path) -> RunSummary | None:
     try:
         if Run.exists(path):
             with Run.open(path) as run:
-                topic, created_at = run.spec and run.spec.topic, run.get("created_at", 0.0)
+                topic = run.spec.topic if run.spec else None
+                created_at = run.get("created_at", 0.0)
                 facts = topic, run.page_count(), bool(run.get("spider"))
                 return RunSummary(path, title_of(path, topic), created_at, *facts)
         return RunSummary(path, title_of(path), (path / FORM_FILE).stat().st_mtime)

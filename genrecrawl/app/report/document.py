@@ -55,7 +55,7 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
             assets=InlineAssets(["base", "list", "figures"], "report"),
             app=False,
             name=run.path.resolve().name,
-            title=title_of(run.path, run.spec and run.spec.topic),
+            title=title_of(run.path, run.spec.topic if run.spec else None),
             spec=run.spec,
             program=program(),
             now=time.time(),
