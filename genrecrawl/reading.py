@@ -38,7 +38,8 @@ def read(
         if isinstance(document, Drop):
             return document
         document.truncated |= response.truncated
-        page = first_look(document)
+        # The published methods score all of the text, and have no use for a guess at the kind.
+        page = first_look(document, kinds=needs_reading not in (None, glance_is_enough))
     except Exception:
         logger.exception("Could not read %s", response.url)
         return _FAILED
@@ -60,7 +61,9 @@ def read_document(document: Document, *, links: bool = True) -> Page:
     """Whatever it is, even an error page or a bot check. If that fails, what was read so far."""
     page = Page(document.url, media_type=document.media_type)
     try:
-        page = _with_text(page, document).replace(reserves=page_reserves(document))
+        page = first_look(document, kinds=False).replace(
+            glanced=False, reserves=page_reserves(document)
+        )
         page = _with_blocks(page, document, links)
         page = page.replace(main_text=document.main_text, markdown=document.markdown)
         page = page.replace(kinds=kind_probabilities(document), declared=document.declared)
@@ -77,30 +80,25 @@ def read_document(document: Document, *, links: bool = True) -> Page:
         )
 
 
-def first_look(document: Document) -> Page:
+def first_look(document: Document, *, kinds: bool = True) -> Page:
     """It needs no walk over the tree, so it has no blocks, headings or links."""
-    page = Page(document.url, kinds=rough_kind_probabilities(document), glanced=True)
-    return _with_text(page, document)
-
-
-def glance_at(document: Document, *, links: bool = True) -> Page:
-    return _glance(first_look(document), document, links)
-
-
-def _glance(page: Page, document: Document, links: bool) -> Page:
-    page = _with_blocks(page, document, links)
-    return page.replace(fingerprint=_fingerprint(document, page.main_text))
-
-
-def _with_text(page: Page, document: Document) -> Page:
-    return page.replace(
+    return Page(
+        document.url,
         title=document.title,
         main_text=document.rough_text,
         media_type=document.media_type,
         noindex=document.noindex,
         truncated=document.truncated,
         language=document.language,
+        kinds=rough_kind_probabilities(document) if kinds else {},
+        glanced=True,
     )
+
+
+def _glance(page: Page, document: Document, links: bool) -> Page:
+    """The first look, completed with what a run stores and a crawl goes on from."""
+    page = _with_blocks(page, document, links)
+    return page.replace(fingerprint=_fingerprint(document, page.main_text))
 
 
 def _with_blocks(page: Page, document: Document, links: bool) -> Page:

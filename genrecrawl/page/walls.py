@@ -56,7 +56,7 @@ _CONSENT_TITLE = re.compile(
     r"|we (?:value|respect|care about) your privacy|your privacy choices|privacy gate"
     r"|(?:cookie ?)?(?:consent(?:imi?ento|ement)?|wall|zustimmung|einwilligung)(?: required)?$"
 )
-_COOKIES = re.compile(r"[Cc]ookie|[Tt]racking|[Cc]onsent|[Ee]inwillig|ciasteczk")
+_COOKIE_WORDS = ("ookie", "racking", "onsent", "inwillig", "ciasteczk")  # but for a first letter
 _ACCEPT = re.compile(
     r"\b(?:accept|agree|allow all|aceit[ao]|concord|acept|accett|a[ck]zept|akcept|zustimm|stimme"
     r"|einverstanden|akkoord|godkann|zgadzam|принять|соглас)|同意"
@@ -96,7 +96,7 @@ def wall_in_page(page: Document, body: bytes, status: int = 200) -> str | None:
     labels = page.title, *page.headings[:1]
     if length <= _MAX_CHECK_LENGTH and _is_bot_check(page, body, labels, length, status != 200):
         return BOT_CHECK
-    if _COOKIES.search(page.text) and _is_consent_wall(page, body, list(map(fold_label, labels))):
+    if _names_cookies(page.text) and _is_consent_wall(page, body, list(map(fold_label, labels))):
         return CONSENT_WALL
     return None
 
@@ -106,10 +106,14 @@ def _may_be_wall(page: Document) -> bool:
     text = page.unframed_text
     if len(text) > 1.5 * _MAX_CONSENT_LENGTH:
         return False
-    if len(text) <= _MAX_CHECK_LENGTH or _COOKIES.search(text):
+    if len(text) <= _MAX_CHECK_LENGTH or _names_cookies(text):
         return True
     parts = [fold_label(part) for part in TITLE_PARTS.split(page.title)]
     return any(map(_CHECK_TITLE.fullmatch, parts)) or bool(_CHECK.search(fold_label(text)))
+
+
+def _names_cookies(text: str) -> bool:
+    return any(word in text for word in _COOKIE_WORDS)
 
 
 def _is_bot_check(

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from genrecrawl import limits, reading
 from genrecrawl.page import document, layout, parsing, pdf_worker
@@ -88,6 +90,23 @@ def test_an_error_in_the_fields_keeps_the_text_and_the_opt_out(monkeypatch, capl
     page = read(response(f"<meta name=robots content=noai>{PAGE}"))
     assert page.markdown.startswith("# Grafting") and page.reserves == {"noai": True}
     assert page.truncated and URL in caplog.text
+
+
+FRAGMENTS = [
+    *(f'<template id="{place}:{n}"></template>' for place in "BP" for n in (0, 1)),
+    *('<div hidden id="S:0">', '<div hidden id="S:1">', "<!--$?-->", "<!--/$-->", "</div>"),
+    *("<style>", "</style>", ".a", "#b", ">", ".1 .a", "{display:none}", "@media x{", "}"),
+    *("<p class=a>", "<div id=b>", "<h1 id=word>", "<h2>", "<button>", "</button>", "<span>"),
+    *("<main>", "<nav>", "<body class=sidebar>", "<pre>", "<table>", "<frameset>", "word", "why?"),
+    *("<div itemtype=/QAPage>", "<div itemtype=/Comment>", "<p itemprop=text>"),
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(FRAGMENTS), max_size=14))
+def test_any_markup_is_read_without_an_error(fragments):
+    page = read(response("<html>" + "".join(fragments)))
+    assert isinstance(page, Page) and not page.truncated
 
 
 def event(url, day, town, extra=""):
