@@ -81,9 +81,10 @@ class Command(OfflineCommand):
                 f'Name a run, and its new topic or --undo: {program()} topic set RUN --want "..."'
             )
         with Run.lock(opts.name) as run:
+            own = run.spec.topic if run.spec else None
             if opts.undo:
                 labels = restore_topic(run)
-            elif topic := requested_topic(run.spec and run.spec.topic, **topic_options(opts)):
+            elif topic := requested_topic(own, **topic_options(opts)):
                 labels = set_topic(run, topic, keep_labels=opts.keep_labels)
             else:
                 raise UserError(f"{run.path} has no topic to narrow. Give --want or --topic too.")

@@ -41,7 +41,8 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
     pages = run.pages() if spec.method == "classic" else ()
     scores = {page.url: scorer.score(page) for page in pages}
     with run.transaction():
-        rows, aside = label_rows(run), []
+        rows = label_rows(run)
+        aside: list[object] = []
         earlier = run.get("earlier_topics", [])
         if old and _question(old.topic) != _question(spec.topic):
             aside, rows = ([], rows) if keep_labels else (rows, [])

@@ -11,7 +11,7 @@ ANY_LANGUAGE = "any"
 # Left out of stored topics while empty, so that a topic without them is stored as it always was.
 _OPTIONAL = (
     *("kind", "languages", "want", "since", "until"),
-    *("subject", "exclude", "where", "columns", "selectors", "not_applied"),
+    *("subject", "exclude", "where", "columns", "selectors", "not_applied", "queries"),
 )
 
 
@@ -35,6 +35,7 @@ class Topic:
     columns: tuple[str, ...] = ()  # of the table, in the user's words
     selectors: tuple[tuple[str, str], ...] = ()  # a column's name, and its "css:..." or "xpath:..."
     not_applied: tuple[str, ...] = ()  # the parts of the sentence that none of the above holds
+    queries: tuple[str, ...] = ()  # web searches to try before those made from the terms
 
     @property
     def conditions(self) -> tuple[Condition, ...]:

@@ -81,6 +81,7 @@ def is_content(word: str, language: str) -> bool:
     return bool(content_words(word, language)) and not is_closed
 
 
+@lru_cache(maxsize=1024)
 def is_attribute(phrase: str, language: str) -> bool:
     """Whether it names what a column could hold: "oven temperature", but not "rice"."""
     head = phrase.partition(" of ")[0].split()[0 if language in NOUN_FIRST else -1]

@@ -11,7 +11,9 @@ _COLUMN = f"(?!u){_NOUN}(?:p{_NOUN}(?=s*[,&]))?"
 _OPENING = "(?:[cwde]|[.,:_&]s*u|[.,:_&]s|[:_,]|ss)[cwsu:]*"
 _ENDING = "(?=[su]*(?:$|[.,:_xbrz&]|[fp]s*$)|[fp]s+[tW]?(?:$|[.,]))"
 # "Shoes with name and price", and "the name and price of shoes".
-_COLUMNS_LAST = re.compile(f"(?<=.)({_OPENING}[sd]*{_COLUMN}d?(?:[,&]+[sd]*{_COLUMN}d?)*){_ENDING}")
+_COLUMNS_LAST = re.compile(
+    f"(?<=.)({_OPENING}[sd]*{_COLUMN}d?(?:[,&]+[sd]*{_COLUMN}d?){{0,40}}){_ENDING}"
+)
 _COLUMNS_FIRST = re.compile(f"[sucw]*?([cw]?s*{_COLUMN}(?:[,&]+s*{_COLUMN})+)[pf]")
 
 _THING = f"(?=[WK]){_NOUN}(?:ps*{_NOUN})*"

@@ -1,6 +1,9 @@
 """Where the pages are to come from: hosts, languages and authors."""
 
 import re
+from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 from genrecrawl.want.sentences.draft import GAP, NOT, WORD, Draft, Span
 from genrecrawl.want.sentences.lexicon import NOUN_FIRST, WITHOUT_SPACES, is_content
@@ -17,7 +20,7 @@ def take_hosts(draft: Draft) -> None:
     allowed: list[str] = []
     for span in draft.spans(f"{_HOST}(?:(?: (?:,|{{or}}|{{and}}|{{on_host}}))+ {_HOST})*"):
         hosts = [re.sub(r"^(https?://)?(www)?\.?|/$", "", h) for h in re.findall(_HOST, span.text)]
-        if span.copy().after(r"(?<=/)\w") or not all(map(_has_public_suffix, hosts)):
+        if span.copy().after(r"(?<=/)\w") or not all(_suffix_finder()(h).suffix for h in hosts):
             continue
         # ASP.NET and socket.io are subjects, unless the sentence treats them as places.
         is_name = _NAME_OF_A_TOOL.search(span.typed) or span.copy().before("{about}|{with}|{for}")
@@ -32,10 +35,11 @@ def take_hosts(draft: Draft) -> None:
         span.leave()
 
 
-def _has_public_suffix(name: str) -> bool:
+@cache
+def _suffix_finder() -> Callable[[str], Any]:
     from tldextract import TLDExtract
 
-    return bool(TLDExtract(suffix_list_urls=(), cache_dir=None)(name).suffix)
+    return TLDExtract(suffix_list_urls=(), cache_dir=None)
 
 
 def take_languages(draft: Draft) -> None:
@@ -47,8 +51,8 @@ def take_languages(draft: Draft) -> None:
         names = draft.lexicon.pattern("{languages}").finditer(span.text)
         codes = [draft.lexicon.keys("languages", name[0])[0] for name in names]
         kind = span.kind("before" if draft.language in NOUN_FIRST else "after")
-        is_said = draft.lexicon.pattern("{speaking}").match(span.text)  # "englischsprachige"
-        is_said = is_said or span.after("{language}") or span.before("{language}")
+        is_compound = draft.lexicon.pattern("{speaking}").match(span.text)  # "englischsprachige"
+        is_said = span.after("{language}") or span.before("{language}")
         follows_in = span.before("{in_language}")
         is_denied = span.before(rf"{NOT}|\bnon")
         is_said = is_said or (is_denied and span.before("{any_language}|{language}"))
@@ -56,7 +60,7 @@ def take_languages(draft: Draft) -> None:
         stands_alone = ends and span.copy().before(f"[(,.;:{GAP}–—-]|{{but}}")
         if (
             draft.language in WITHOUT_SPACES
-            or is_said
+            or (is_said or is_compound)
             or (follows_in and (ends or draft.language != "en"))  # not "in German cities"
             or (kind and kind not in _NOT_BY_LANGUAGE)
             or stands_alone

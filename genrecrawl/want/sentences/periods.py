@@ -33,8 +33,8 @@ def take_dates(draft: Draft) -> None:
         elif month := span.before("{months} {to}"):
             first = _iso(draft, f"{month} {last[:4]}")
         sign = _sign(span) if first == last else ""
-        is_meant = sign or span.before("{between}|{during}") or span.kind("after")
-        is_meant = is_meant or "年" in span.text or span.copy().before("[,(]")
+        lead = sign or span.before("{between}|{during}") or span.copy().before("[,(]")
+        is_meant = lead or span.kind("after") or "年" in span.text
         if (is_meant and not "" < first < _FIRST_WEB_YEAR) or _is_of_publication(span.copy()):
             try:
                 day_range(first or "?", last or "?")
@@ -80,8 +80,8 @@ def _take_period(span: Span, unit: str, days: float) -> None:
         is_age, sign = span.after("{ago}"), _sign(span)
         if is_age and not sign:  # less than a year old is after a year ago
             sign = take_sign(span).translate(str.maketrans("<>", "><"))
-        is_age = is_age or span.draft.lexicon.pattern("{older}").match(span.text)
-        if sign and is_age and not span.is_in_subject():
+        is_older = span.draft.lexicon.pattern("{older}").match(span.text)
+        if sign and (is_age or is_older) and not span.is_in_subject():
             _cut(span, sign, today - reach, today - reach)
 
 

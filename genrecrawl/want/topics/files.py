@@ -30,7 +30,7 @@ MAX_TERM_LENGTH = 200
 _KEYS = (
     *("name", "description", "want", "kind", "language", "languages", "analysis", "since", "until"),
     *("subject", "exclude", "where", "columns", "not_applied", "genre", "content", "seeds"),
-    "selectors",
+    *("queries", "selectors"),
 )
 _QUOTES = "\"'“”‘’"
 
@@ -135,6 +135,7 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
         ),
         columns=columns,
         selectors=selectors,
+        queries=tuple(_texts(data, "queries")),
         not_applied=tuple(_texts(data, "not_applied")),
     )
     topic = with_kinds(topic, _names(data, "kind"))
