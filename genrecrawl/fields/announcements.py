@@ -10,32 +10,9 @@ from genrecrawl.fields.numbers import currency_code, find_money, read_range
 from genrecrawl.fields.prices import Price
 from genrecrawl.fields.product import declared_number, offers_of
 from genrecrawl.fields.sources import Sources
-from genrecrawl.page.document import Document
 
 EVENT_TYPE = re.compile(r"(?!publication|broadcast|delivery)\w*event$|festival|hackathon")
-_LONGEST_LABEL, _FEWEST_LABELS, _MOST_LABELS = 25, 3, 100
 _ADDRESS = ("streetaddress", "addresslocality", "addressregion", "addresscountry")
-
-
-def labelled_kind(document: Document) -> str | None:
-    """A job or an event, if the page labels the facts of just one: "Salary: …", "Venue: …"."""
-    blocks, layout = document.blocks, document.layout
-    terms = {box.start for box in layout.boxes if box.tag in ("dt", "th")}
-    terms.update([at for at, text in enumerate(blocks) if ":" in text[:_LONGEST_LABEL]])
-    lines = [blocks[at] for at in sorted(terms)[:_MOST_LABELS]]
-
-    def count(*patterns: re.Pattern[str]) -> int:
-        """Of the labels that stand once, or twice for small screens. More make a list."""
-        return sum(0 < sum(1 for line in lines if label.match(line)) <= 2 for label in patterns)
-
-    if len(lines) < _FEWEST_LABELS or not count(labels.PLACE):
-        return None
-    if (terms_of_work := count(labels.SALARY, labels.EMPLOYMENT)) and (
-        terms_of_work + count(labels.EMPLOYER, labels.DEADLINE) >= 2
-    ):
-        return "job"
-    is_event = count(labels.WHEN) and count(labels.HOUR, labels.ORGANIZER, labels.ADMISSION)
-    return "event" if is_event else None
 
 
 def read_job(page: Sources, headline: int | None) -> Job:

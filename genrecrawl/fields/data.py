@@ -1,6 +1,6 @@
 """The fields of each kind of page. A name means one type in all kinds, so one table holds them."""
 
-from typing import TypedDict
+from typing import TypedDict, get_args
 
 
 class Recipe(TypedDict):
@@ -62,3 +62,30 @@ class Faq(TypedDict):
 
 
 Data = Recipe | Product | Thread | Job | Event | Faq
+
+MONEY = ("price", "salary_min", "salary_max")
+# What else the fields are called. A column's name is compared with these by its meaning.
+MEANINGS: dict[str, tuple[str, ...]] = {
+    **{key: () for kind in get_args(Data) for key in kind.__annotations__},
+    "headline": ("name", "product name", "recipe name"),
+    "author": ("writer", "written by"),
+    "published": ("publication date", "date published", "posted"),
+    "instructions": ("steps", "method", "directions"),
+    "yields": ("servings", "serves", "portions", "number of servings"),
+    "total_minutes": ("total time", "time", "cooking time"),
+    "price": ("cost",),
+    "sku": ("item number", "product code"),
+    "brand": ("manufacturer",),
+    "availability": ("in stock", "available"),
+    "rating": ("stars",),
+    "review_count": ("number of reviews",),
+    "image": ("picture", "photo", "image url"),
+    "gtin": ("ean", "upc", "barcode"),
+    "employer": ("company",),
+    "location": ("place", "venue"),
+    "salary_min": ("salary", "pay"),
+    "valid_through": ("deadline", "closing date"),
+    "start": ("start date",),
+    "end": ("end date",),
+    "questions": ("faq",),
+}

@@ -3,7 +3,8 @@
 import re
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import islice
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -11,7 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 from genrecrawl.fields.text import lines_of
 
 MOST_VALUES = 500  # of one property
-_MOST_OBJECTS = 5000
+_MOST_OBJECTS, _MOST_PROPERTIES = 5000, 100
 _MOST_ANCESTORS, _DEEPEST = 40, 8
 _TERM = re.compile(r"(?:https?://schema\.org/|schema:)\w+$")
 _VALUE_ATTRIBUTES = {"time": "datetime", "link": "href", "data": "value", "meter": "value"}
@@ -36,6 +37,24 @@ class Item:
             if name in self._properties and (found := list(self._flatten(self._properties[name]))):
                 return found
         return []
+
+    def names(self) -> list[str]:
+        """Those of its properties, as they are spelt."""
+        return [_last_part(name) for name in islice(self._source, _MOST_PROPERTIES)]
+
+    @property
+    def type_name(self) -> str:
+        declared = self.values("@type")
+        return _last_part(declared[0]) if declared and isinstance(declared[0], str) else ""
+
+    @property
+    def means(self) -> str:
+        return "microdata" if "@element" in self._source else "JSON-LD"
+
+    def address_line(self) -> str:
+        """Of a PostalAddress."""
+        parts = ("streetaddress", "addresslocality", "addressregion", "postalcode")
+        return ", ".join(dict.fromkeys(filter(None, map(self.text, parts))))
 
     def items(self, *names: str) -> "list[Item]":
         return [value for value in self.values(*names) if isinstance(value, Item)]
@@ -187,5 +206,10 @@ def _is_number(value: Any) -> bool:
     return type(value) in (int, float) and abs(value) < 1e15  # so neither true nor NaN
 
 
+@lru_cache(maxsize=1 << 12)
 def _local_name(name: str) -> str:
-    return name.rstrip("/ ").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2].lower()
+    return _last_part(name).lower()
+
+
+def _last_part(name: str) -> str:
+    return name.rstrip("/ ").rpartition("/")[2].rpartition(":")[2].rpartition("#")[2]

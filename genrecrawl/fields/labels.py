@@ -107,6 +107,12 @@ FOR_MEMBERS = _pattern(
     r"{}\W{{0,3}}(?:s\W{{1,2}})?(?:only|pri[cjx]|preis)",
     "member mitglieder mitglied club loyalty subscriber",
 )
+OPINIONS = _heading(
+    r"(?:\d+_)?(?:customer_|user_|reader_|product_|top_)?(?:reviews|comments|testimonials)\b "
+    r"(?:kunden)?(?:bewertungen|rezensionen) kommentare avis\b commentaires "
+    r"opini[oõ][ne]e?s reseñas coment[aá]rios avaliações recensioni commenti "
+    r"beoordelingen reacties отзывы 评论 レビュー"
+)
 OTHER_PAGES = _heading(
     r"related similar recommend you_(?:may|might) (?:customers|people|others)_(?:also|who) "
     r"(?:frequently|often)_bought recently more_(?:from|like|items|products) also_ goes_well "

@@ -28,7 +28,7 @@ _THOUSANDTHS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})
 _WITHOUT_CENTS = frozenset({"CLP", "COP", "HUF", "IDR", "ISK", "JPY", "KRW", "PYG", "VND"})
 _DECIMAL_POINT = frozenset({"USD", "GBP", "AUD", "NZD", "INR", "CNY", "CHF", "SGD"})
 
-_NUMBER = (
+NUMBER = (
     r"(?<!\d)(?:\d{1,3}(?:(?:,\d\d)+,\d{3}|(?:[ \xa0\u202f\u2009'’.,٬]\d{3}){1,4})(?!\d)|\d{1,14})"
     r"(?:[.,٫]\d{1,8})?(?!\d)"
 )
@@ -38,13 +38,14 @@ _SIGN = "|".join(
     else re.escape(sign)
     for sign in sorted(_SIGNS, key=len, reverse=True)
 )
-_NUMBERS = re.compile(_NUMBER)
+_NUMBERS = re.compile(NUMBER)
 _MYRIADS = re.compile(
     r"(?<![\d.])(?:\d[\d,]{0,5}(?:\.\d{1,4})?[億亿억万萬만千천] ??){1,3}(?:\d[\d,]{0,4})?"
 )
 _POWERS = dict(zip("億亿억万萬만千천", (8, 8, 8, 4, 4, 4, 3, 3), strict=True))
 _THOUSANDS = re.compile(r"(?<=\d) ?[kK]\b")
 _SIGN_BEFORE = re.compile(rf"(?<![A-Za-z])({_SIGN})\.?\s?$")
+_SIGN_ENDS = {".", *(sign[-1] for sign in _SIGNS)}
 _SIGN_AFTER = re.compile(rf"(?:[.,][-–]{{1,2}})?\s?({_SIGN})")
 # Cents are often in an element of their own: "19 ,99 €", "$19 99", "19€99".
 _LOOSE_MARK = re.compile(r"(?<=\d)(?: ([.,]) ?|([.,]) )(?=\d\d(?!\d))")
@@ -130,20 +131,28 @@ def find_money(text: str) -> Iterator[Money]:
     text = _LOOSE_CENTS.sub(lambda m: f".{unicodedata.normalize('NFKC', m[2])}{m[1] or ''}", text)
     label_start = 0
     for number in _NUMBERS.finditer(text):
-        start, end = number.span()
-        before = _SIGN_BEFORE.search(text, max(0, start - 6), start)
-        after = _SIGN_AFTER.match(text, end)
-        if after and after[1] == "R":
-            after = None
-        # The rand's sign also begins the names of models and tyres: R5, R 1250 GS.
-        if before and before[1] == "R" and not re.search(r"\D", number[0]) and text[end:].strip():
-            before = None
-        if before or after:
-            known = (_SIGNS[sign[1]] for sign in (before, after) if sign)
-            currency = next(filter(None, known), None)
-            amount = _value(number[0], currency) / (100 if after and after[1] == "¢" else 1)
-            yield Money(amount, currency, text[label_start:start])
-            label_start = end
+        if beside := money_at(text, *number.span()):
+            currency, _, last = beside
+            amount = _value(number[0], currency) / (100 if text[last - 1] == "¢" else 1)
+            yield Money(amount, currency, text[label_start : number.start()])
+            label_start = number.end()
+
+
+def money_at(text: str, start: int, end: int) -> tuple[str | None, int, int] | None:
+    """If this number has a sign of money beside it: the currency, and where both begin and end."""
+    after = _SIGN_AFTER.match(text, end)
+    if after and (after[1] == "R" or (after[1] in "$£" and text[after.end() :][:1].isdigit())):
+        after = None
+    may_have_sign = text[max(start - 3, 0) : start].strip()[-1:] in _SIGN_ENDS
+    before = _SIGN_BEFORE.search(text, max(0, start - 6), start) if may_have_sign else None
+    # The rand's sign also begins the names of models and tyres: R5, R 1250 GS.
+    if before and before[1] == "R" and text[start:end].isdigit() and text[end:].strip():
+        before = None
+    if not (before or after):
+        return None
+    known = (_SIGNS[sign[1]] for sign in (before, after) if sign)
+    span = before.start() if before else start, after.end() if after else end
+    return next(filter(None, known), None), *span
 
 
 def read_minutes(text: str | None) -> int | None:

@@ -6,12 +6,15 @@ from typing import Any, NamedTuple, cast
 from genrecrawl.fields.announcements import read_event, read_job
 from genrecrawl.fields.author import find_author
 from genrecrawl.fields.data import Data
+from genrecrawl.fields.declared import declared_statements
 from genrecrawl.fields.faq import declared_questions, read_faq
 from genrecrawl.fields.headline import find_headline
 from genrecrawl.fields.product import PRODUCT_TYPES, read_product
 from genrecrawl.fields.published import find_published
 from genrecrawl.fields.recipe import read_recipe
+from genrecrawl.fields.shown import ShownStatements
 from genrecrawl.fields.sources import Sources
+from genrecrawl.fields.statements import Statement
 from genrecrawl.fields.tags import read_tags
 from genrecrawl.fields.thread import read_thread
 from genrecrawl.limits import MAX_TITLE_LENGTH
@@ -35,6 +38,8 @@ class Fields(NamedTuple):
     published: str | None
     data: Data | None
     tags: list[str]  # for judging, not for export
+    statements: list[Statement]  # for the columns that a user may name
+    slots: dict[str, str]
 
 
 def read_fields(document: Document, kind: str | None, language: str | None = None) -> Fields:
@@ -54,7 +59,11 @@ def read_fields(document: Document, kind: str | None, language: str | None = Non
     posts: Any = dict(data or {}).get("posts") or [{}]
     author = posts[0].get("author") or find_author(page, block, is_prose=is_prose)
     published = posts[0].get("published") or find_published(page, block, is_prose=is_prose)
-    return Fields(headline, author, published, data, read_tags(page, block))
+    shown = ShownStatements(page, block)
+    statements = declared_statements(page, block, headline) + shown.statements()
+    return Fields(
+        headline, author, published, data, read_tags(page, block), statements, shown.slots()
+    )
 
 
 def _declared_kind(page: Sources, kind: str | None, headline: int | None) -> str | None:

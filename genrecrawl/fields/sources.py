@@ -3,16 +3,17 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, islice, takewhile
 from operator import attrgetter
 
+import numpy as np
 from selectolax.lexbor import LexborNode
 
 from genrecrawl.fields import labels
 from genrecrawl.fields.items import NOTHING, Item, json_ld_items, microdata_items
-from genrecrawl.fields.text import lines_of, names_of, text_of, words_of
+from genrecrawl.fields.text import lines_of, names_of, role, text_of, words_of
 from genrecrawl.page.document import Document
 from genrecrawl.page.layout import Box, tidy
 from genrecrawl.page.writer import Writer
@@ -26,6 +27,7 @@ _ASIDE = re.compile(
 LONGEST_BYLINE = 160
 _BLOCKS_BEFORE, _BLOCKS_AFTER, _LONGEST_LABELLED = 3, 12, 120
 _LARGEST_CARD, _SHORTEST_TITLE, _LONGEST_HEADING, _MOST_HEADINGS = 15, 6, 60, 500
+_MOST_NODES = 300
 _MOST_WRITTEN = 2_000_000  # characters of markup: one box may be walked for each of its blocks
 _DAY_FIRST_DOMAINS = frozenset({"uk", "au", "nz", "ie", "in", "sg", "eu", "pk", "ng", "my"})
 
@@ -36,7 +38,8 @@ class Sources:
         self.tree, self.layout, self.blocks = document.tree, document.layout, document.blocks
         self.host = (document.url + "///").split("/")[2].partition(":")[0]
         self._room = _MOST_WRITTEN
-        self._cards: dict[int, bool] = {}
+        self._leaves: dict[int, Sequence[tuple[str, LexborNode | None]]] = {}
+        self._cards: dict[int, Box | None] = {}
 
     def items(self, *types: str) -> Iterator[Item]:
         """JSON-LD's first. Microdata is read only if the caller goes on."""
@@ -59,13 +62,21 @@ class Sources:
         """The one that the page is about: it may also declare those that it recommends."""
         found = list(islice(items, 30))
         named = [item for item in found if self.is_named(item, headline)]
-        if not named and len(found) == 1 and not self._is_of_a_teaser(found[0], headline):
+        if len(found) == 1 and self.is_own(found[0], headline, is_alone=True):
             return found[0]
         return max(
             named,
             key=lambda item: bool(item.values("offers")) + 2 * bool(item.values("hasvariant")),
             default=NOTHING,
         )
+
+    def is_own(self, item: Item, headline: int | None, *, is_alone: bool) -> bool:
+        """The only item of its type may have another name than the page, unless it is a teaser."""
+        if self.is_named(item, headline):
+            return True
+        name = item.text("name", "title") or ""
+        is_teaser = name in self.blocks and self.is_teaser(self.blocks.index(name), headline)
+        return is_alone and not is_teaser
 
     def is_named(self, item: Item, headline: int | None) -> bool:
         """Whether at least half of the item's name is in the page's title."""
@@ -77,14 +88,11 @@ class Sources:
     def is_teaser(self, block: int, headline: int | None) -> bool:
         """Whether a block tells of another page: in one of several like cards, or as "related"."""
         own = -1 if headline is None else headline
-        if any(start <= block < end and start > own for start, end in self._related):
-            return True
-        for box in self.boxes_around(block, 6):
-            if box.start <= own < box.end or box.end - box.start > _LARGEST_CARD:
-                break
-            if self._is_card(box):
+        for start, end in self._related:
+            if own < start <= block < end:
                 return True
-        return False
+        card = self._card_around(self.layout.owners[block]) if self.layout.owners else None
+        return card is not None and not card.start <= own < card.end
 
     def labelled(
         self, label: re.Pattern[str], headline: int | None = None, after: int | None = None
@@ -113,20 +121,32 @@ class Sources:
 
     def tag(self, block: int) -> str:
         """That of the element that holds a block."""
-        return next((box.tag for box in self.boxes_around(block, 1)), "")
+        owner = self.layout.owners[block] if self.layout.owners else 0
+        return self.layout.boxes[owner].tag if owner else ""
 
     def spaced(self, block: int) -> str:
         """A block with spaces between its elements, which a style sheet often sets apart."""
         return " ".join(self.pieces(block))
 
     def pieces(self, block: int) -> list[str]:
-        """A block's text, cut wherever an element begins or ends."""
-        for box in self.boxes_around(block, 1):
-            if box.end - box.start == 1:
-                pieces = [*filter(None, map(tidy, box.node.text(separator="\0").split("\0")))]
-                if "".join(pieces).replace(" ", "") == self.blocks[block].replace(" ", ""):
-                    return pieces
-        return [self.blocks[block]]
+        return [text for text, _ in self.leaves(block)]
+
+    def leaves(self, block: int) -> Sequence[tuple[str, LexborNode | None]]:
+        """A block's text, cut wherever an element begins or ends, and each piece's element."""
+        if block not in self._leaves:
+            self._leaves[block] = self._cut(block) or [(self.blocks[block], None)]
+        return self._leaves[block]
+
+    def sections(self, heading: re.Pattern[str]) -> list[tuple[int, int]]:
+        """The stretches of blocks under such headings."""
+        headings, found, last = self.layout.heading_boxes[:_MOST_HEADINGS], [], len(self.blocks)
+        for at, box in enumerate(headings):
+            text = self.blocks[box.start]
+            if len(text) < _LONGEST_HEADING and heading.match(text) and box.tag != "h1":
+                around = (b.end for b in self.boxes_around(box.start, 8) if b.end > box.end + 1)
+                peers = (other.start for other in headings[at + 1 :] if other.tag <= box.tag)
+                found.append((box.start, min(next(around, last), next(peers, last))))
+        return found
 
     def lines(self, block: int) -> list[str]:
         """A block's text, cut at each <br>."""
@@ -170,32 +190,54 @@ class Sources:
             yield self.layout.boxes[index]
             index = self.layout.boxes[index].parent
 
-    def _is_of_a_teaser(self, item: Item, headline: int | None) -> bool:
-        name = item.text("name", "title")
-        return name in self.blocks and self.is_teaser(self.blocks.index(name), headline)
+    def _cut(self, block: int) -> Sequence[tuple[str, LexborNode | None]]:
+        box = self.layout.boxes[self.layout.owners[block]] if self.layout.owners else None
+        if box is None or box.end - box.start > 1:
+            return []
+        if (only := box.node.first_child) and only.next is None and only.first_child is None:
+            return [(self.blocks[block], box.node)]
+        nodes = islice(box.node.traverse(include_text=True), _MOST_NODES)
+        found = [(text, n.parent) for n in nodes if (text := tidy(n.text_content or ""))]
+        whole = "".join(text for text, _ in found).replace(" ", "")
+        return found if whole == self.blocks[block].replace(" ", "") else []
 
-    def _is_card(self, box: Box) -> bool:
-        """A box with a linked title and more, beside another of the same name."""
-        if box.node.mem_id not in self._cards:
+    def _card_around(self, index: int) -> Box | None:
+        """The innermost box that has a linked title, beside another such of the same name."""
+        passed, card = [], None
+        while index not in self._cards:
+            box = self.layout.boxes[index]
+            if index == 0 or box.end - box.start > _LARGEST_CARD:
+                break
+            passed.append(index)
             siblings = self._children[box.parent] if self._has_title(box) else []
             at = bisect_left(siblings, box.start, key=attrgetter("start"))
-            self._cards[box.node.mem_id] = any(
-                other is not box and self._has_title(other) and _role(other) == _role(box)
-                for other in siblings[max(at - 2, 0) : at + 3]
-            )
-        return self._cards[box.node.mem_id]
+            near = (other for other in siblings[max(at - 2, 0) : at + 3] if other is not box)
+            if siblings and any(
+                self._has_title(other) and role(other.node) == role(box.node) for other in near
+            ):
+                card = box
+                break
+            index = box.parent
+        else:
+            card = self._cards[index]
+        self._cards |= dict.fromkeys(passed, card)
+        return card
 
     def _has_title(self, box: Box) -> bool:
-        blocks = range(box.start, min(box.end, box.start + _LARGEST_CARD))
-        titles = [
-            block
-            for block in blocks
-            if self.layout.linked[block] >= max(_SHORTEST_TITLE, len(self.blocks[block]) / 2)
-        ]
-        if len(blocks) == 1:
+        size, titles = box.end - box.start, self._titles[box.end] - self._titles[box.start]
+        if not titles or size == 1:
             return bool(titles) and box.tag == "li" and ":" not in self.blocks[box.start]
-        is_labelled = titles == [*blocks[1:2]] == [box.end - 1]  # "Brand", and a link to it
-        return bool(titles) and not is_labelled
+        is_labelled = size == 2 and self._titles[box.start + 1] == self._titles[box.start]
+        return not is_labelled  # "Brand", and a link to it
+
+    @cached_property
+    def _titles(self) -> list[int]:
+        """How many blocks before each are mostly a link."""
+        linked = np.array(self.layout.linked)
+        return [
+            0,
+            *((linked >= _SHORTEST_TITLE) & (2 * linked >= self.layout.lengths)).cumsum().tolist(),
+        ]
 
     @cached_property
     def _children(self) -> dict[int, list[Box]]:
@@ -206,16 +248,12 @@ class Sources:
 
     @cached_property
     def _related(self) -> list[tuple[int, int]]:
-        """The stretches of blocks under headings such as "You may also like"."""
-        headings, found = self.layout.heading_boxes[:_MOST_HEADINGS], []
-        for at, box in enumerate(headings):
-            text = self.blocks[box.start]
-            if len(text) < _LONGEST_HEADING and labels.OTHER_PAGES.match(text):
-                around = (b.end for b in self.boxes_around(box.start, 8) if b.end > box.end + 1)
-                peers = (other.start for other in headings[at + 1 :] if other.tag <= box.tag)
-                last = len(self.blocks)
-                found.append((box.start, min(next(around, last), next(peers, last))))
-        return found
+        return self.sections(labels.OTHER_PAGES)
+
+    @cached_property
+    def item_properties(self) -> set[str]:
+        """The names of the meta tags that belong to microdata's items."""
+        return {name.lower() for item in self._microdata[:200] for name in item.names()}
 
     @cached_property
     def day_first(self) -> bool | None:
@@ -257,10 +295,6 @@ class Sources:
     @cached_property
     def _microdata(self) -> list[Item]:
         return microdata_items(self.tree)
-
-
-def _role(box: Box) -> tuple[str, list[str]]:
-    return box.tag, (box.node.attrs.get("class") or "").split()[:1]
 
 
 def _works_among(items: list[Item]) -> list[Item]:

@@ -56,6 +56,12 @@ def names_of(node: LexborNode) -> str:
     return f"{attributes.get('class') or ''} {attributes.get('id') or ''}".lower()
 
 
+def role(node: LexborNode) -> str:
+    """The tag and the first class, without the numbers that differ from page to page."""
+    first = (node.attrs.get("class") or "").strip().partition(" ")[0]
+    return f"{node.tag}.{first.rstrip('0123456789')}"
+
+
 def _text_of_element(element: LexborNode) -> str:
     pieces: list[str] = []
     pending: list[LexborNode | str] = [element]
