@@ -9,7 +9,7 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 
 from genrecrawl.commands._crawl_help import ARGUMENTS, SETTINGS
-from genrecrawl.crawl.process import QUIET_SETTINGS, run_crawler, use_one_blas_thread
+from genrecrawl.crawl.process import QUIET_SETTINGS, prepare_process, run_crawler
 from genrecrawl.errors import UserError, printable, unknown_name
 from genrecrawl.terminal import program
 
@@ -49,7 +49,7 @@ class Command(crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         super().process_options(args, opts)
-        use_one_blas_thread()
+        prepare_process()
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process

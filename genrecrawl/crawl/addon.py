@@ -75,10 +75,6 @@ _COMPONENTS: dict[str, dict[str, float | str | None]] = {
     },
     "FEED_STORAGES": dict.fromkeys(("", "file"), f"{_OURS}.feeds.DraftFileStorage"),
     "FEED_EXPORTERS": {"csv": f"{_OURS}.feeds.SafeCsvExporter"},
-    "ITEM_PIPELINES": {
-        f"{_OURS}.pipelines.ScoringPipeline": 10.1,
-        f"{_OURS}.pipelines.StoringPipeline": 10.2,
-    },
 }
 _SLOW_TO_IMPORT = {
     "TELNETCONSOLE_ENABLED": "scrapy.extensions.telnet.TelnetConsole",

@@ -14,8 +14,8 @@ from scrapy.settings import Settings
 from genrecrawl.crawl.process import (
     QUIET_SETTINGS,
     STANDALONE_SETTINGS,
+    prepare_process,
     run_crawler,
-    use_one_blas_thread,
 )
 from genrecrawl.errors import UserError
 
@@ -24,7 +24,7 @@ def main() -> None:
     job = json.loads(sys.stdin.readline())
     sys.path += job["path"]  # for the caller's own pipelines
     sys.argv[0] = "genrecrawl"  # the summary names commands by it
-    use_one_blas_thread()
+    prepare_process()
     threading.Thread(target=_stop_when_stdin_closes, daemon=True).start()
     with os.fdopen(os.dup(1), "w") as parent:
         os.dup2(2, 1)  # what a pipeline prints is no part of the outcome

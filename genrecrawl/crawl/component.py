@@ -1,4 +1,4 @@
-"""The base of the middlewares, the pipelines and the scheduler."""
+"""The base of the middlewares, the scheduler and the delivery of results."""
 
 from inspect import signature
 from typing import Self

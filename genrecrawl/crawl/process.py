@@ -1,9 +1,11 @@
 """Running one crawler to its end, for the `crawl` command and for Python's `crawl`."""
 
+import gc
 import os
 from collections.abc import Mapping
 from typing import Any
 
+from scrapy import signals
 from scrapy.crawler import Crawler, CrawlerProcessBase
 from twisted.internet.defer import Deferred
 
@@ -17,9 +19,10 @@ STANDALONE_SETTINGS: dict[str, Any] = {
 }
 
 
-def use_one_blas_thread() -> None:
-    """A crawl's matrices are small, and idle BLAS threads spin. Call it before importing numpy."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+def prepare_process() -> None:
+    """Call it before the heavy imports, during which the collector would find nothing."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # matrices are small, and idle threads spin
+    gc.disable()
 
 
 def run_crawler(
@@ -30,9 +33,14 @@ def run_crawler(
     failures: list[Any] = []
     if isinstance(crawling, Deferred):  # it is a task unless the project has another reactor
         crawling.addErrback(failures.append)
-    collect_seldom()
+    crawler.signals.connect(_start_collecting, signals.spider_opened)
     process.start()
     if failures:
         raise failures[0].value
     if not isinstance(crawling, Deferred) and crawling.done() and not crawling.cancelled():
         crawling.result()
+
+
+def _start_collecting() -> None:
+    collect_seldom()
+    gc.enable()

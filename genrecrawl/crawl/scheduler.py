@@ -16,7 +16,7 @@ from genrecrawl.crawl.loop.fetches import Fetches
 from genrecrawl.crawl.loop.job import Job
 from genrecrawl.crawl.loop.supervisor import Supervisor
 from genrecrawl.crawl.spiders.base import FrontierSpider
-from genrecrawl.steering.fetch import Fetch, FetchResult
+from genrecrawl.steering.fetch import Fetch
 from genrecrawl.steering.frontier import Candidate, Frontier
 from genrecrawl.steering.pacing import Pacer
 from genrecrawl.steering.priority_floor import RECHECK_SECONDS, PriorityFloor
@@ -24,7 +24,7 @@ from genrecrawl.text.urls import normalise
 
 
 class FrontierScheduler(Component, BaseScheduler):
-    """Keeps at most CONCURRENT_REQUESTS leases open, each until its pipelines are done.
+    """Keeps at most CONCURRENT_REQUESTS leases open, each until its visit is stored.
 
     The engine would otherwise take the next URL before a page's boost has landed. With one
     lease, the order of visits is exactly the published one.
@@ -55,8 +55,6 @@ class FrontierScheduler(Component, BaseScheduler):
         self._supervisor.wake = self._wake
         connect = self._crawler.signals.connect
         connect(self._idle, signals.spider_idle)
-        connect(self._item_lost, signals.item_dropped)
-        connect(self._item_lost, signals.item_error)
         connect(self._response_lost, signals.spider_error)
 
     def close(self, reason: str) -> None:
@@ -105,7 +103,7 @@ class FrontierScheduler(Component, BaseScheduler):
         """The engine asks only when nothing is under way, so any open lease has been lost."""
         if self._fetches.open:
             for fetch in list(self._fetches.open):
-                self._fetches.abandon(fetch, "lost in a middleware or pipeline")
+                self._fetches.abandon(fetch, "lost in a middleware")
             self._wake()
             return True
         now, pending = time.time(), False
@@ -134,10 +132,6 @@ class FrontierScheduler(Component, BaseScheduler):
             supervisor.spawn(supervisor.last_steps.pop(0)())
         if supervisor.tasks:
             raise DontCloseSpider
-
-    def _item_lost(self, item: Any) -> None:
-        if isinstance(item, FetchResult):
-            self._fetches.abandon(item.fetch, "dropped or broken by a pipeline")
 
     def _response_lost(self, response: Any) -> None:
         if fetch := fetch_of(response.request):  # a failed download has its request too

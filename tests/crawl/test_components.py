@@ -1,19 +1,11 @@
 """What other programs rely on: subclasses of the spiders, and the stats."""
 
 import json
-import weakref
 from pathlib import Path
-from types import SimpleNamespace
-
-import pytest
-from scrapy.exceptions import DropItem
 
 from genrecrawl.api import GenreSpider
-from genrecrawl.crawl.pipelines import StoringPipeline
-from genrecrawl.steering.fetch import FetchResult
 from tests.support import processes
 from tests.support.crawls import TERMS, recipe
-from tests.support.pages import read_visit
 from tests.support.sites import Reply, html, in_turn, redirect
 
 
@@ -59,16 +51,6 @@ def test_a_subclass_crawls_and_its_stats_say_what_was_dropped_and_why(serve, scr
         "dropped/link/out_of_scope": 1,
         "dropped/link/too_deep": 2,
     }
-
-
-def test_a_page_is_freed_at_once_though_scrapy_keeps_its_item():
-    visit, page = read_visit("http://a.test/", 200, {}, recipe().encode(), 0)
-    item, freed = FetchResult(None, visit, page), weakref.ref(page)
-    assert page.markdown
-    del page
-    with pytest.raises(DropItem):
-        StoringPipeline(SimpleNamespace(store=lambda item: None)).process_item(item)
-    assert freed() is None
 
 
 class AddsFields(GenreSpider):

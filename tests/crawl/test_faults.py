@@ -7,10 +7,10 @@ import signal
 import threading
 import time
 from collections import Counter
+from types import SimpleNamespace
 
 from scrapy.exceptions import DropItem
 
-from genrecrawl.steering.fetch import FetchResult
 from tests.support import processes
 from tests.support.crawls import recipe
 from tests.support.sites import Reply, html, in_turn
@@ -62,13 +62,17 @@ def test_a_full_disk_ends_the_crawl_and_leaves_a_run_that_resumes(serve, crawl):
 
 
 class Faulty:
+    """As a pipeline, and as a spider middleware."""
+
     def process_item(self, item):
-        url = item.visit.url if isinstance(item, FetchResult) else item["url"]
-        if url.endswith("raise"):
-            raise ValueError("broken on purpose")
-        if url.endswith("drop"):
-            raise DropItem
+        self.process_spider_input(SimpleNamespace(url=item["url"]))
         return item
+
+    def process_spider_input(self, response):
+        if response.url.endswith("raise"):
+            raise ValueError("broken on purpose")
+        if response.url.endswith("drop"):
+            raise DropItem
 
 
 def test_errors_time_outs_and_broken_pipelines_hang_nothing(serve, crawl):
@@ -76,7 +80,7 @@ def test_errors_time_outs_and_broken_pipelines_hang_nothing(serve, crawl):
         request.wfile.write(b"HTTP/1.1 200 OK\r\nContent-Length: 900\r\n\r\n<p>Half")
 
     names = ["missing", "raise", "drop", "stall", "reset", "cut", "last"]
-    for order in 1, 900:
+    for place in "SPIDER_MIDDLEWARES", "ITEM_PIPELINES":
         site = serve(
             {
                 "/": html("Index", names),
@@ -88,17 +92,19 @@ def test_errors_time_outs_and_broken_pipelines_hang_nothing(serve, crawl):
             }
         )
         settings = {
-            "ITEM_PIPELINES": json.dumps({f"{__name__}.Faulty": order}),
+            place: json.dumps({f"{__name__}.Faulty": 900}),
             "CONCURRENT_REQUESTS": 1,
             "DOWNLOAD_TIMEOUT": 2,
             "RETRY_TIMES": 1,
         }
-        crawl.path = crawl.folder / f"run{order}"
+        crawl.path = crawl.folder / place
         crawl(site, settings=settings)
         assert Counter(site.paths) == Counter(["/", *(f"/{name}" for name in names + names[3:6])])
         assert {site.url("/reset"), site.url("/cut"), site.url("/last")} <= set(crawl.pages())
         assert crawl.visits()[site.url("/stall")].detail == "time-out"
-        assert crawl.visits()[site.url("/raise")].outcome == ("failed" if order == 1 else "page")
+        assert crawl.visits()[site.url("/raise")].outcome == (
+            "failed" if "SPIDER" in place else "page"
+        )
 
 
 def test_a_second_crawl_is_refused_but_reading_works(serve, crawl, command):

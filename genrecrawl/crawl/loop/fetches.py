@@ -34,7 +34,7 @@ class Fetches:
         self.open.discard(fetch)
 
     def abandon(self, fetch: Fetch, cause: str) -> None:
-        """End a fetch whose item was lost, so that the crawl cannot hang on it."""
+        """End a fetch whose answer was lost, so that the crawl cannot hang on it."""
         if fetch not in self.open:
             return
         parts, visit = (

@@ -1,5 +1,6 @@
-"""The base of all spiders: it turns leases into Requests, and each answer into one item."""
+"""The base of all spiders: it turns leases into Requests, and has each answer read and stored."""
 
+import asyncio
 import json
 import time
 from collections.abc import AsyncIterator, Mapping
@@ -64,7 +65,7 @@ class FrontierSpider(Spider):
             dont_filter=True,
         )
 
-    async def parse(self, response: Response, **_: Any) -> FetchResult:
+    async def parse(self, response: Response, **_: Any) -> None:
         fetch, parts = response.meta[FETCH], self.job.parts
         url, secrets = fetch.lease.url, parts.access.secrets
         answer = visit.Response(
@@ -81,16 +82,20 @@ class FrontierSpider(Spider):
             secrets.pass_on(url, result.visit.location)
         if result.page and type(self).own_fields is not FrontierSpider.own_fields:
             result.page = self._with_own_fields(result.page, response.replace(body=answer.body))
-        return result
+        if result.page:
+            self.job.score(result)
+            await asyncio.sleep(0)  # the rest of its batch is scored before any is stored
+        self.fetches.store(result)
 
-    def failed(self, failure: Failure) -> FetchResult | None:
+    def failed(self, failure: Failure) -> None:
         fetch: Fetch = failure.request.meta[FETCH]  # type: ignore[attr-defined]
         if isinstance(failure.value, Postponed):
             self.fetches.requeue(fetch)
-            return None
+            return
         assert failure.value is not None
         outcome, cause = describe(failure.value)
-        return FetchResult(fetch, visit.Visit(fetch.lease.url, outcome, time.time(), detail=cause))
+        failed = visit.Visit(fetch.lease.url, outcome, time.time(), detail=cause)
+        self.fetches.store(FetchResult(fetch, failed))
 
     def _with_own_fields(self, page: Page, response: Response) -> Page:
         if "html" not in page.media_type:
