@@ -37,7 +37,7 @@ class FocusedCrawl(Job):
         self._steering: Steering | None = None  # None while the goal prepares
         self._early_listings: list[FetchResult] = []  # came before the topic
         self._visits = 0
-        if self.parts.run.spec and self._goal.spec:
+        if self.parts.run.spec and self._goal.spec and not self.parts.run.get("topic_is_new"):
             with self.parts.run.transaction():
                 self._resume(self._start_steering(self._goal.spec))
 
@@ -161,7 +161,9 @@ class FocusedCrawl(Job):
         spec, run = self._goal.spec or await self._goal.prepare(self._scout), self.parts.run
         with self.parts.supervisor.transaction():
             steering = self._start_steering(spec)
+            steering.labels = run.labels()
             run.put("pending_seeds", [])
+            run.put("topic_is_new", False)
             for url in run.page_urls():
                 if (visit := run.visit(url)) and (page := run.page(url)):
                     score = steering.scorer.score(page)
