@@ -34,7 +34,7 @@ class SafeCsvExporter(CsvItemExporter):
         super().__init__(file, **options)
 
     def export_item(self, item: Any) -> None:
-        if isinstance(item, dict) and "data" in item:
+        if isinstance(item, dict) and isinstance(item.get("data", ""), dict | None):
             values = (item["data"] or {}) | item
             named = self.fields_to_export or flat_fields(dict.fromkeys(item, FIELDS["url"]))
             item = {name: values.get(name) for name in named}

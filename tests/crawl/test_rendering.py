@@ -66,7 +66,8 @@ def test_the_browser_obeys_robots_scope_proxy_and_the_address_guard(serve, crawl
         }
     )
     env = {"http_proxy": proxy.url("")}
-    crawl("http://a.example/", render="always", deny="denied.example", env=env)
+    ended = crawl("http://a.example/", render="always", deny="denied.example", env=env)
+    assert "Scripts: not loaded from denied.example" in ended.stderr
     assert proxy.paths == ["http://a.example/", "http://cdn.example/app.js", "http://a.example/hop"]
     assert inside.log == []
     assert "Knead the bread" in crawl.results(everything=True)[0]["text"]

@@ -57,3 +57,10 @@ def test_only_sites_with_a_result_are_asked_and_only_if_they_allow_it(serve, cra
     assert sloppy.paths == ["/"]
     reserved = {row["url"]: row["opt_out"] for row in crawl.results() if row["opt_out"]}
     assert reserved == {closed.url(): ["tdmrep.json:barred"], moved.url(): ["tdm-reservation"]}
+
+
+def test_a_crawl_that_is_cut_short_has_read_what_its_sites_reserve(serve, crawl):
+    pages = {f"/p{n}": recipe(f"name{n}") for n in range(9)}
+    site = serve({"/": recipe("home", pages), TDMREP: RULES.replace("p0", ""), **pages})
+    crawl(site, settings={"CLOSESPIDER_PAGECOUNT": 5, "CONCURRENT_REQUESTS": 1})
+    assert {tuple(row["opt_out"]) for row in crawl.results()} == {("tdm-reservation",)}

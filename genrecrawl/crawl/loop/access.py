@@ -23,6 +23,8 @@ class Access:
         self.render = bounds.render
         self.language = topic.language if topic else "en"
         self.untrusted_hosts: set[str] = set()  # whose certificates failed the check
+        self.barred_script_hosts: set[str] = set()  # out of scope, though a rendered page asked
+        self.result_origins: set[str] = set()  # their tdmrep.json is to be read
         self.name_hosts(map(_with_any_port, bounds.allow))
         self.seeds = self.admit(seeds)
         self.scope = bounds.scope(topic, self._named_hosts, run.purged())

@@ -25,6 +25,7 @@ from genrecrawl.steering.leases import end_if_unanswered
 from genrecrawl.steering.steering import Steering
 from genrecrawl.store.listings import Listings
 from genrecrawl.store.site_files import SiteFiles
+from genrecrawl.text.urls import origin_of
 from genrecrawl.want.spec import Spec
 
 CHECKPOINT_EVERY = 500  # visits; a crash loses no page, but what was learnt from this many
@@ -179,6 +180,7 @@ class FocusedCrawl(Job):
     def _is_relevant(self, steering: Steering, page: Page, score: Score) -> bool:
         if relevant := steering.is_relevant(page, score):
             self.parts.stats.count("relevant")
+            self.parts.access.result_origins.add(origin_of(page.url))
         elif page.noindex or steering.scorer.threshold is not None:
             self.parts.stats.count_drop("page", "noindex" if page.noindex else "not relevant")
         return relevant

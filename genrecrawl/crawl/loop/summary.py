@@ -62,6 +62,8 @@ def conclusion(
         "Seeds": (seeds := _failed_seeds(parts)) and f"no page at {seeds}.",
         "Waiting": (waiting := _waiting(parts)) and f"{waiting}. Their pages stay queued.",
         "Trust": untrusted(parts),
+        "Scripts": (hosts := _some(sorted(parts.access.barred_script_hosts), 5))
+        and f"not loaded from {hosts}, which is out of scope. Pages may lack what they add.",
         "Search": f"{how}, so the crawl went on by links. {failure}" if failure else "",
         "Engines": searcher.service.caveat() if searcher and not failure else "",
     }

@@ -76,15 +76,14 @@ class RobotsMiddleware(Component):
         self._timeout = min(TIMEOUT_SECONDS, settings.getfloat("DOWNLOAD_TIMEOUT"))
         self._sites: LocalCache[str, _Site] = LocalCache(_MAX_SITES)
         at_once = settings.getint("CONCURRENT_REQUESTS") or _MAX_SITES
-        supervisor.last_steps.insert(
-            0, TdmrepFetcher(job, self._agent, self._try_request, at_once).fetch_all
-        )
+        self._tdmrep = TdmrepFetcher(job, self._agent, self._try_request, at_once)
+        supervisor.last_steps.insert(0, self._tdmrep.fetch_all)
 
     async def process_request(self, request: Request) -> None:
         if fetch_of(request) is None:
             return
-        # Fetching robots.txt restarts the host's delay, so the URL is queued again.
-        if await self.load(request.url):
+        # Fetching either file restarts the host's delay, so the URL is queued again.
+        if await self.load(request.url) or await self._tdmrep.fetch_if_due(_origin(request.url)):
             raise Postponed
         if cause := self.refusal(request.url):
             raise Refused(cause)

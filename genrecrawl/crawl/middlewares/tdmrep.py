@@ -1,4 +1,4 @@
-"""Before a crawl ends, one request for the tdmrep.json of each site that gave a result."""
+"""One request for the tdmrep.json of each site that gave a result."""
 
 import asyncio
 import time
@@ -32,39 +32,50 @@ class TdmrepFetcher:
         self._download = download
         self._at_once = at_once
         self._files = SiteFiles(job.parts.run)
-        self._idle_since = 0.0  # no host has had a request since
+        self._asked: set[str] = set()
+
+    async def fetch_if_due(self, origin: str) -> bool:
+        """On the lease of a site's next page, lest the crawl be cut short before it asks."""
+        is_due = origin in self._parts.access.result_origins and origin not in self._asked
+        return is_due and await self._fetch_once(origin, 0.0)
 
     async def fetch_all(self) -> None:
+        """When the crawl has run out: the sites that had no next page, or whose results came late."""
         parts, began = self._parts, time.time()
         while parts.frontier.leased():  # by other workers, whose requests also start a delay
             if time.time() > began + MAX_WAIT_FOR_WORKERS:
                 return
             await asyncio.sleep(0.1)
-        self._idle_since = time.time()
-        barred = self._files.hosts_to_leave_alone(self._idle_since)
+        idle_since = time.time()
+        barred = self._files.hosts_to_leave_alone(idle_since)
         origins = {host_of(url): origin_of(url) for url in reversed(self._job.result_urls())}
         wanted = [origin for host, origin in origins.items() if host not in barred]
         queue = iter(wanted)
-        await asyncio.gather(*(self._fetch_each(queue) for _ in wanted[: self._at_once]))
+        await asyncio.gather(*(self._fetch_each(queue, idle_since) for _ in wanted[: self._at_once]))
 
-    async def _fetch_each(self, origins: Iterator[str]) -> None:
-        shared = self._parts.shared
+    async def _fetch_each(self, origins: Iterator[str], idle_since: float) -> None:
         for origin in origins:
-            url = origin + TDMREP_PATH
-            if self._parts.supervisor.failure or self._files.get(url) is not None:
-                continue
-            body = shared.recall(url)
-            if body is None and shared.claim(url, SHARED_FOR):
-                body = await self._fetch(url)
-                if body is not None:
-                    shared.share(url, body, SHARED_FOR)
-            if body is not None:
-                with self._parts.supervisor.transaction():
-                    self._files.put(url, body)
+            await self._fetch_once(origin, idle_since)
 
-    async def _fetch(self, first: str) -> bytes | None:
+    async def _fetch_once(self, origin: str, idle_since: float) -> bool:
+        """True if it may have sent a request."""
+        url, shared = origin + TDMREP_PATH, self._parts.shared
+        self._asked.add(origin)
+        if self._parts.supervisor.failure or self._files.get(url) is not None:
+            return False
+        body = shared.recall(url)
+        if asks := body is None and shared.claim(url, SHARED_FOR):
+            body = await self._fetch(url, idle_since)
+            if body is not None:
+                shared.share(url, body, SHARED_FOR)
+        if body is not None:
+            with self._parts.supervisor.transaction():
+                self._files.put(url, body)
+        return asks
+
+    async def _fetch(self, first: str, not_before: float) -> bytes | None:
         """Empty if the site has no such file for us; None if it may be asked another time."""
-        parts, url, not_before = self._parts, first, self._idle_since
+        parts, url = self._parts, first
         for _ in range(MAX_REDIRECTS + 1):
             host, robots_txt = host_of(url), self._files.get(origin_of(url) + ROBOTS_PATH)
             if robots_txt is None or parts.pacer.is_held(host, time.time()):

@@ -59,7 +59,10 @@ class Resources:
         }
         address = resolve(url, None)
         for _ in range(MAX_REDIRECTS):
-            if address is None or not self._access.scope.admits(address, any_path=True):
+            if address is None:
+                break
+            if not self._access.scope.admits(address, any_path=True):
+                self._access.barred_script_hosts.add(host_of(address))
                 break
             meta = {**self._access.meta(address), "download_maxsize": MAX_RESOURCE_BYTES}
             # One site's script must not act or read with another site's credentials.
