@@ -91,8 +91,8 @@ def test_sitemaps_lead_to_pages_that_no_link_does(serve, crawl):
 @pytest.mark.parametrize(
     ("rule", "requests", "said"),
     [
-        ({"max_relevant": 2}, 3, "max_relevant"),
-        ({"dry_after": 4}, 8, "dry_after"),
+        ({"max_relevant": 2}, 3, "as were asked for"),
+        ({"dry_after": 4}, 8, "found nothing"),
         ({"max_depth": 0}, 1, "no link is left"),
         ({"max_depth": 1}, 21, "no link is left"),
     ],
@@ -108,7 +108,7 @@ def test_stop_rules(serve, crawl, rule, requests, said):
 def test_time_runs_out(serve, crawl):
     site = serve(fan(2000))
     ended = crawl(site, max_time="3s", settings={"DOWNLOAD_DELAY": 0.1})
-    assert "max_time" in ended.stderr
+    assert "its time is up" in ended.stderr
     assert len(site.paths) <= 31
 
 
@@ -116,5 +116,5 @@ def test_scrapys_own_stop_rule_counts_relevant_pages(serve, crawl):
     site = serve(fan(50, lambda request: recipe(request.path[1:])))
     settings = ONE_AT_A_TIME | {"CLOSESPIDER_ITEMCOUNT": 3}
     ended = crawl(site, method="classic", threshold=0.4, settings=settings)
-    assert "closespider_itemcount" in ended.stderr
+    assert "as were asked for" in ended.stderr
     assert 4 <= len(site.paths) <= 5

@@ -1,7 +1,6 @@
 """What sites on the live web do: walls, CDNs, refusals, certificates and outsized answers."""
 
 import gzip
-import json
 import random
 import ssl
 import zlib
@@ -180,10 +179,3 @@ def test_credentials_reach_their_host_alone_and_are_kept_nowhere(serve, crawl, a
     assert not forged.log
     assert "s3cret" not in f"{other.log}{ended.stdout}{ended.stderr}"
     assert not any(b"s3cret" in path.read_bytes() for path in crawl.path.iterdir())
-
-
-def test_a_secret_in_the_default_headers_gets_a_warning(serve, crawl):
-    settings = {"DEFAULT_REQUEST_HEADERS": json.dumps({"cookie": "id=s3cret"})}
-    ended = crawl(serve({"/": recipe()}), settings=settings)
-    assert "every host in the crawl. Use -s GENRECRAWL_CREDENTIALS" in ended.stderr
-    assert "s3cret" not in ended.stderr

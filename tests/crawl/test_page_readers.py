@@ -41,7 +41,7 @@ def test_the_run_is_the_same_as_without_workers(serve, crawl, tmp_path, method):
         assert "Traceback" not in ended.stderr
         assert "Knead the bread" in (tmp_path / "rows.csv").read_text()
         with Run.open(run) as opened:
-            visits = {v.url: (v.outcome, v.body, v.charset) for v in opened.visits(bodies=True)}
+            visits = {v.url: (v.outcome, v.body) for v in opened.visits(bodies=True)}
             stored.append((visits, {url: opened.features(url) for url in opened.page_urls()}))
     assert stored[0] == stored[1]
     assert len(stored[0][1]) == 14

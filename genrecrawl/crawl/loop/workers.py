@@ -2,7 +2,6 @@
 
 from genrecrawl.crawl.loop.setup import CrawlSettings
 from genrecrawl.errors import UserError
-from genrecrawl.steering.bounds import DEFAULT_MAX_PAGES as DEFAULT_MAX_PAGES
 from genrecrawl.steering.frontier import Frontier
 from genrecrawl.store.run import Run
 from genrecrawl.store.shared_state import SharedCrawlState

@@ -18,7 +18,10 @@ class CompressionMiddleware(HttpCompressionMiddleware):
         if not (codings := response.headers.getlist("Content-Encoding")):
             return response
         named = b",".join(codings).decode("latin-1")
-        body, is_cut = decode_payload(response.body, {"content-encoding": named})
+        try:
+            body, is_cut = decode_payload(response.body, {"content-encoding": named})
+        except Unreadable as cause:
+            raise Unreadable(f"{cause} when unpacked") from None
         if 0 < request.meta.get("download_maxsize", self._max_size) < len(body):
             raise Unreadable("body too large when unpacked")
         del response.headers["Content-Encoding"]

@@ -51,7 +51,9 @@ class TdmrepFetcher:
         origins = {host_of(url): origin_of(url) for url in reversed(self._job.result_urls())}
         wanted = [origin for host, origin in origins.items() if host not in barred]
         queue = iter(wanted)
-        await asyncio.gather(*(self._fetch_each(queue, idle_since) for _ in wanted[: self._at_once]))
+        await asyncio.gather(
+            *(self._fetch_each(queue, idle_since) for _ in wanted[: self._at_once])
+        )
 
     async def _fetch_each(self, origins: Iterator[str], idle_since: float) -> None:
         for origin in origins:
