@@ -15,11 +15,12 @@ class Fetch:
     sent: bool = False  # only then does it cost a request of the budget
     cookie_set: bool = False
     retry_at: float | None = None
+    stored: bool = False
 
 
 @dataclass(eq=False, repr=False)
 class FetchResult:
-    """What came of a fetch."""
+    """The one item that each request gives."""
 
     fetch: Fetch
     visit: Visit

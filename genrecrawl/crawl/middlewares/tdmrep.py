@@ -40,7 +40,7 @@ class TdmrepFetcher:
         return is_due and await self._fetch_once(origin, 0.0)
 
     async def fetch_all(self) -> None:
-        """When the crawl has run out: the sites that had no next page, or whose results came late."""
+        """When the crawl has run out: the sites with no next page, or with late results."""
         parts, began = self._parts, time.time()
         while parts.frontier.leased():  # by other workers, whose requests also start a delay
             if time.time() > began + MAX_WAIT_FOR_WORKERS:
