@@ -34,7 +34,8 @@ def take_amounts(draft: Draft) -> None:
         column, is_named = _column(span, unit)
         sign = sign or take_sign(span)  # "5 ingredients or fewer"
         # "A 10 minute workout" is a subject.
-        if not sign and (is_named or unit.measure != "time" or "recipe" in draft.mentioned):
+        is_plain = unit.measure and (unit.measure != "time" or "recipe" in draft.mentioned)
+        if not sign and (is_named or is_plain):
             sign = _USUAL_SIGN.get(column, "")
         if column and sign:
             span.after("{rate}")

@@ -22,12 +22,12 @@ NOUN_FIRST = ("fr", "es", "pt", "it", "pl", "ru")  # "recettes faciles", not "ea
 TAGS = {"about": "a", "with": "w", "for": "f", "link": "p", "relative": "r", "and": "&", "or": "|"}
 TAGS |= {"example": "e", "but": "b", "not": "x", "not_after": "X", "aside": "z", "columns": "c"}
 TAGS |= {"stated": "d", "selling": "$", "asking": "?", "pages": "g", "things": "t", "verbs": "u"}
-TAGS |= {"vague": "v", "chat": "s"}  # a stopword is "s" too
+TAGS |= {"meaning": "m", "vague": "v", "chat": "s"}  # a stopword is "s" too
 
 _EDGE = "(?:(?<![a-zа-яё])|(?![a-zа-яё]))"  # anywhere but within a word
 _SIGNS = {"less": "<", "at_most": "<=|≤", "more": ">", "at_least": ">=|≥", "exactly": "="}
 _SIGNS |= {"at_least_after": r"\+", "to": "[-–~〜]", "roughly": "~", "glue": ":", "or": "/"}
-_ALIKE = 0.75  # a cosine
+_ALIKE = 0.65  # a cosine
 _SPELT_NUMBERS = (*range(1, 21), 25, 30, 40, 45, 50, 60, 90, 100, 1000)
 
 
@@ -85,9 +85,10 @@ def is_content(word: str, language: str) -> bool:
 def is_attribute(phrase: str, language: str) -> bool:
     """Whether it names what a column could hold: "oven temperature", but not "rice"."""
     head = phrase.partition(" of ")[0].split()[0 if language in NOUN_FIRST else -1]
-    if set(lexicon(language).keys("fields", fold(phrase))) - {"words"}:
+    if set(lexicon(language).keys("fields", fold(phrase))) - {"words", "yields", "posts"}:
         return True
-    return bool((embed(lexicon("en").attributes) @ embed([head])[0]).max() >= _ALIKE)
+    attributes = [*lexicon("en").attributes, *lexicon(language).attributes]
+    return bool((embed(attributes) @ embed([head])[0]).max() >= _ALIKE)
 
 
 @lru_cache(maxsize=4096)

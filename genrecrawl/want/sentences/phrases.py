@@ -16,8 +16,8 @@ _BY_FIELD = dict.fromkeys(("price", "availability", "weight"), "product")
 _BY_FIELD |= dict.fromkeys(("ingredients", "yields", "total"), "recipe")
 _BY_FIELD |= {"salary": "job", "posts": "forum"}
 _BY_TAG = {"$": "product", "?": "forum"}
-# How kind-like an unknown phrase must be: before "about", as a plural, and otherwise.
-_BEFORE_ABOUT, _PLURAL, _SINGULAR = 0.1, 0.5, 0.95
+# How kind-like an unknown phrase must be: beside a kind or before "about", as a plural, or else.
+_EXPECTED, _PLURAL, _SINGULAR = 0.1, 0.5, 0.95
 _MOST_ALTERNATIVES = 100
 
 
@@ -49,6 +49,9 @@ def take_kinds(tagged: Tagged) -> None:
                 _take_unknown(tagged, start, end)
         has_noun |= rest[0] != "g"
         done = max(end, tagged.tags.rfind("#") + 1)
+    for start, end in tagged.find("#[,:s]*(m[^a.,_]*)"):  # the kind again, in other words
+        tagged.retag(start, end, "#")
+    tagged.tags = tagged.tags.replace("m", "e")
     draft.kinds = draft.kinds or implied[:1]
 
 
@@ -81,11 +84,13 @@ def _take_known(tagged: Tagged, start: int, end: int) -> bool:
 
 def _take_unknown(tagged: Tagged, start: int, end: int) -> None:
     draft, run, rest = tagged.draft, tagged.tags[start:end], tagged.tags[end:]
-    if run == "g":  # "pages where a firm presents itself"
-        if not (clause := re.match("r(?![su]*[aw]|[su]*W*K)[^a.,:_]*[WK][su]*", rest)):
+    is_known_later = re.match("(.*[.:,&])?[su]+W*K(?!W)", rest)
+    clause = re.match("r(?![su]*[aw])[^a.,:_]*[WK][su]*(?:pw)?", rest)
+    if run.endswith("g") and clause:  # "pages where a firm presents itself"
+        if run == "g" and re.fullmatch("r[sut]*[W|&]*K", clause[0]):  # "pages that give a recipe"
             return
         end += clause.end()
-    elif run.endswith("t") or (not draft.kinds and re.match("(.*[.:,&])?[su]+W*K(?!W)", rest)):
+    elif run == "g" or run.endswith("t") or (is_known_later and not draft.kinds):
         return
     else:
         if draft.language in NOUN_FIRST:
@@ -94,9 +99,8 @@ def _take_unknown(tagged: Tagged, start: int, end: int) -> None:
             start = max(start, end - 2 - run.endswith("g"))
         phrase = tagged.text(start, end)
         least = _PLURAL if draft.language != "en" or phrase.endswith("s") else _SINGULAR
-        if kind_likeness(phrase, draft.language) < (
-            _BEFORE_ABOUT if re.match("s*a", rest) else least
-        ):
+        is_expected = draft.kinds or re.match("s*a", rest)
+        if kind_likeness(phrase, draft.language) < (_EXPECTED if is_expected else least):
             return
         tail = re.match("ps?[WK]{1,2}(?![WK])", rest)  # "terms of service"
         if tail and len(run) == 1 and tagged.text(end, end + 1) in ("of", "de", "d'", "di"):
@@ -110,6 +114,9 @@ def take_subject(tagged: Tagged) -> None:
     for start, end in tagged.find("(?<![aWK])W(?![WK])"):  # "with lots of replies"
         if {"replies", "ingredients"} & {*tagged.fields(start, end)}:
             tagged.leave(start, end)
+    for at, _ in tagged.find("(?<![aWK])K(?![WK])"):  # "threads on forums"
+        if tagged.tokens[at].kind in tagged.draft.kinds:
+            tagged.retag(at, at + 1, "s")
     clauses = tagged.find(r"[^.]+(?:\.+[sb,]*[e|r_][^.]*)*")
     asking = [c for c in clauses if re.search("#|[gt].*a", tagged.tags[c[0] : c[1]])]
     groups = [group for clause in asking for group in _groups(tagged, *clause)]
