@@ -1,4 +1,4 @@
-"""Bytes to text, for pages and users' files alike.
+"""Bytes to text.
 
 w3lib names the charset as a browser does: by the byte order mark, the header, the markup, and
 else the bytes. Detectors that overrule a declaration (chardet, charset-normalizer, uchardet) take
@@ -6,7 +6,6 @@ UTF-8 with one stray byte for a legacy charset. `benchmarks/charsets.py` compare
 """
 
 import codecs
-from collections.abc import Sequence
 
 from w3lib.encoding import html_encoding
 
@@ -22,10 +21,8 @@ _CODECS = dict.fromkeys(["utf-8", "cp1252"], ("utf-8", "as-windows-1252"))
 _OF_FILES = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def decode(body: bytes, content_type: str = "", legacy: Sequence[str] = ()) -> tuple[str, str]:
+def decode(body: bytes, content_type: str = "") -> tuple[str, str]:
     """A page's text and its charset."""
-    if legacy:
-        return decode_file(body)
     charset = html_encoding(content_type, body)
     return body.decode(*_CODECS.get(charset, (charset, "replace"))).removeprefix("\ufeff"), charset
 

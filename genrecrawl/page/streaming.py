@@ -35,7 +35,8 @@ def _holds(segment: LexborNode, place: LexborNode) -> bool:
 
 def _placeholder(boundary: LexborNode) -> list[LexborNode]:
     """Up to the comment that closes it. Others may open and close in between."""
-    nodes, depth, node = [], 1, boundary.next
+    nodes: list[LexborNode] = []
+    depth, node = 1, boundary.next
     while node is not None:
         comment = node.comment_content or ""
         depth += comment.startswith("$") - (comment == "/$")

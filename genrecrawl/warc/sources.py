@@ -14,7 +14,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from genrecrawl.errors import UserError
-from genrecrawl.page.charsets import decode
+from genrecrawl.page.charsets import decode_file
 from genrecrawl.text.urls import origin_of, without_secrets
 from genrecrawl.want.text import MAX_FILE_BYTES, shorten
 from genrecrawl.warc.archive import SUFFIXES, Archive, cause_of, open_file
@@ -172,7 +172,7 @@ def _listed(address: str, base: str | None) -> Iterator[str]:
 
 
 def _lines(address: str) -> list[str]:
-    text = decode(_content(address), legacy=["cp1252"])[0].replace("\ufeff", "").rstrip("\0\x1a")
+    text = decode_file(_content(address))[0].replace("\ufeff", "").rstrip("\0\x1a")
     lines = [line.strip().strip("\"'") for line in text.splitlines()]
     lines = [line for line in lines if line and not line.startswith("#")]
     for line in lines:
