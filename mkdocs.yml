@@ -16,6 +16,7 @@ nav:
   - Guides:
       - guides/sentence.md
       - guides/examples.md
+      - guides/answers.md
       - guides/app.md
       - guides/news.md
       - guides/common-crawl.md
@@ -36,6 +37,7 @@ nav:
       - reference.md
   - Explanations:
       - explanations/scoring.md
+      - explanations/audit.md
       - explanations/steering.md
       - explanations/pages.md
       - explanations/classic.md

@@ -24,6 +24,7 @@ STEPS = [
     "crawl monitor -a run=run",
     f"explain run {LOAF}",
     "label run labels.csv --suggest 2",
+    "audit run --sample 3",
     "export run -o found.csv",
     "export run --all -o all.warc.gz",
     "report run -o found.html",

@@ -76,6 +76,10 @@ SETTINGS = {
     "GENRECRAWL_MAX_WAIT": "seconds to wait for a host when nothing else is left",
     "GENRECRAWL_BROWSER": "Chromium's path or name",
     "GENRECRAWL_SEMANTIC_MODEL": "the semantic extra's model: a Hugging Face name, folder or none",
+    "GENRECRAWL_LLM_URL": "in the environment: an OpenAI-compatible service, for llm= and --llm",
+    "GENRECRAWL_LLM_MODEL": "in the environment: the name of that service's model",
+    "GENRECRAWL_LLM_KEY": "in the environment: its key, if it needs one",
+    "GENRECRAWL_LLM_TIMEOUT": "in the environment: seconds to wait for an answer (default: 60)",
     "GENRECRAWL_PROGRESS_SECONDS": "between progress lines in a log; 0 for none",
     "GENRECRAWL_FULL_ITEMS": (
         "items have all fields, not just url, title and score (default: with a feed or a pipeline)"

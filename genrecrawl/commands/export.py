@@ -74,6 +74,7 @@ class Command(OfflineCommand):
             "left_out": +selection.left_out,
             "filled": selection.fullness.counts(),
             "not_applied": selection.topic and selection.topic.not_applied,
+            "audit": selection.audit and selection.audit.to_dict(),
             "card": card and str(card),
         }
         self.show(opts, figures | {name: it for name, it in more.items() if it}, "\n".join(lines))
@@ -90,6 +91,7 @@ def _card_path(argument: str | None, output: Path) -> Path | None:
 
 def _summary(selection: "Selection", done: "Exported", output: str, card: Path | None) -> list[str]:
     from genrecrawl.dataset.filters import left_out_lines
+    from genrecrawl.results.audit import audit_lines
 
     request = selection.request
     what = counted(done.pages, "page" if request.everything else "result")
@@ -101,4 +103,5 @@ def _summary(selection: "Selection", done: "Exported", output: str, card: Path |
     if selection.topic and not request.everything and not selection.collection.results:
         lines[0] += " No page is judged relevant; add --all to see every page with its score."
         lines += selection.collection.closest()
-    return lines + left_out_lines(selection.left_out) + selection.fullness.lines()
+    lines += left_out_lines(selection.left_out) + selection.fullness.lines()
+    return lines + selection.model_lines() + audit_lines(selection.audit)

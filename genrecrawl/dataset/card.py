@@ -48,6 +48,7 @@ class DatasetCard:
         topic: Topic | None,
         fields: Mapping[str, Field],
         method: Sequence[tuple[str, str]],
+        quality: Sequence[str] = (),
     ) -> str:
         """`method` is how to make the dataset again: sentences, each with a block of code."""
         name = topic.name if topic else file_name
@@ -67,6 +68,8 @@ class DatasetCard:
             "page declares, unchecked. A reservation is a wish of the page or its site that it "
             "not be mined or used for AI."
         )
+        if quality:
+            parts += ["## How right it is", "\n".join(f"- {_text(line)}" for line in quality)]
         for field, title in _COUNTED.items():
             parts += [f"## {title}", _table(field, self._counts[field])]
         if fields:

@@ -100,6 +100,11 @@ class RowFilter:
         return untold
 
 
+def is_untold(cause: str) -> bool:
+    """Whether a page was left out only for want of a value."""
+    return cause == "no date" or cause.startswith("not telling")
+
+
 def cause_in_words(cause: str) -> str:
     """It follows a number of pages."""
     return _CAUSES.get(cause, cause)

@@ -36,6 +36,9 @@ class Row(TypedDict, total=False):
     genre_score: Annotated[float, "How well the kind of page fits, from 0 to 1"]
     content_score: Annotated[float, "How well the subject fits, from 0 to 1"]
     label: Annotated[bool | None, "The user's answer, if one was given"]
+    model_label: Annotated[bool | None, "A language model's answer, which can be wrong"]
+    model_reason: Annotated[str | None, "The reason that the model gave"]
+    labelled_by: Annotated[str | None, "Whose answer counts: user, or model-labelled by NAME"]
     genre_terms: Annotated[list[str], "The genre terms that matched"]
     content_terms: Annotated[list[str], "The content terms that matched"]
     snippet: Annotated[str, "The passage that best shows the match"]
@@ -123,6 +126,9 @@ def page_row(visit: Visit, page: Page, verdict: Verdict, evidence: Evidence) -> 
         "content_terms": list(evidence.content_terms),
         "snippet": evidence.snippet,
         "label": None,
+        "model_label": None,
+        "model_reason": None,
+        "labelled_by": None,
         "duplicates": [],
         "sub_pages": [],
         "redirected_from": [],

@@ -8,6 +8,7 @@ from genrecrawl.dataset.chunks import CHUNK_FIELDS, count_words
 from genrecrawl.dataset.rows import DATA_FIELDS, Field
 from genrecrawl.errors import UserError
 from genrecrawl.fields.columns import Cell, ColumnReader
+from genrecrawl.llm.pages import MODEL_LABELLED, is_quoted
 from genrecrawl.page.document import Document
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import hostname_of
@@ -80,10 +81,20 @@ class Table:
         for name, key in self._fields.items():
             value = _COMPUTED[key](page) if key in _COMPUTED else row.get(key)
             found.setdefault(name, None if value is None else Cell(value, None, "", ""))
+        if answered := page.fields.get("model_cells"):
+            for name in self.empty(found):
+                # The page may have changed since the model read it.
+                if (cell := answered.get(name.lower())) and is_quoted(page, cell.passage):
+                    found[name] = cell
         for name, value in page.fields.get("own", {}).items():
             if name in found:
                 found[name] = None if value is None else Cell(value, None, "", "your spider")
         return found
+
+    def empty(self, cells: Mapping[str, Cell | None]) -> list[str]:
+        """The columns without a value that a language model might read from the page."""
+        stated = (n for n in self.columns if n in self.read or _key(n) in _READ_FROM_THE_PAGE)
+        return [name for name in stated if not cells.get(name) and name not in self._selectors]
 
     def filled(
         self, row: Mapping[str, Any], page: Page, body: Body | None = None
@@ -94,9 +105,9 @@ class Table:
         values = dict(row)
         for name, cell in self.cells(row, page, body).items():
             value, unit, passage, means = cell or (None,) * 4
-            if name in self.read or self._fields.get(name) in _COMPUTED:
+            if name in self.read or self._fields.get(name) in _COMPUTED or means == MODEL_LABELLED:
                 values[name] = value
-            if name in self._shown:
+            if name in self._shown or means == MODEL_LABELLED:
                 values |= {
                     f"{name}_unit": unit,
                     f"{name}_evidence": passage,
@@ -129,6 +140,7 @@ class Fullness:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._rows = 0
+        self.model_labelled: Counter[str] = Counter()  # values, by column
         self._units: dict[str, Counter[str | None]] = defaultdict(Counter)
 
     def add(self, row: Mapping[str, Any]) -> None:
@@ -136,6 +148,7 @@ class Fullness:
         for name, value in self._table.shown(row, self._table.columns).items():
             if value not in (None, "", []):
                 self._units[name][row.get(f"{name}_unit")] += 1
+                self.model_labelled[name] += row.get(f"{name}_means") == MODEL_LABELLED
 
     def counts(self) -> dict[str, int]:
         return {name: self._units[name].total() for name in self._table.columns}
@@ -148,6 +161,8 @@ class Fullness:
             line += f", in {', '.join(units)}" if units else ""
             if len(units) > 1 and self._table.exact and not self._table.evidence:
                 line += f'; the column "{name} unit" tells which'
+            if by_model := self.model_labelled[name]:
+                line += f"; {by_model:,} {MODEL_LABELLED}"
             lines.append(line)
         return ["Filled:", *lines] if lines else []
 

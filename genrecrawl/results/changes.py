@@ -95,6 +95,7 @@ class ChangesSince:
 # They tell of the collection or the crawl, not of the page.
 _UNCOMPARED = frozenset(
     "rank relevant band score genre_score content_score label genre_terms content_terms snippet "  # noqa: SIM905
+    "model_label model_reason labelled_by "
     "duplicates sub_pages redirected_from duplicate_of part_of source found_on depth fetched_at "
     "truncated".split()
 )

@@ -1,18 +1,19 @@
 """A run's pages as a user gets them: ranked, with copies and sub-pages under their result."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from genrecrawl.dataset.filters import RowFilter, left_out_lines
+from genrecrawl.dataset.filters import RowFilter, is_untold, left_out_lines
 from genrecrawl.dataset.rows import page_row
 from genrecrawl.judge.closest import closest
-from genrecrawl.judge.contract import Evidence, Judgement, Verdict
+from genrecrawl.judge.contract import Band, Evidence, Judgement, Verdict
 from genrecrawl.results.duplicates import find_duplicates
 from genrecrawl.results.judgement import judgement
+from genrecrawl.store.answers import Answers, Opinion
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of
 
@@ -22,6 +23,8 @@ class Entry:
     verdict: Verdict
     title: str = ""
     label: bool | None = None
+    opinion: Opinion | None = None  # a language model's answer
+    foretold: bool | None = None  # whether it was relevant until the user judged it for the audit
     duplicate_of: str | None = None
     left_out: str | None = None  # the date or condition for which it is no result
     duplicates: list[str] = field(default_factory=list)
@@ -30,6 +33,12 @@ class Entry:
     @property
     def url(self) -> str:
         return self.verdict.url
+
+    @property
+    def labelled_by(self) -> str | None:
+        if self.label is not None:
+            return "user"
+        return self.opinion and f"model-labelled by {self.opinion.model}"
 
     @property
     def is_result(self) -> bool:
@@ -54,13 +63,15 @@ class Collection:
         self.left_out: Counter[str] = Counter(getattr(judged, "left_out", {}))
         if conditions is None and run.spec and not by_other_topic:
             conditions = RowFilter().within(run.spec.topic)
-        labels = {} if by_other_topic else run.labels()
+        answers = Answers(run)
+        labels = {} if by_other_topic else answers.teaching_labels()
+        opinions = {} if by_other_topic else answers.opinions()
         titles = run.titles()
         # Best first, by URL. A monitor may have removed a page since it was judged.
         self.entries = {
-            verdict.url: Entry(verdict, titles[verdict.url], labels.get(verdict.url))
+            verdict.url: Entry(verdict, titles[url], labels.get(url), opinions.get(url))
             for verdict in sorted(verdicts, key=lambda verdict: -verdict.score)
-            if verdict.url in titles
+            if (url := verdict.url) in titles
         }
         self._drop_hosts(run.dropped_hosts())
         # Results that an answer about another page would have removed, but that the user kept.
@@ -70,6 +81,8 @@ class Collection:
                 entry.verdict = entry.verdict._replace(relevant=True, band="check", part_of=None)
         if conditions and (conditions.since or conditions.until or conditions.where):
             self._apply(run, conditions)
+        if not by_other_topic:
+            self._apply_audit_labels(run.labels())
         self._group_duplicates(run)
         self._attach_sub_pages()
         causes = (entry.left_out for entry in self.entries.values() if not entry.duplicate_of)
@@ -98,16 +111,27 @@ class Collection:
     def _apply(self, run: Run, conditions: RowFilter) -> None:
         known, times = _known_causes(run.path.resolve(), conditions), run.fetch_times()
         by_score = any("score" in condition for condition in conditions.where)
+        were_asked = run.spec and conditions == RowFilter().within(run.spec.topic)
         for entry in self.entries.values():
             if not entry.verdict.relevant or entry.label:
                 continue
-            if (
-                key := (entry.url, times.get(entry.url), by_score and entry.verdict.score)
-            ) not in known:
+            opinion = entry.opinion
+            key = entry.url, times.get(entry.url), by_score and entry.verdict.score, opinion
+            if key not in known:
                 known[key] = _cause(run, entry.verdict, conditions)
-            if cause := known[key]:
+            # A model that knew the conditions may have read what the local reader could not.
+            is_vouched_for = were_asked and opinion and opinion.relevant and opinion.teaches
+            if (cause := known[key]) and not (is_vouched_for and is_untold(cause)):
                 entry.left_out = cause
                 entry.verdict = entry.verdict._replace(relevant=False, band=None)
+
+    def _apply_audit_labels(self, labels: Mapping[str, bool]) -> None:
+        """They have taught nothing, and decide only their own pages."""
+        for url, label in labels.items():
+            if (entry := self.entries.get(url)) and entry.label is None:
+                entry.foretold, entry.label, entry.left_out = entry.verdict.relevant, label, None
+                band: Band | None = "sure" if label else None
+                entry.verdict = entry.verdict._replace(relevant=label, band=band, part_of=None)
 
     def _group_duplicates(self, run: Run) -> None:
         urls = sorted(self.entries, key=lambda url: (-self.entries[url].verdict.score, len(url)))
@@ -140,7 +164,7 @@ def _cause(run: Run, verdict: Verdict, conditions: RowFilter) -> str | None:
     if visit is None or page is None:
         return "gone"
     row = page_row(visit, page, verdict, Evidence())
-    return conditions.rejects(row, page, partial(run.document, visit))
+    return conditions.rejects(row, Answers(run).with_cells(page), partial(run.document, visit))
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool, bool]:

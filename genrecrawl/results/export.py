@@ -15,6 +15,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.files import replacing
 from genrecrawl.page.site_rights import ROBOTS_PATH, TDMREP_PATH
 from genrecrawl.results import provenance
+from genrecrawl.results.audit import audit_lines
 from genrecrawl.results.export_warc import write_archive
 from genrecrawl.results.request import Request
 from genrecrawl.results.selection import Selection
@@ -65,7 +66,9 @@ def export(selection: Selection, output: str | Path, card: Path | None = None) -
             method = provenance.method(run, topic, provenance.export_flags(name, request))
             listed = {} if extension in (".md", FOLDER) else types.fields()
             listed = flat_fields(listed) if extension == ".csv" else listed
-            text = tally.text(name, done.rows, selection.topic, listed, method)
+            quality = audit_lines(selection.audit, user="the dataset's maker")
+            quality += selection.model_lines()
+            text = tally.text(name, done.rows, selection.topic, listed, method, quality)
             card_draft.write_text(text, encoding="utf-8")
     done.pages = tally.pages
     if request.wanted.skip_opt_out:

@@ -1,7 +1,8 @@
 """A user's labels on a run: which pages to ask about, and taking the answers."""
 
 from collections.abc import Container, Mapping
-from typing import NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, Self
 
 from genrecrawl.errors import UserError
 from genrecrawl.judge.contract import Judgement
@@ -9,26 +10,47 @@ from genrecrawl.judge.suggest import suggest
 from genrecrawl.results.collection import Collection
 from genrecrawl.results.gold import find_page
 from genrecrawl.results.judgement import judgement
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
 from genrecrawl.terminal import warn
 from genrecrawl.text.urls import host_of
 
+_MOST_SHOWN = 5  # of the pages that were added, and of those removed
+
 
 class Effect(NamedTuple):
-    """What a file of labels did to a run."""
+    """What some answers did to a run's results."""
 
+    results: int
+    added: dict[str, str]  # titles by URL, the best first
+    removed: dict[str, str]
+
+    @classmethod
+    def between(cls, before: Collection, after: Collection) -> Self:
+        sides = what_changed(before, after)
+        titled = ({url: after.entries[url].title for url in side} for side in sides)
+        return cls(len(after.results), *titled)
+
+    def to_dict(self) -> dict[str, Any]:
+        counts = {"results": self.results, "added": len(self.added), "removed": len(self.removed)}
+        return counts | {"added_urls": list(self.added), "removed_urls": list(self.removed)}
+
+    def __str__(self) -> str:
+        moved = f"{len(self.added):,} added, {len(self.removed):,} removed"
+        lines = [f"Results now: {self.results:,} ({moved})."]
+        for sign, pages in ("+", self.added), ("-", self.removed):
+            shown = islice(pages.items(), _MOST_SHOWN)
+            lines += (f"  {sign} {url}  {title[:60]}".rstrip() for url, title in shown)
+            if len(pages) > _MOST_SHOWN:
+                lines.append(f"  {sign} {len(pages) - _MOST_SHOWN:,} more, which --json lists")
+        return "\n".join(lines)
+
+
+class Imported(NamedTuple):
     relevant: int
     irrelevant: int
     unmatched: list[str]
-    results: int
-    added: int
-    removed: int
-
-    def __str__(self) -> str:
-        return (
-            f"Labels taken: {self.relevant:,} yes, {self.irrelevant:,} no. "
-            f"Results now: {self.results:,} ({self.added:,} added, {self.removed:,} removed)."
-        )
+    for_audit: int
 
 
 class Change(NamedTuple):
@@ -72,7 +94,9 @@ def doubtful(
         for url, entry in collection.entries.items()
         if not (entry.duplicate_of or url in skipped or (dropped and host_of(url) in dropped))
     ]
-    return suggest(Judgement(collection.threshold, verdicts), run.labels(), count)
+    answers = Answers(run)
+    asked = run.labels() | dict.fromkeys(answers.sample(), False)
+    return suggest(Judgement(collection.threshold, verdicts), asked, count)
 
 
 def apply_labels(run: Run, labels: Mapping[str, bool | None]) -> Judgement:
@@ -81,8 +105,8 @@ def apply_labels(run: Run, labels: Mapping[str, bool | None]) -> Judgement:
     return judgement(run)
 
 
-def import_labels(run: Run, answers: Mapping[str, bool]) -> Effect:
-    """Apply labels whose URLs are as a user spells them, perhaps from before a redirect."""
+def import_labels(run: Run, answers: Mapping[str, bool]) -> Imported:
+    """Store labels whose URLs are as a user spells them, perhaps from before a redirect."""
     pages = {url: find_page(url, run) for url in answers}
     labels = {page: answers[url] for url, page in pages.items() if page}
     unmatched = [url for url, page in pages.items() if not page]
@@ -96,8 +120,21 @@ def import_labels(run: Run, answers: Mapping[str, bool]) -> Effect:
             f"{len(unmatched):,} of the {len(answers):,} labelled URLs matched no page of this "
             f"run and will not count; the first is {unmatched[0]}"
         )
-    before = Collection(run)
-    run.set_labels(labels)
-    after = Collection(run)
-    yes, (added, removed) = sum(labels.values()), what_changed(before, after)
-    return Effect(yes, len(labels) - yes, unmatched, len(after.results), len(added), len(removed))
+    stored, yes = Answers(run), sum(labels.values())
+    with run.transaction():
+        old = run.labels()
+        if changed := {url: old.get(url) for url in labels if old.get(url) != labels[url]}:
+            stored.set_earlier_labels([*stored.earlier_labels(), changed])
+        run.set_labels(labels)
+    return Imported(yes, len(labels) - yes, unmatched, len(labels.keys() & stored.sample()))
+
+
+def undo_import(run: Run) -> int:
+    """Give the pages of the last file the labels that they had before it. Gives their number."""
+    stored = Answers(run)
+    with run.transaction():
+        if not (states := stored.earlier_labels()):
+            raise UserError(f"{run.path} has taken no file of labels, so there is nothing to undo.")
+        run.set_labels(states[-1])
+        stored.set_earlier_labels(states[:-1])
+    return len(states[-1])

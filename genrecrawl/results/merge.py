@@ -10,7 +10,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.files import draft_folder
 from genrecrawl.results.purge import remove
 from genrecrawl.store.erasing import compact
-from genrecrawl.store.merging import copy_searches_and_labels, copy_visits
+from genrecrawl.store.merging import copy_searches_and_answers, copy_visits
 from genrecrawl.store.run import Run
 from genrecrawl.store.site_files import SiteFiles
 
@@ -36,7 +36,7 @@ def merge(sources: Sequence[Path], target: Path) -> dict[str, int]:
         with Run.create(draft / "run", runs[0].spec) as merged:
             with merged.transaction():
                 repeated = copy_visits(runs, merged)
-                copy_searches_and_labels(runs, merged)
+                copy_searches_and_answers(runs, merged)
                 SiteFiles(merged).copy_from(runs)
                 _copy_state(runs, merged)
                 if purged:  # from one of the runs, while the others may still hold it

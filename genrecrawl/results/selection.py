@@ -17,12 +17,15 @@ from genrecrawl.errors import UserError
 from genrecrawl.judge.contract import Verdict
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Visit
+from genrecrawl.results.audit import Audit, audit
 from genrecrawl.results.changes import ChangesSince, page_judge, read_version
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.judgement import judgement_by
 from genrecrawl.results.request import Request
 from genrecrawl.results.rows import RowOptions, RowReader, ranked, read_rows
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
+from genrecrawl.terminal import counted
 from genrecrawl.text.urls import host_of
 from genrecrawl.want.spec import Spec
 from genrecrawl.want.topic import Topic
@@ -58,6 +61,26 @@ class Selection:
         spec = self.other_spec
         judged = judgement_by(self.run, spec, self._workers) if spec else None
         return Collection(self.run, judged, self._conditions.conditions() if self.topic else None)
+
+    @cached_property
+    def audit(self) -> Audit | None:
+        """It tells of the run's own results, and so of no other choice of pages."""
+        request, own = self.request, self.run.spec and self.run.spec.topic
+        if not (own and self.topic) or self.other_spec or self._chosen is not None:
+            return None
+        is_narrowed = self._conditions != RowFilter().within(own) or request.changed_since
+        return None if request.everything or is_narrowed else audit(self.run, self.collection)
+
+    def model_lines(self) -> list[str]:
+        """What a language model had to do with the rows, once they have been read."""
+        own = not (self.other_spec or self.request.everything)
+        opinions = Answers(self.run).opinions(teaching=True) if own else {}
+        models = " and ".join(sorted({opinion.model for opinion in opinions.values()}))
+        pages = counted(len(opinions), "page")
+        lines = [f"The choice learnt from {pages} model-labelled by {models}."] * bool(opinions)
+        if values := self.fullness.model_labelled.total():
+            lines.append(f"Model-labelled, with a quote from the page: {counted(values, 'value')}.")
+        return lines
 
     def entries(self) -> Sequence[Entry]:
         if self._chosen is not None:

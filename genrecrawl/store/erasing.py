@@ -6,6 +6,7 @@ from typing import Any
 
 from genrecrawl.errors import UserError
 from genrecrawl.steering.scope import Purged
+from genrecrawl.store.answers import TABLES as ANSWERS
 from genrecrawl.store.packing import compress, decompress
 from genrecrawl.store.run import Run
 from genrecrawl.store.schema import has_table
@@ -32,7 +33,7 @@ def erase(run: Run, purged: Purged) -> None:
             db.execute(f"DELETE FROM {table} WHERE {column} {_ERASED_VISITS}")
     db.execute("DROP TABLE temp.erased")
     db.execute("DELETE FROM parents WHERE child IN (SELECT id FROM frontier WHERE is_purged(url))")
-    for table in "frontier", "labels", "site_files", "listings":
+    for table in "frontier", "labels", "site_files", "listings", *ANSWERS:
         if has_table(db, table):
             db.execute(f"DELETE FROM {table} WHERE is_purged(url)")
     for table in "visits", "frontier":
@@ -60,6 +61,9 @@ def erase_mentions(run: Run, purged: Purged) -> None:
             return None
         return compress(json.dumps(json.loads(new) | {"url": url}).encode())
 
+    def cell(stored: str) -> str | None:
+        return in_pages.json(stored) and "null"  # its evidence is no longer in the page
+
     def hits(stored: str) -> str | None:
         new = in_pages.json(stored)
         return new and encode_hits(json.loads(new))
@@ -80,6 +84,8 @@ def erase_mentions(run: Run, purged: Purged) -> None:
     _rewrite(run, "pages", "fingerprint", in_pages.body)  # it ends with the canonical URL
     _rewrite(run, "pages", "title", in_pages.text)
     _rewrite(run, "revisits", "detail", in_pages.text)
+    _rewrite(run, "opinions", "reason", in_state.text)
+    _rewrite(run, "model_cells", "cell", cell)
     _rewrite(run, "searches", "hits", hits)
     _rewrite(run, "meta", "value", state, "key", key="key")
     vars(run).pop("spec", None)

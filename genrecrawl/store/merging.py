@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from genrecrawl.page.visit import Outcome
+from genrecrawl.store.answers import TABLES as ANSWERS
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
 
 # A URL that two workers tried keeps the better outcome, and then the later one.
@@ -37,10 +39,15 @@ def copy_visits(runs: Sequence[Run], merged: Run) -> int:
     return int(db.execute("SELECT count(*) FROM offered").fetchone()[0]) - new_id
 
 
-def copy_searches_and_labels(runs: Sequence[Run], merged: Run) -> None:
+def copy_searches_and_answers(runs: Sequence[Run], merged: Run) -> None:
     for run in runs:
         searches = run.db.execute("SELECT * FROM searches")
         merged.db.executemany("REPLACE INTO searches VALUES (?, ?, ?, ?)", searches)
+        for table in ANSWERS:
+            for row in run.db.execute(f"SELECT * FROM {table} ORDER BY rowid"):
+                marks = ", ".join("?" * len(row))
+                merged.db.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
+        Answers(merged).add_usage(Answers(run).usage())
     labels = [row for run in runs for row in run.db.execute("SELECT * FROM labels")]
     merged.db.executemany(
         "REPLACE INTO labels VALUES (?, ?, ?)", sorted(labels, key=lambda row: row[2])

@@ -11,6 +11,7 @@ from genrecrawl.text.urls import without_secrets
 _STEPS = {
     1: (
         "CREATE TABLE readings (id INTEGER PRIMARY KEY REFERENCES visits, page BLOB NOT NULL)",
+        *schema.ANSWER_TABLES,
         "ALTER TABLE bodies DROP COLUMN text",
         "UPDATE pages SET fingerprint = x'', features = x''",
         "DELETE FROM meta WHERE key = 'judgement'",

@@ -11,6 +11,29 @@ FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"GNRE")
 BUSY_SECONDS = 60
 
+# `request` is a digest of what was asked for. See `store.answers`.
+ANSWER_TABLES = (
+    """CREATE TABLE opinions (
+    request TEXT NOT NULL,
+    url TEXT NOT NULL,
+    relevant INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    teaches INTEGER NOT NULL,
+    answered_at REAL NOT NULL,
+    PRIMARY KEY (request, url)
+)""",
+    "CREATE TABLE model_cells (url TEXT, name TEXT, cell TEXT, PRIMARY KEY (url, name))",
+    """CREATE TABLE audit_sample (
+    request TEXT NOT NULL,
+    url TEXT NOT NULL,
+    stratum INTEGER NOT NULL,
+    chance REAL NOT NULL,
+    drawn_at REAL NOT NULL,
+    pages INTEGER NOT NULL,
+    PRIMARY KEY (request, url)
+)""",
+)
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
@@ -115,7 +138,7 @@ def create_tables(db: sqlite3.Connection) -> None:
     """Begin the transaction that makes a database a run; the caller commits it."""
     db.execute("PRAGMA journal_mode = WAL")
     db.executescript(
-        f"BEGIN IMMEDIATE; {_TABLES}"
+        f"BEGIN IMMEDIATE; {_TABLES} {';'.join(ANSWER_TABLES)};"
         f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION};"
     )
 

@@ -1,0 +1,1 @@
+"""A language model, behind any OpenAI-compatible service, as one who answers questions."""
