@@ -19,11 +19,12 @@ from genrecrawl.want.conditions import Condition
 from genrecrawl.want.dates import day_range
 from genrecrawl.want.sentences.amounts import take_amounts, take_states
 from genrecrawl.want.sentences.draft import GAP, Draft
+from genrecrawl.want.sentences.kinds import take_kinds
 from genrecrawl.want.sentences.lexicon import LISTED, WITHOUT_SPACES, is_name_in
 from genrecrawl.want.sentences.lists import take_columns, take_exclusions
 from genrecrawl.want.sentences.origins import take_authors, take_hosts, take_languages
 from genrecrawl.want.sentences.periods import take_dates, take_periods
-from genrecrawl.want.sentences.phrases import take_kinds, take_subject
+from genrecrawl.want.sentences.subject import take_subject
 from genrecrawl.want.sentences.tagging import Tagged
 from genrecrawl.want.text import shorten
 from genrecrawl.want.topic import Topic
