@@ -43,7 +43,7 @@ def topic_names(web: str) -> list[str]:
     return sorted(path.stem for path in (WEBS / web / "topics").glob("*.toml"))
 
 
-def ingested(web: str) -> Path:
+def ingested(web: str, variant: str = "") -> Path:
     """A web as a run, made once for each version of the archive and of the code that reads it."""
     from genrecrawl.batch.ingest import ingest
 
@@ -54,7 +54,7 @@ def ingested(web: str) -> Path:
     readers = sorted(path for pattern in patterns for path in package.glob(pattern))
     for source in package / "store" / "schema.py", *readers:
         digest.update(source.read_bytes())
-    path = CACHE / f"{web}-{digest.hexdigest()[:12]}"
+    path = CACHE / f"{web}{variant}-{digest.hexdigest()[:12]}"
     CACHE.mkdir(exist_ok=True)
     with FileLock(CACHE / f"{web}.lock"):
         if not path.exists():

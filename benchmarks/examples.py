@@ -130,7 +130,7 @@ async def published_start(web: Archive, urls: list[str], language: str) -> tuple
     examples = list(filter(None, await web.fetch(urls)))
     survey = Survey(web, examples, pages=REQUESTS, calls=150)
     base = Spec(Topic("examples", (), ()), "classic")
-    spec, _ = await learn(base, examples, build_analyzer(language, {}), survey, ())
+    spec, _ = await learn(base, examples, build_analyzer(language, {}), survey)
     return spec, await survey.results(" ".join(spec.topic.content), JUDGED_RESULTS)
 
 

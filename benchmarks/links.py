@@ -27,7 +27,7 @@ from benchmarks.common import (
     topic_path,
 )
 from benchmarks.held_out import held_out, labelled_pages
-from benchmarks.modern import answers
+from benchmarks.cases import listed
 from genrecrawl.judge.contract import Score, Scorer
 from genrecrawl.lab.replay import Arrival, replay
 from genrecrawl.methods import build_policy, build_scorer
@@ -117,7 +117,7 @@ def _modern_pages() -> dict[str, Page]:
 def show_urls() -> None:
     rows = []
     for name in topic_names("modern"):
-        if len(gold := answers(name)[0]) < FEW_WANTED:
+        if len(gold := listed("modern", name)[0]) < FEW_WANTED:
             steering = steering_for(load_topic(topic_path("modern", name)), max_depth=1)
             with held_out():
                 rows.append((name, len(gold), share_fetched(steering, _modern_pages(), gold)))

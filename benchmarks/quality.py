@@ -4,10 +4,10 @@ python -m benchmarks.quality [live] [simulate] [replay] [refine] [ideas]
 """
 
 from collections.abc import Callable
-from functools import cache
 from statistics import fmean
 
-from benchmarks import live, refining, replay, scoring, scoring_cases
+from benchmarks import live, refining, replay, scoring
+from benchmarks.cases import own_cases
 from benchmarks.common import chosen_sections, ingested, print_table, topic_names
 from genrecrawl.lab.rescore import rescore
 from genrecrawl.lab.simulation import figures
@@ -16,8 +16,6 @@ from genrecrawl.store.run import Run
 
 HEADER = ("Measure", "Target", "Adaptive", "Classic", "Top 100 hits")
 Row = list[object]
-
-_cases = cache(scoring_cases.cases)
 
 
 def live_rows() -> list[Row]:
@@ -36,7 +34,7 @@ def live_rows() -> list[Row]:
 def simulate_rows() -> list[Row]:
     rows: list[Row] = []
     for web, target in ("webkb", "≥ 0.66"), ("manuals", "≥ 0.75"):
-        cases = _cases(web)
+        cases = own_cases(web)
         with Run.open(ingested(web)) as run:
             classic = [figures(rescore(run, CosineScorer(case.topic)), case.gold) for case in cases]
         automatic = fmean(found["f1"] for found in classic)
@@ -75,10 +73,6 @@ def refine_rows() -> list[Row]:
 def show_ideas() -> None:
     replay.show_search_ideas()
     replay.show_link_ideas()
-    by_web = [_cases(web) for web in scoring.WEBS]
-    scoring.print_ablation(by_web)
-    print()
-    scoring.print_held_out(by_web)
 
 
 MEASURES: dict[str, Callable[[], list[Row]]] = {

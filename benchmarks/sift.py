@@ -28,7 +28,7 @@ from benchmarks.common import (
 )
 from benchmarks.held_out import MODERN, held_out
 from genrecrawl.batch.sieve import Sieve
-from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.judge.model import Model
 from genrecrawl.lab.metrics import compare
 from genrecrawl.want.topics.files import load_topic
 from genrecrawl.warc.reader import WarcReader

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 from genrecrawl.errors import UserError
 from genrecrawl.judge.contract import Scorer
 from genrecrawl.judge.evidence import page_text
-from genrecrawl.judge.examples.by_kind import shared_kind, with_subject
-from genrecrawl.judge.examples.derivation import Derivation
+from genrecrawl.judge.examples import lesson
 from genrecrawl.judge.examples.reading import clipped
 from genrecrawl.judge.examples.survey import Survey
 from genrecrawl.page.record import Page
@@ -16,13 +15,11 @@ from genrecrawl.published.examples import query
 from genrecrawl.published.examples.vector import Centroid, VectorScorer
 from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.text.tokens import words
-from genrecrawl.want.sentences.topic import understood
+from genrecrawl.want.request import understood
 from genrecrawl.want.spec import Options, Spec
 from genrecrawl.want.topic import Topic
 
 VERSION = 1
-_ENOUGH_FOR_A_CUT = 3
-_SUBJECT_CUT = 0.88  # higher than usual, as learnt terms are vaguer than a user's
 _DESCRIPTION = "Derived from examples"
 
 
@@ -32,31 +29,23 @@ class Lesson(NamedTuple):
 
 
 async def learn(
-    base: Spec, examples: Sequence[Page], analyzer: Analyzer, survey: Survey, seeds: Sequence[str]
+    base: Spec, examples: Sequence[Page], analyzer: Analyzer, survey: Survey
 ) -> Lesson:
     """Complete a spec that has its method and threshold, but as yet no terms."""
     if base.method == "classic":
         return await _learn_query(base, list(map(clipped, examples)), analyzer, survey)
-    if kind := shared_kind(examples):
-        named = Topic(kind, language=analyzer.language, description=_DESCRIPTION, kind=(kind,))
-        if found := await with_subject(named, examples, survey, seeds):
-            found = replace(found, name="-".join(words(" ".join([*found.content[:1], kind]))))
-            found = replace(found, languages=_languages(examples, found))
-            main_texts = [
-                clipped(Page(page.url, page.title, page.main_text.split("\n"), page.headings))
-                for page in examples
-            ]
-            return Lesson(
-                replace(base, topic=found, examples=_stored(main_texts)), understood(found)
-            )
-    examples = list(map(clipped, examples))
-    genre, content = await Derivation(examples, analyzer, survey).terms(seeds)
-    topic = _topic(genre, content, analyzer.language)
-    lines = [
-        f"  {name}: {', '.join(terms) or '(none)'}"
-        for name, terms in (("genre", genre), ("content", content))
-    ]
-    return Lesson(replace(base, topic=topic, examples=_stored(examples)), "\n".join(lines))
+    kind, language = lesson.shared_kind(examples), analyzer.language
+    stored: dict[str, Any] = {"version": VERSION, "pages": list(map(_essentials, examples))}
+    examples = [Page(**fields) for fields in stored["pages"]]
+    direction = lesson.direction_of(lesson.meanings_of(examples), kind)
+    if kind and not lesson.has_subject(direction):
+        topic = Topic(kind, language=language, description=_DESCRIPTION)
+    else:
+        shared = lesson.shared_words(examples, direction, language)
+        topic = _topic([word for word in shared if analyzer.tokens(word)], language)
+    languages = tuple(dict.fromkeys(filter(None, [language, *(p.language for p in examples)])))
+    topic = replace(topic, kind=(kind,) if kind else (), languages=languages if languages[1:] else ())
+    return Lesson(replace(base, topic=topic, examples=stored), understood(topic))
 
 
 def example_scorer(spec: Spec) -> Scorer:
@@ -68,14 +57,13 @@ def example_scorer(spec: Spec) -> Scorer:
     if spec.method == "classic" and "analyzer" in stored:
         centroid = Centroid(examples, Analyzer.from_dict(stored["analyzer"]))
         return VectorScorer(centroid, spec.topic, spec.threshold)
-    from genrecrawl.judge.adaptive.constants import Constants, KindConstants
-    from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
+    from genrecrawl.judge.scorer import AdaptiveScorer
 
-    constants = Constants(by_kind=KindConstants(trained_cut=_SUBJECT_CUT))
-    # One or two examples gave the topic all its terms, so no other page can score as they do.
-    if len(examples) < _ENOUGH_FOR_A_CUT:
-        constants = Constants(example_cut=0.0)
-    return AdaptiveScorer(spec.topic, spec.threshold, examples=examples, constants=constants)
+    topic, direction = spec.topic, None
+    examples = [page.replace(language=page.language or topic.language) for page in examples]
+    if topic.terms and not topic.subject:
+        direction = lesson.direction_of(lesson.meanings_of(examples), next(iter(topic.kind), None))
+    return AdaptiveScorer(topic, spec.threshold, examples=examples, direction=direction)
 
 
 async def _learn_query(
@@ -92,7 +80,7 @@ async def _learn_query(
     given = base.options.to_dict()
     spec = replace(
         base,
-        topic=_topic([], chosen, analyzer.language),
+        topic=_topic(chosen, analyzer.language),
         options=replace(Options(heuristic="justContent", count=query.JUDGED_RESULTS), **given),
         examples=_stored(examples) | {"analyzer": fitted.to_dict()},
     )
@@ -103,20 +91,22 @@ async def _learn_query(
     return Lesson(spec, report)
 
 
-def _languages(examples: Sequence[Page], topic: Topic) -> tuple[str, ...]:
-    """Empty if all examples are in the language of the terms."""
-    found = dict.fromkeys(filter(None, [topic.language, *(page.language for page in examples)]))
-    return tuple(found) if len(found) > 1 else ()
-
-
-def _topic(genre: Sequence[str], content: Sequence[str], language: str) -> Topic:
-    if not genre and not content:
+def _topic(content: Sequence[str], language: str) -> Topic:
+    if not content:
         raise UserError(
             "The examples hold nothing but stopwords and numbers. Give pages with more text, "
             "or name the terms yourself with the genre spider."
         )
-    name = "-".join(words(" ".join([*content[:1], *genre[:1]])))
-    return Topic(name, tuple(genre), tuple(content), language, _DESCRIPTION)
+    return Topic("-".join(words(content[0])), (), tuple(content), language, _DESCRIPTION)
+
+
+def _essentials(page: Page) -> dict[str, Any]:
+    """What the adaptive judge reads of an example, as JSON data."""
+    main = clipped(Page(page.url, page.title, page.main_text.split("\n"), page.headings))
+    fields = {name: page.fields.get(name) for name in ("headline", "tags")}
+    fields["data"] = {"ingredients": (page.fields.get("data") or {}).get("ingredients")}
+    [stored] = _stored([main])["pages"]
+    return {**stored, "language": page.language, "kinds": dict(page.kinds), "fields": fields}
 
 
 def _stored(examples: Sequence[Page]) -> dict[str, Any]:

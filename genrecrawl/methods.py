@@ -29,7 +29,7 @@ def build_scorer(spec: Spec) -> Scorer:
             )
         weights = spec.options.to_dict("genre_weight", "url_weight")
         return CosineScorer(spec.topic, spec.threshold, **weights)
-    from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
+    from genrecrawl.judge.scorer import AdaptiveScorer
 
     return AdaptiveScorer(spec.topic, spec.threshold)
 

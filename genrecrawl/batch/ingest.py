@@ -11,7 +11,7 @@ from genrecrawl.batch.ingest_site_files import keep_site_files
 from genrecrawl.errors import UserError
 from genrecrawl.files import draft_folder
 from genrecrawl.judge.contract import Score
-from genrecrawl.judge.page_kind import pack_kind
+from genrecrawl.judge.features import page_features
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.store.database import DATABASE
@@ -158,7 +158,7 @@ class _Loader:
                 self._set_aside(original, visit)
                 return original
             self._set_aside(rival, earlier)
-        score = Score(0.0, features=pack_kind(page)) if page else None  # for every later filter
+        score = Score(0.0, features=page_features(page)) if page else None  # for any request
         self._run.add_visit(visit, page, score)
         self._in_run[visit.url] = original
         return original

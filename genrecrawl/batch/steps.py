@@ -16,8 +16,8 @@ from datatrove.utils.logging import logger
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.arrow import arrow_schema
 from genrecrawl.errors import UserError, import_extra
-from genrecrawl.judge.adaptive.model import Model
-from genrecrawl.judge.adaptive.model_file import load_model
+from genrecrawl.judge.model import Model
+from genrecrawl.judge.model_file import load_model
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.charsets import decode
 from genrecrawl.page.parsing import PDF, media_type_of

@@ -11,7 +11,7 @@ from datatrove.pipeline.base import PipelineStep
 
 from genrecrawl.batch.output import Job, Output, Report, stamp_of
 from genrecrawl.batch.sieve import Kept, Sieve
-from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.judge.model import Model
 from genrecrawl.text.urls import without_secrets
 from genrecrawl.warc.archive import Archive
 from genrecrawl.warc.download import Refusals

@@ -75,7 +75,6 @@ SETTINGS = {
     "GENRECRAWL_CREDENTIALS": "headers and cookies for single hosts: a TOML file, JSON or a dict",
     "GENRECRAWL_MAX_WAIT": "seconds to wait for a host when nothing else is left",
     "GENRECRAWL_BROWSER": "Chromium's path or name",
-    "GENRECRAWL_SEMANTIC_MODEL": "the semantic extra's model: a Hugging Face name, folder or none",
     "GENRECRAWL_LLM_URL": "in the environment: an OpenAI-compatible service, for llm= and --llm",
     "GENRECRAWL_LLM_MODEL": "in the environment: the name of that service's model",
     "GENRECRAWL_LLM_KEY": "in the environment: its key, if it needs one",

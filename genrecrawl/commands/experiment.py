@@ -55,9 +55,9 @@ def _run_grids(opts: argparse.Namespace) -> dict[str, list["Result"]]:
     from genrecrawl.want.kind_terms import with_genre_terms
 
     with open_log(opts.run) as run:
-        topics = [chosen_topic(run, argument) for argument in opts.topic or ()]
-        topics += [with_genre_terms(chosen_topic(run, None, want=want)) for want in opts.want]
-        topics = topics or [chosen_topic(run, None)]
+        topics = [chosen_topic(run, topic=argument) for argument in opts.topic or ()]
+        topics += [with_genre_terms(chosen_topic(run, want=want)) for want in opts.want]
+        topics = topics or [chosen_topic(run)]
         if len(opts.gold) not in (1, len(topics)):
             raise UserError(
                 f"--gold is given {len(opts.gold)} times and --topic {len(topics)}. "

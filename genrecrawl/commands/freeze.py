@@ -3,7 +3,7 @@
 import argparse
 import shlex
 
-from genrecrawl.command_line import OfflineCommand, add_topic_arguments
+from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
 from genrecrawl.errors import UserError
 from genrecrawl.terminal import counted, program
 
@@ -19,19 +19,14 @@ class Command(OfflineCommand):
         add_topic_arguments(parser)
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.judge.adaptive.model_file import save_model
+        from genrecrawl.judge.model_file import save_model
         from genrecrawl.lab.inputs import check_output, chosen_topic, open_log
         from genrecrawl.results.judgement import frozen_model
 
         with open_log(opts.run) as run:
-            topic = chosen_topic(run, opts.topic, opts.kind, opts.content, opts.language, opts.want)
+            topic = chosen_topic(run, **topic_options(opts))
             check_output(opts.output, run, [opts.topic])
-            model, pages = frozen_model(run, topic), run.page_count()
-        if not model.parameters.has_match and model.fixed_threshold is None:
-            raise UserError(
-                f"No page in {opts.run} matches the topic, so its model would keep nothing. "
-                "Crawl further, label a page as relevant, or give sift the topic itself."
-            )
+            model, pages = frozen_model(run, topic, needs_match=True), run.page_count()
         save_model(model, opts.output)
         figures = {
             "file": opts.output,

@@ -5,7 +5,7 @@ import heapq
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from genrecrawl.command_line import OfflineCommand, add_topic_arguments
+from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.terminal import program, warn
 
@@ -50,9 +50,7 @@ class Command(OfflineCommand):
         strategy = opts.strategy.strip().lower()
         options = _options(strategy, opts)
         with open_log(opts.run) as run:
-            original = chosen_topic(
-                run, opts.topic, opts.kind, opts.content, opts.language, opts.want
-            )
+            original = chosen_topic(run, **topic_options(opts))
             check_output(opts.output, run, (opts.topic, opts.seeds))
             pages = _pages(run, original, strategy, opts)
             topic, changes, note = refine(original, pages, strategy, **options)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from genrecrawl.command_line import OfflineCommand, add_topic_arguments
+from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
 from genrecrawl.errors import UserError, unknown_name
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def _choices(run: "Run", opts: argparse.Namespace) -> tuple["Spec", str]:
     from genrecrawl.methods import POLICIES, default_policy
     from genrecrawl.want.spec import Spec
 
-    spec = Spec(chosen_topic(run, opts.topic, opts.kind, opts.content, opts.language, opts.want))
+    spec = Spec(chosen_topic(run, **topic_options(opts)))
     own = run.spec if run.spec and run.spec.topic == spec.topic else None
     policy = None if opts.policy is None else opts.policy.strip().lower()
     if policy is not None and policy not in POLICIES:

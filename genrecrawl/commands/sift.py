@@ -23,7 +23,7 @@ from genrecrawl.terminal import tell, warn
 
 if TYPE_CHECKING:
     from genrecrawl.batch.task import Progress
-    from genrecrawl.judge.adaptive.model import Model
+    from genrecrawl.judge.model import Model
     from genrecrawl.warc.archive import Archive
 
 _FORMATS = {"jsonl": ".jsonl.gz", "parquet": ".parquet"}
@@ -117,8 +117,8 @@ def _usual_workers(executor: str, archives: "list[Archive]") -> int:
 
 
 def _model(opts: argparse.Namespace) -> "Model":
-    from genrecrawl.judge.adaptive.model import Model
-    from genrecrawl.judge.adaptive.model_file import load_model
+    from genrecrawl.judge.model import Model
+    from genrecrawl.judge.model_file import load_model
     from genrecrawl.want.request import requested_topic, understood
 
     options = topic_options(opts) | {"where": "", "columns": ""}  # those suit a model too

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from genrecrawl.command_line import OfflineCommand, add_topic_arguments
+from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
 from genrecrawl.errors import UserError
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Command(OfflineCommand):
         from genrecrawl.lab.simulation import figures
         from genrecrawl.methods import build_scorer
         from genrecrawl.results.gold import load_gold
+        from genrecrawl.results.stored_features import scored_pages
 
         with open_log(opts.run) as run:
             spec = _spec(run, opts)
@@ -53,7 +54,10 @@ class Command(OfflineCommand):
                 check_output(opts.scores, run, (opts.topic, opts.gold, opts.seeds))
             # A label answers the run's own question, and says nothing about another topic.
             labels = run.labels() if run.spec and run.spec.topic == spec.topic else {}
-            judgement = rescore(run, scorer, labels, seeds)
+            if spec.method == "classic":
+                judgement = rescore(run, scorer, labels, seeds)
+            else:
+                judgement = scorer.judge(scored_pages(run, scorer), labels)
         if opts.scores is not None:
             _write_scores(judgement, opts.scores)
         found = {
@@ -76,7 +80,7 @@ def _spec(run: "Run", opts: argparse.Namespace) -> "Spec":
     from genrecrawl.want.spec import Spec
 
     spec = Spec(
-        chosen_topic(run, opts.topic, opts.kind, opts.content, opts.language, opts.want),
+        chosen_topic(run, **topic_options(opts)),
         opts.method.strip().lower(),
     )
     if run.spec and run.spec.topic == spec.topic:

@@ -47,7 +47,6 @@ def read_settings(settings: BaseSettings) -> CrawlSettings:
         redis_url=settings.get("GENRECRAWL_REDIS_URL"),
         lease_seconds=settings.getint("GENRECRAWL_LEASE_SECONDS"),
         options=Options(**options),
-        semantic_model=settings.get("GENRECRAWL_SEMANTIC_MODEL"),
     )
 
 

@@ -18,7 +18,7 @@ class Score(NamedTuple):
     genre: float = 0.0
     content: float = 0.0
     url: float = 0.0
-    features: bytes = b""  # the scorer's own, so that judging needs no second parse
+    features: bytes = b""  # what `page_features` gives, so that judging needs no second parse
 
 
 class ScoredPage(NamedTuple):
@@ -42,6 +42,7 @@ class Judgement(NamedTuple):
     threshold: float
     verdicts: list[Verdict]  # one a page, in the order given
     why_nothing: str = ""  # a sentence or two, if no page is relevant and the scorer knows why
+    left_out: Mapping[str, int] = {}  # by cause: the pages that would otherwise be relevant
 
 
 @dataclass(frozen=True)

@@ -14,11 +14,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genrecrawl.judge.adaptive.excerpt import read_page
-from genrecrawl.judge.adaptive.features import unscored
-from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
-from genrecrawl.judge.adaptive.terms import Terms
-from genrecrawl.judge.contract import Verdict
+from genrecrawl.judge.contract import Score, ScoredPage, Verdict
+from genrecrawl.judge.features import page_features
+from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.lab.phrases import Counts, Flags, PhraseIndex
 from genrecrawl.page.record import Page
 from genrecrawl.published.refinement.changes import SIDES, Change, Refinement, Side, apply, terms_of
@@ -63,18 +61,11 @@ def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
     if not any(_free_places(topic, side) for side in SIDES):
         note = f"The topic is left alone: only a list of 1 to {SHORT_LIST} terms is extended."
         return Refinement(topic, [], note)
-    excerpts, index = [], PhraseIndex(topic.language)
+    stored, index = [], PhraseIndex(topic.language)
     for page in islice(pages, MOST_PAGES):
-        excerpts.append(read_page(page))
-        index.add(excerpts[-1])
-
-    def judge(tried: Topic) -> list[Verdict]:
-        terms = Terms(tried)
-        return (
-            AdaptiveScorer(tried).judge([unscored(page, terms) for page in excerpts], {}).verdicts
-        )
-
-    return refine_from(topic, index, judge)
+        stored.append(ScoredPage(page.url, page.title, Score(0.0, features=page_features(page))))
+        index.add(page)
+    return refine_from(topic, index, lambda tried: AdaptiveScorer(tried).judge(stored, {}).verdicts)
 
 
 def refine_from(topic: Topic, index: PhraseIndex, judge: _Judge) -> Refinement:

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from genrecrawl.errors import UserError
 from genrecrawl.results.gold import load_seeds
-from genrecrawl.results.sentences import learn_from_pages, wanted_topic
 from genrecrawl.store.database import DATABASE
 from genrecrawl.store.run import Run
+from genrecrawl.terminal import tell
+from genrecrawl.want.request import requested_topic, understood
 from genrecrawl.want.topic import Topic
-from genrecrawl.want.topics.files import load_topic, topic_from_terms
 
 
 def open_log(path: str) -> Run:
@@ -21,35 +22,16 @@ def open_log(path: str) -> Run:
     return run
 
 
-def chosen_topic(
-    run: Run | None,
-    argument: str | None,
-    kind: str = "",
-    content: str = "",
-    language: str = "",
-    want: str = "",
-) -> Topic:
-    """From `--topic` or `--want`, or from `--kind`, `--content` and `--language`, or the run's."""
-    if want:
-        if argument is not None or content:
-            raise UserError("Give either --want, or --topic or --content, not both.")
-        return wanted_topic(run, want, kind, language)
-    if argument is not None:
-        if content or language:
-            raise UserError("Give either --topic, or --content and --language, not both.")
-        topic = load_topic(argument, kind)
-        is_own = run and run.spec and run.spec.topic == topic
-        return learn_from_pages(topic, run.pages()) if run and not is_own else topic
-    if kind or content or language:
-        own = run.spec.topic.language if run and run.spec else ""
-        return topic_from_terms("", content, language or own, kind)
-    if run is None:
-        raise UserError("Say what to keep, with --want, --topic, --kind or --model.")
-    if run.spec is None:
+def chosen_topic(run: Run, **options: Any) -> Topic:
+    """From the flags that `topic_options` gives, or else the run's own."""
+    topic = requested_topic(run.spec.topic if run.spec else None, **options)
+    if topic is None:
         raise UserError(
             f"The run in {run.path} is an archive with no topic. Give one with --want or --topic."
         )
-    return run.spec.topic
+    if options.get("want"):
+        tell(f"Understood:\n{understood(topic)}")
+    return topic
 
 
 def chosen_seeds(run: Run, argument: str | None) -> list[str]:

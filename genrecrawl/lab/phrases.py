@@ -3,18 +3,19 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, compress, islice
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genrecrawl.judge.adaptive.excerpt import Excerpt
+from genrecrawl.page.record import Page
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.tokens import words
 from genrecrawl.text.urls import host_of
 
 MOST_PHRASES = 500  # of one page, from its top
+_CHARACTERS = 10_000
 WORD_LENGTHS = range(3, 30)
 
 # They fill timetables and date lines, and say nothing of a page's kind or subject.
@@ -41,7 +42,7 @@ class PhraseIndex:
         self._plurals: dict[str, str] = {}
         self._plural_lead: Counter[str] = Counter()
 
-    def add(self, page: Excerpt) -> None:
+    def add(self, page: Page) -> None:
         host = host_of(page.url)
         phrases = chain.from_iterable(map(self._phrases, self._new_blocks(page, host)))
         found = dict(islice(phrases, MOST_PHRASES))
@@ -68,8 +69,8 @@ class PhraseIndex:
         pairs = np.unique((hosts << 32 | np.asarray(self._uses))[group.repeat(self._sizes)])
         return np.bincount(pairs & 0xFFFFFFFF, minlength=len(self.numbers))
 
-    def _new_blocks(self, page: Excerpt, host: str) -> Iterator[str]:
-        for block in compress(page.texts, page.is_main):
+    def _new_blocks(self, page: Page, host: str) -> Iterator[str]:
+        for block in [page.title, *page.main_text[:_CHARACTERS].split("\n")]:
             if (mark := hash((host, block))) not in self._seen_blocks:
                 self._seen_blocks.add(mark)
                 yield block

@@ -1,18 +1,12 @@
 """A run's final judgement, made when first needed and kept until pages or labels change."""
 
-from collections.abc import Callable
-from contextlib import closing
-from functools import partial
-
-from tqdm import tqdm
+from collections.abc import Mapping
 
 from genrecrawl.errors import UserError
-from genrecrawl.judge.adaptive.model import Model
-from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
-from genrecrawl.judge.contract import Judgement, Score, ScoredPage, Verdict
-from genrecrawl.lab.rescore import rescore
+from genrecrawl.judge.model import Model
+from genrecrawl.judge.scorer import AdaptiveScorer
+from genrecrawl.judge.contract import Judgement, Verdict
 from genrecrawl.methods import build_scorer
-from genrecrawl.results.parallel import map_pages
 from genrecrawl.results.stored_features import scored_pages
 from genrecrawl.store import verdicts
 from genrecrawl.store.run import Run
@@ -36,42 +30,31 @@ def judgement(run: Run) -> Judgement:
     return made
 
 
-def judgement_by(run: Run, spec: Spec, workers: int = 1) -> Judgement:
-    """Under another topic than the run's, to which its labels do not apply. Nothing is stored."""
-    urls = [page.url for page in run.scored_pages()]
-    with closing(map_pages(run, partial(_page_scorer, spec), urls, workers)) as scored:
-        progress = tqdm(scored, "Scoring", len(urls), False, unit=" pages", delay=1, disable=None)
-        pages = list(filter(None, progress))
-    return build_scorer(spec).judge(pages, {})
-
-
-def _page_scorer(spec: Spec, run: Run) -> Callable[[str], ScoredPage | None]:
+def judgement_by(
+    run: Run, spec: Spec, workers: int = 1, labels: Mapping[str, bool] | None = None
+) -> Judgement:
+    """Under another topic than the run's, to which only the given labels apply. It is not kept."""
     scorer = build_scorer(spec)
-    assert isinstance(scorer, AdaptiveScorer)
-
-    def scored(url: str) -> ScoredPage | None:
-        if (page := run.page(url)) is None:
-            return None
-        return ScoredPage(url, page.title, Score(0.0, features=scorer.features(page)))
-
-    return scored
+    return scorer.judge(scored_pages(run, scorer), labels or {})
 
 
-def frozen_model(run: Run, topic: Topic | None = None) -> Model:
+def frozen_model(run: Run, topic: Topic | None = None, *, needs_match: bool = False) -> Model:
     """What the run's pages and labels teach, as a model that judges any page alone."""
-    if topic and not (run.spec and run.spec.topic == topic):
-        learner = AdaptiveScorer(topic)
-        # A crawl's labels answer its own question, and say nothing about another topic.
-        rescore(run, learner, {} if run.spec else run.labels())
-        return learner.freeze()
-    scorer = run.spec and build_scorer(run.spec)
+    is_own = topic is None or (run.spec is not None and run.spec.topic == topic)
+    scorer = AdaptiveScorer(topic) if topic and not is_own else run.spec and build_scorer(run.spec)
     if not isinstance(scorer, AdaptiveScorer):
         what = "was crawled with method=classic" if scorer else "is an archive with no topic"
         raise UserError(f"{run.path} {what}, so it has learnt nothing. Use a topic in its place.")
     pages = scored_pages(run, scorer)
     with run.transaction(write=False):
-        scorer.judge(pages, run.labels())
-    return scorer.freeze()
+        # A crawl's labels answer its own question, and say nothing about another topic.
+        judged = scorer.judge(pages, run.labels() if is_own or not run.spec else {})
+    if needs_match and judged.why_nothing and scorer.model.fixed_threshold is None:
+        raise UserError(
+            f"No page in {run.path} matches the topic, so its model would keep nothing. "
+            "Crawl further, label a page as relevant, or give sift the topic itself."
+        )
+    return scorer.model
 
 
 def _as_labelled(url: str, label: bool | None) -> Verdict:

@@ -10,7 +10,7 @@ from typing import Any
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import Row, page_row
 from genrecrawl.dataset.table import Table
-from genrecrawl.judge.adaptive.terms import Terms
+from genrecrawl.judge.terms import Terms
 from genrecrawl.judge.contract import Evidence
 from genrecrawl.methods import build_scorer
 from genrecrawl.page.record import Page

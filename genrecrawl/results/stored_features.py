@@ -3,16 +3,17 @@
 They are stored in turn, so this happens once. A read-only run has them in memory for one command.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from tqdm import tqdm
 
-from genrecrawl.judge.adaptive.scorer import AdaptiveScorer
 from genrecrawl.judge.contract import ScoredPage, Scorer
-from genrecrawl.judge.page_kind import PageKind, pack_kind, unpack_kind
-from genrecrawl.methods import build_scorer
+from genrecrawl.judge.features import are_current, is_glanced, kind_and_language, page_features
+from genrecrawl.judge.model import FirstLook
+from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.page.record import Page
 from genrecrawl.store.run import Run
 
@@ -20,41 +21,50 @@ _BATCH = 200  # pages a transaction, so that an interrupted command keeps most o
 _unsaved: WeakKeyDictionary[Run, dict[str, bytes]] = WeakKeyDictionary()
 
 
+class PageKind(NamedTuple):
+    kind: str | None  # None for none of the known kinds
+    language: str | None
+
+
 def scored_pages(run: Run, scorer: Scorer) -> Iterable[ScoredPage]:
-    """The run's pages, ready for its scorer to judge."""
+    """The run's pages, ready for a scorer to judge. What it may want has been read in full."""
     if not isinstance(scorer, AdaptiveScorer):
         return run.scored_pages()
-    return _completed(run, scorer.can_judge, scorer.features)
+    pages = with_features(run)
+    look = scorer.first_look()._replace(answered=frozenset(run.labels()))
+    _compute(run, _wanted_after_all(run, pages, look), full=True)
+    return pages
+
+
+def with_features(run: Run) -> Iterable[ScoredPage]:
+    pages = _Overlaid(run.scored_pages(), _unsaved.setdefault(run, {}))
+    _compute(run, [page.url for page in pages if not are_current(page.score.features)], full=False)
+    return pages
 
 
 def page_kinds(run: Run) -> dict[str, PageKind]:
     """The kind and the language of each page that may be exported, in a run of any method."""
-    scorer = run.spec and build_scorer(run.spec)
-    if isinstance(scorer, AdaptiveScorer):
-        pages = scored_pages(run, scorer)
-    else:
-        pages = _completed(run, lambda features: unpack_kind(features) is not None, pack_kind)
-    unknown = PageKind(None, None)  # a page that a crawl has added meanwhile
-    return {page.url: unpack_kind(page.score.features) or unknown for page in pages}
+    pages = with_features(run)
+    return {page.url: PageKind(*kind_and_language(page.score.features)) for page in pages}
 
 
-def _completed(
-    run: Run, are_current: Callable[[bytes], bool], compute: Callable[[Page], bytes]
-) -> Iterable[ScoredPage]:
-    pages = _Overlaid(run.scored_pages(), _unsaved.setdefault(run, {}))
-    stale = [(page.url, page.title) for page in pages if not are_current(page.score.features)]
-    if not stale:
-        return pages
-    with tqdm(desc="Reading pages", total=len(stale), delay=2, leave=False, disable=None) as bar:
-        for first in range(0, len(stale), _BATCH):
+def _wanted_after_all(run: Run, pages: Iterable[ScoredPage], look: FirstLook) -> list[str]:
+    """Of the pages that were only glanced at. Their features spare most of them a second look."""
+    glanced = ((page.url, page.score.features) for page in pages if is_glanced(page.score.features))
+    hopeful = (run.page(url, full=False) for url in look.among(glanced))
+    return [page.url for page in hopeful if page and (not page.glanced or look(page))]
+
+
+def _compute(run: Run, urls: Sequence[str], *, full: bool) -> None:
+    with tqdm(desc="Reading pages", total=len(urls), delay=2, leave=False, disable=None) as bar:
+        for first in range(0, len(urls), _BATCH):
             computed = {
-                url: compute(run.page(url) or Page(url, title))
-                for url, title in stale[first : first + _BATCH]
+                url: page_features(run.page(url, full=full) or Page(url))
+                for url in urls[first : first + _BATCH]
             }
             if not run.set_features(computed):
-                pages.features.update(computed)
+                _unsaved[run].update(computed)
             bar.update(len(computed))
-    return pages
 
 
 @dataclass

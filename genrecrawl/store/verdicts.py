@@ -9,11 +9,13 @@ from genrecrawl import __version__
 from genrecrawl.judge.contract import Judgement, Verdict
 from genrecrawl.store.run import Run
 
+_JUDGE = 2  # it rises when the same pages would get other verdicts
+
 
 def cache_key(run: Run) -> str:
     query = "SELECT count(*), total(fetched_at - ?) FROM visits WHERE outcome = 'page'"
     pages = run.db.execute(query, (run.get("created_at"),)).fetchone()
-    facts = [__version__, run.get("spec"), pages, sorted(run.labels().items())]
+    facts = [__version__, _JUDGE, run.get("spec"), pages, sorted(run.labels().items())]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
 
@@ -26,12 +28,12 @@ def load(run: Run, key: str) -> Judgement | None:
         Verdict(url, score, genre, content, bool(relevant), band, part_of)
         for url, score, genre, content, relevant, band, part_of in rows
     ]
-    return Judgement(cached["threshold"], verdicts, cached.get("why_nothing", ""))
+    return Judgement(cached["threshold"], verdicts, cached["why_nothing"], cached["left_out"])
 
 
 def save(run: Run, key: str, judgement: Judgement) -> None:
     with suppress(sqlite3.OperationalError), run.transaction():  # the run may be read-only
         run.db.execute("DELETE FROM verdicts")
         run.db.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)", judgement.verdicts)
-        facts = {"threshold": judgement.threshold, "why_nothing": judgement.why_nothing}
+        facts = {name: value for name, value in judgement._asdict().items() if name != "verdicts"}
         run.put("judgement", {"basis": key, **facts})

@@ -43,7 +43,7 @@ class Capture(NamedTuple):
         return self._replace(headers=headers, raw_body=body, truncated=self.truncated or is_cut)
 
     def read(
-        self, needs_reading: NeedsReading | None = None, *, links: bool = True
+        self, needs_reading: NeedsReading | None = None, *, links: bool = True, discard: bool = False
     ) -> tuple[Visit, Page | Drop]:
         """What a crawl would make of this response."""
         url, status, at = self.url, self.status, self.fetched_at
@@ -57,7 +57,7 @@ class Capture(NamedTuple):
         response = Response(
             url, status, plain.headers, plain.raw_body, at, truncated=plain.truncated
         )
-        found = read(response, needs_reading, links=links)
+        found = read(response, needs_reading, links=links, discard=discard)
         return Visit.of(response, found), found
 
 

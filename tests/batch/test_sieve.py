@@ -1,15 +1,15 @@
 import gzip
 import io
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrecrawl.batch.rough_text import rough_text
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.filters import RowFilter
-from genrecrawl.judge.adaptive.model import Model
-from genrecrawl.page import responses
+from genrecrawl.judge.model import Model
+from genrecrawl import reading
 from genrecrawl.want.topics.files import parse_topic
 from genrecrawl.warc.reader import WarcReader
 from tests.support.documents import warc_record
@@ -40,8 +40,8 @@ def sift(entry, model=MODEL, **options):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_cheap_causes_need_no_parse(monkeypatch, entry, cause):
-    monkeypatch.delattr(responses, "parse_page")
+def test_cheap_causes_need_no_full_reading(monkeypatch, entry, cause):
+    monkeypatch.delattr(reading, "read_document")
     assert sift(entry) == cause
 
 
@@ -70,15 +70,5 @@ def test_the_prefilter_changes_no_row(body, headers):
 
 
 def test_a_label_overrules_the_prefilter():
-    model = Model(MODEL.estimator, MODEL.parameters, labels={"http://a.example/a": True})
+    model = replace(MODEL, labels={"http://a.example/a": True})
     assert sift(record("a", GERMAN), model)["label"] is True
-
-
-def test_rough_text_is_what_lies_between_tags():
-    markup = '<HTML LANG="de-AT"><title>K&auml;se</title><STYLE>p {}</STYLE><p class=x>a\n<b>b</b>'
-    assert rough_text(markup.encode()) == ("Käse a b", "Käse", "de")
-
-
-@given(st.lists(st.sampled_from([*"<>&#; a1é", "<script>", "</script", "<title>"])).map("".join))
-def test_rough_text_takes_any_markup(markup):
-    assert rough_text(f"word {markup}".encode()).text.startswith("word")

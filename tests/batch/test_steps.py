@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from genrecrawl.batch.sieve import Sieve
-from genrecrawl.judge.adaptive.model import Model
+from genrecrawl.judge.model import Model
 from genrecrawl.warc.reader import WarcReader
 from tests.support.documents import pdf
 from tests.support.processes import ROOT, environment

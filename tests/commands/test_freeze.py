@@ -3,7 +3,7 @@ import json
 import pytest
 
 from genrecrawl.errors import UserError
-from genrecrawl.judge.adaptive.model_file import load_model
+from genrecrawl.judge.model_file import load_model
 from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
 from tests.support.pages import read_page

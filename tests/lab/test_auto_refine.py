@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from genrecrawl.judge.adaptive.excerpt import read_page
 from genrecrawl.judge.contract import Verdict
 from genrecrawl.lab.auto_refine import refine_from
 from genrecrawl.lab.phrases import PhraseIndex
@@ -54,7 +53,7 @@ def test_junk_stays_out():
 def test_terms_that_would_shrink_the_result_are_given_up():
     pages, index = web(10), PhraseIndex("en")
     for page in pages:
-        index.add(read_page(page))
+        index.add(page)
 
     def judge(topic):
         kept = range(0, len(pages) if topic == TOPIC else 8, 4)
@@ -99,7 +98,7 @@ def test_weak_evidence_leaves_the_topic_alone(topic, pages):
 def test_terms_that_would_swap_sure_results_for_others_are_given_up():
     pages, index = web(10), PhraseIndex("en")
     for page in pages:
-        index.add(read_page(page))
+        index.add(page)
 
     def judge(topic):
         kept = range(0, len(pages), 4) if topic == TOPIC else [1, 2, *range(8, len(pages), 4)]

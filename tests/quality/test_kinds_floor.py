@@ -2,16 +2,16 @@
 
 from benchmarks.held_out import fold_of, held_out, labels
 from benchmarks.kinds import Answer, accuracy, calibration_error, f1
-from benchmarks.parsed import parsed
+from benchmarks.cases import read_pages
 from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import shipped_model
 
 
 def test_kinds_and_languages_of_unseen_sites(shared):
     answers, languages, rows = [], [], labels()
-    for page in parsed().pages:
+    for page in read_pages("modern", rows):
         row = rows[page.url]
-        answers.append(Answer(row["kind"], pages.kind_probabilities(page)))
+        answers.append(Answer(row["kind"], page.kinds))
         if row["language_sure"]:
             languages.append(page.language == row["language"])
     with held_out():

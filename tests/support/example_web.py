@@ -79,4 +79,4 @@ class MadeUpWeb:
         survey = Survey(self, examples, pages=pages, calls=calls)
         analyzer = build_analyzer(self.language, switches)
         base = Spec(Topic("examples", (), ()), method)
-        return asyncio.run(learn(base, examples, analyzer, survey, ())).spec
+        return asyncio.run(learn(base, examples, analyzer, survey)).spec

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from genrecrawl.app.browsing.phrases import matches
-from genrecrawl.judge.adaptive.terms import Terms
+from genrecrawl.judge.terms import Terms
 from genrecrawl.want.topic import Topic
 
 BEFORE_MATCH, AFTER_MATCH = 80, 160  # characters

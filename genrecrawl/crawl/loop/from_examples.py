@@ -61,7 +61,7 @@ class ExamplesGoal(Goal):
             scout.set_language(language := detect_language(sample) or "en")
         analyzer = build_analyzer(language, arguments.values)
         spec, report = await learn(
-            self._base, examples, analyzer, scout.survey(examples), scout.seeds
+            self._base, examples, analyzer, scout.survey(examples)
         )
         if scout.searcher and scout.searcher.failure:
             if not (scout.seeds or scout.run.page_count()):

@@ -18,9 +18,6 @@ from genrecrawl.terminal import tell, warn
 from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.kind_terms import with_genre_terms
 from genrecrawl.want.request import requested_topic, understood
-from genrecrawl.want.sentences.topic import (
-    has_only_its_own_words,
-)
 from genrecrawl.want.spec import Spec
 from genrecrawl.want.topic import Topic
 
@@ -43,7 +40,7 @@ class TermsGoal(Goal):
     )
 
     def __init__(self, setup: Setup, resumed: Run | None) -> None:
-        arguments, self._settings = setup.arguments, setup.settings
+        arguments = setup.arguments
         stored = resumed.get("original_topic") if resumed else None
         original = Topic.from_dict(stored) if stored else None
         spec = resumed.spec if resumed else None
@@ -59,27 +56,12 @@ class TermsGoal(Goal):
             self.spec = replace(spec, topic=replace(spec.topic, **table))
             return
         build_scorer(self._spec)  # refuses bad weights
-        # Workers of a shared crawl must agree on the topic, so they do not learn terms.
-        alone = self._spec.method == "adaptive" and not setup.settings.redis_url
-        self._learns_terms = alone and has_only_its_own_words(topic)
-        self.spec = None if self._learns_terms or self._refinement != "none" else self._spec
+        self.spec = self._spec if self._refinement == "none" else None
 
     async def prepare(self, scout: Scout) -> Spec:
         self._scout = scout
         scout.run.put("original_topic", self._spec.topic.to_dict())
-        if self._learns_terms:
-            await self._learn_terms()
-        return self._spec if self._refinement == "none" else await self._refined()
-
-    async def _learn_terms(self) -> None:
-        from genrecrawl.results.sentences import learn_from_search
-
-        model = self._settings.semantic_model
-        topic = await learn_from_search(
-            self._spec.topic, self._scout.survey(), self._scout.seeds, model
-        )
-        self._spec = replace(self._spec, topic=topic)
-        self._scout.save_topic(topic, "Learnt from the first pages.")
+        return await self._refined()
 
     async def _refined(self) -> Spec:
         """The published loop: fetch seeds, refine, and crawl with the new terms."""

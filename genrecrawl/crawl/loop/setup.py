@@ -25,7 +25,6 @@ class CrawlSettings:
     redis_url: str | None
     lease_seconds: int
     options: Options
-    semantic_model: str | None
 
 
 @dataclass(frozen=True)

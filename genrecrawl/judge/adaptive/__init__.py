@@ -1,1 +1,0 @@
-"""The scorer of the default method."""

@@ -1,0 +1,175 @@
+"""One demand of a request, such as its subject, and how likely a page is to meet it.
+
+A first network reads how the page matches the words. In a run, a second one also reads how it
+compares with the other pages, and how like the best of them it is (pseudo-relevance feedback).
+The words remain its main input, so what is learnt cannot drift away from them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from genrecrawl.judge.features import KEYWORDS, OPENING_WORDS, SHAPES, Zone
+from genrecrawl.judge.learning import Design, Floats, Linear, Regression, logistic, network
+from genrecrawl.judge.matching import TEXT_COSINE, Batch, Matcher
+from genrecrawl.text.terms import content_words
+from genrecrawl.text.vectors import DIMENSIONS, embed, unit
+
+_ORDER = 0.4  # the nth term of a list weighs n to the power of minus this
+
+
+class Scales(NamedTuple):
+    """How freely regression may weigh each group of a page's features."""
+
+    meaning: float
+    keywords: float
+    opening: float
+    shapes: float
+
+    def design(self, meanings: Floats, columns: Any, *others: Floats) -> Design:
+        ranks = 1 / np.sqrt(np.arange(KEYWORDS) + 4)
+        values = [
+            self.keywords * ranks / np.linalg.norm(ranks),
+            np.full(OPENING_WORDS, self.opening / OPENING_WORDS**0.5),
+            np.full(SHAPES, self.shapes / SHAPES**0.5),
+        ]
+        dense = [self.meaning * unit(meanings), np.ones(len(columns)), *others]
+        return Design(np.column_stack(dense), columns, np.concatenate(values))
+
+
+SCALES = {
+    "subject": Scales(0.7, 0.7, 0.0, 0.3),
+    "content": Scales(0.7, 0.7, 0.0, 0.5),
+    "genre": Scales(0.1, 0.1, 0.4, 0.6),
+    "examples": Scales(0.7, 0.7, 0.4, 0.8),
+}
+
+
+class Facet:
+    """`name` is that of its networks. It has several `wordings` if any one of them will do."""
+
+    name: str
+    wordings: Sequence[str]
+    _matcher: Matcher
+    _language: str
+
+    def inputs(self, batch: Batch) -> Floats:
+        """For the first network, by page and wording."""
+        heads, bounds = batch.heads, batch.heads["bounds"]
+        of_page = [
+            np.log1p(heads["length"]) / 3 - 2.5,
+            heads["front_page"],
+            bounds[:, Zone.LEAD] > bounds[:, Zone.INGREDIENTS],
+            bounds[:, Zone.INGREDIENTS] > bounds[:, Zone.TAGS],
+            [language not in (None, self._language) for language in batch.languages],
+        ]
+        shared = np.array(of_page, np.float32).T
+        pooled = self._pooled(self._matcher.measure(batch))
+        return np.stack([np.concatenate([*own, shared], axis=1) for own in pooled], axis=1)
+
+    def first(self, batch: Batch) -> Floats:
+        """By page and wording: the log-odds that its words alone give, and its cosine."""
+        inputs = self.inputs(batch)
+        return np.stack([network(self.name, inputs), inputs[..., TEXT_COSINE]], axis=-1)
+
+    def _pooled(self, measures: Floats) -> list[list[Floats]]:
+        """For each wording, some columns. The first are the measures of the whole."""
+        raise NotImplementedError
+
+    def _about_terms(self, terms: Any, pages: int, *others: float) -> Floats:
+        known, rarities = self._matcher.known[terms], self._matcher.rarities[terms]
+        facts = [np.log(len(known)), known.min(), rarities.min(), rarities.max(), *others]
+        return np.broadcast_to(np.array(facts, np.float32), (pages, len(facts)))
+
+
+class Phrases(Facet):
+    """A page is about one of the phrases, in all of its parts."""
+
+    name = "subject"
+
+    def __init__(self, phrases: Sequence[str], language: str) -> None:
+        self.wordings, self._language = phrases, language
+        self.parts = [parts_of(phrase, language) for phrase in phrases]
+        terms = list(dict.fromkeys([*phrases, *(part for some in self.parts for part in some)]))
+        self._matcher = Matcher(terms)
+        self._places = [
+            (terms.index(phrase), list(map(terms.index, parts)))
+            for phrase, parts in zip(phrases, self.parts, strict=True)
+        ]
+
+    def _pooled(self, measures: Floats) -> list[list[Floats]]:
+        pooled = []
+        for whole, parts in self._places:
+            own, weights = measures[:, parts], self._matcher.rarities[parts] ** 2 + 1e-3
+            rarest, mean = own[:, weights.argmax()], weights / weights.sum() @ own
+            about = self._about_terms(parts, len(own))
+            pooled.append([measures[:, whole], own.min(axis=1), mean, rarest, about])
+        return pooled
+
+
+class TermList(Facet):
+    """The more of the terms a page has, the better. Examples add their `direction` of meaning."""
+
+    def __init__(
+        self, name: str, terms: Sequence[str], language: str, direction: Floats | None = None
+    ) -> None:
+        self.name, self.wordings, self._language = name, [", ".join(terms)], language
+        weights = np.arange(1, len(terms) + 1) ** -_ORDER
+        self._weights = (weights / np.linalg.norm(weights)).astype(np.float32)
+        vectors = embed(terms, DIMENSIONS)
+        whole = weights @ vectors if direction is None else direction
+        self._strength = float(np.linalg.norm(whole) / (weights.sum() if direction is None else 1))
+        self._matcher = Matcher(["", *terms], np.vstack([unit(whole), vectors]))
+
+    def _pooled(self, measures: Floats) -> list[list[Floats]]:
+        own, about = measures[:, 1:], self._about_terms(np.s_[1:], len(measures), self._strength)
+        return [[measures[:, 0], own[:, 0], self._weights @ own, own.max(axis=1), about]]
+
+
+class Feedback(NamedTuple):
+    """What a run's pages say of a facet. Its peers are those that meet all earlier facets."""
+
+    likeness: Linear  # to the best pages
+    usual: Floats  # among peers: the means of the log-odds, the cosine and the likeness
+    spread: Floats
+    best: Floats  # their means among the best pages
+    counts: Floats  # the logarithms of the numbers of peers and of best pages
+
+    @classmethod
+    def fit(cls, first: Floats, design: Design, peers: Floats, shown: Floats) -> Self:
+        """`shown` is 1 for pages that are known to be wanted."""
+        targets = np.maximum(logistic(first[:, 0]), shown)
+        peers = np.maximum(peers, shown) + 1e-6
+        likeness = Regression(design).ridge(targets, peers)
+        values = np.column_stack([first, likeness.predict(design)])
+        usual = np.average(values, 0, peers)
+        spread = np.sqrt(np.average((values - usual) ** 2, 0, peers)) + np.array([0.3, 0.03, 0.01])
+        best = np.average(values, 0, peers * targets**2 + 1e-12)
+        return cls(likeness, usual, spread, best, np.log1p([peers.sum(), peers @ targets]))
+
+    def inputs(self, first: Floats, design: Design) -> Floats:
+        """For the second network."""
+        values = np.column_stack([first, self.likeness.predict(design)])
+        units = np.array([4, 1, 0.5])
+        of_page = [values / units, np.arcsinh((values - self.usual) / self.spread)]
+        of_page.append(np.tanh((values - self.usual) / (abs(self.best - self.usual) + self.spread)))
+        of_run = np.concatenate([self.usual / units, self.best / units, self.counts / 3])
+        return np.hstack([*of_page, np.broadcast_to(of_run, (len(first), len(of_run)))])
+
+    def to_dict(self) -> dict[str, Any]:
+        arrays = dict(zip(self._fields[1:], (array.tolist() for array in self[1:]), strict=True))
+        return {"likeness": self.likeness.to_dict(), **arrays}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        arrays = (np.array(data[name], float) for name in cls._fields[1:])
+        return cls(Linear.from_dict(data["likeness"]), *arrays)
+
+
+def parts_of(phrase: str, language: str) -> list[str]:
+    return list(dict.fromkeys(content_words(phrase, language))) or [phrase]
+
+
+def best_wording(first: Floats) -> Floats:
+    return first[np.arange(len(first)), first[..., 0].argmax(axis=1)]

@@ -1,0 +1,90 @@
+"""How pages match some words, by their stems and by their meaning. The networks weigh this."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genrecrawl.judge.features import (
+    HEADLINE_WORDS,
+    KEYWORDS,
+    STEMS_START,
+    Zone,
+    read_heads,
+)
+from genrecrawl.judge.learning import Floats
+from genrecrawl.judge.words import is_known, search_key
+from genrecrawl.text.vectors import DIMENSIONS, embed, pieces, table, unit
+
+# What is measured of each term on each page, after whether each `Zone` has it.
+MENTIONS, DENSITY, NEAR_LISTED, NEAR_HEADLINE, NEAR_FIRST, NEAR_ANY, RELATED, ALIKE = range(9, 17)
+TEXT_COSINE, HEADLINE_COSINE = range(17, 19)
+MEASURES = 19
+
+_FIRST_KEYWORDS = 8
+_RELATED, _ALIKE = 0.15, 0.4  # the cosines from which a keyword counts as that
+_USUAL_WORDS = 300
+
+
+class Batch:
+    """The stored features of some pages, unpacked."""
+
+    def __init__(self, heads: NDArray[Any], stems: Sequence[bytes]) -> None:
+        self.heads, self.stems = heads, stems
+        self.languages = [code.decode() or None for code in heads["language"].tolist()]
+        self.meanings = unit(heads["meanings"])
+        distinct, self.places = np.unique(heads["rows"], return_inverse=True)
+        self.vectors = unit(table().vectors[distinct])
+        self.vectors[distinct == 0] = 0
+
+    @classmethod
+    def of(cls, features: Sequence[bytes]) -> "Batch":
+        return cls(read_heads(features), [data[STEMS_START:] for data in features])
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+
+class Matcher:
+    """A term is a word or a phrase. `vectors` stand in for the terms' own."""
+
+    def __init__(self, terms: Sequence[str], vectors: Floats | None = None) -> None:
+        self.terms = terms
+        self.vectors = embed(terms, DIMENSIONS) if vectors is None else vectors
+        self.rarities = np.array([table().weights[pieces(term)].max(initial=0) for term in terms])
+        self.known = np.array([all(map(is_known, term.split())) for term in terms], float)
+        self._keys = lru_cache(None)(lambda code: [search_key(term, code) for term in terms])
+
+    def counts(self, batch: Batch) -> Floats:
+        """By page, term and zone."""
+        counts = np.zeros((len(batch), len(self.terms), len(Zone)), np.float32)
+        pages = zip(batch.stems, batch.languages, batch.heads["bounds"].tolist(), strict=True)
+        for page, (stems, language, bounds) in enumerate(pages):
+            for term, key in enumerate(self._keys(language)):
+                if key and key in stems:
+                    counts[page, term] = [stems.count(key, *zone) for zone in pairwise(bounds)]
+        return counts
+
+    def measure(self, batch: Batch) -> Floats:
+        """By page, term and measure."""
+        counts, bounds = self.counts(batch), batch.heads["bounds"]
+        found = np.empty((len(batch), len(self.terms), MEASURES), np.float32)
+        found[..., : len(Zone)] = np.minimum(counts, 1)
+        mentions = counts[..., Zone.LEAD] + counts[..., Zone.BODY]
+        lengths = (bounds[:, Zone.OTHER] - bounds[:, Zone.LEAD])[:, None] / (4 * _USUAL_WORDS)
+        found[..., MENTIONS] = np.log1p(mentions) / 2
+        found[..., DENSITY] = mentions / (mentions + 0.3 + 2 * lengths)
+
+        cosines = (batch.vectors @ self.vectors.T)[batch.places]  # by page, row and term
+        keywords, shares = cosines[:, :KEYWORDS], batch.heads["shares"][:, None].astype(np.float32)
+        found[..., NEAR_LISTED] = cosines[:, KEYWORDS + HEADLINE_WORDS :].max(axis=1)
+        found[..., NEAR_HEADLINE] = cosines[:, KEYWORDS : KEYWORDS + HEADLINE_WORDS].max(axis=1)
+        found[..., NEAR_FIRST] = keywords[:, :_FIRST_KEYWORDS].max(axis=1)
+        found[..., NEAR_ANY] = keywords.max(axis=1)
+        for measure, least in (RELATED, _RELATED), (ALIKE, _ALIKE):
+            found[..., measure] = 2 * np.sqrt(shares @ np.maximum(keywords - least, 0))[:, 0]
+        found[..., TEXT_COSINE:] = 2 * (batch.meanings @ self.vectors.T).transpose(0, 2, 1)
+        return found

@@ -1,0 +1,305 @@
+"""The judge: how likely a page is to be wanted. It is fitted on a run, and then learns no more.
+
+The probability is the product of those of the kind, of each facet, and of nothing excluded.
+Answers then correct its log-odds. Each page is judged alone, the same way everywhere.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from genrecrawl.errors import UserError
+from genrecrawl.judge.contract import Band, Evidence, Score, Verdict, passes
+from genrecrawl.judge.explanation import explain
+from genrecrawl.judge.facets import SCALES, Feedback, Scales
+from genrecrawl.judge.features import HEAD, page_features, subject_features
+from genrecrawl.judge.kind.model import KindJudge
+from genrecrawl.judge.learning import (
+    Design,
+    Flags,
+    Floats,
+    Integers,
+    Linear,
+    Regression,
+    logistic,
+    logit,
+    network,
+)
+from genrecrawl.judge.matching import Batch
+from genrecrawl.judge.request import Request, Sheet
+from genrecrawl.page.record import Page
+from genrecrawl.want.topic import Topic
+
+FORMAT = "genrecrawl-model"
+VERSION = 2  # it must rise whenever the same data would give a page another score
+SURE = 0.8
+LOWEST_CUT, USUAL_CUT = 0.25, 0.35
+
+_HOPELESS = -6.0  # the log-odds of a facet at a glance, below which a page is not read
+_NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
+_DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
+_MOST_FITTED = 1500  # pages, half of them the best
+_MOST_ANSWERS = 3000
+_ANSWER_SCALES = Scales(3.5, 3.5, 0.7, 1.0)
+_CHUNK = 4096
+
+
+class Chances(NamedTuple):
+    """Probabilities, with an entry a page."""
+
+    total: Floats  # in whatever language
+    genre: Floats
+    content: Floats
+    in_language: Flags
+
+
+@dataclass(frozen=True)
+class Model:
+    """`labels` are the user's, and decide their pages. `opinions` are a fallible judge's: by URL,
+    how likely its answer makes it that the page is wanted, such as 0.95 or 0.05."""
+
+    request: Request
+    kind: KindJudge
+    fixed_threshold: float | None = None
+    cut: float = USUAL_CUT
+    feedback: Mapping[str, Feedback] = field(default_factory=dict)  # by facet
+    correction: Linear | None = None
+    labels: Mapping[str, bool] = field(default_factory=dict)
+    opinions: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def from_topic(
+        cls, topic: Topic, threshold: float | None = None, direction: Floats | None = None
+    ) -> Self:
+        """A model that has seen no page."""
+        return cls(Request(topic, direction), KindJudge(topic.kind), threshold)
+
+    @property
+    def topic(self) -> Topic:
+        return self.request.topic
+
+    @property
+    def threshold(self) -> float:
+        return self.cut if self.fixed_threshold is None else self.fixed_threshold
+
+    def fit(self, sheet: Sheet, shown: Flags | None = None) -> tuple["Model", Chances]:
+        """What these pages and the answers teach. The `shown` pages are examples."""
+        answers = {**self.opinions, **self.labels}
+        targets = np.array([answers.get(url, np.nan) for url in sheet.urls], float)
+        wanted = (targets > 0.5) | (False if shown is None else shown)
+        kind, of_kind = KindJudge.fit(self.topic.kind, sheet.urls, sheet.kind_features)
+        feedback: dict[str, Feedback] = {}
+        model = replace(self, kind=kind, feedback=feedback, correction=None)
+        genre, content = self._of_kind(of_kind), np.ones(len(sheet))
+        in_language = sheet.is_in(self.topic.result_languages)
+        for place, facet in enumerate(self.request.facets):
+            first, peers = sheet.first[:, place], genre * in_language
+            rows, weights = sample(first[:, 0], peers, wanted)
+            design = sheet.design(rows, SCALES[facet.name])
+            feedback[facet.name] = Feedback.fit(first[rows], design, weights, 1.0 * wanted[rows])
+            genre, content = model._with_facet(sheet, place, genre, content)
+        chances = Chances(genre * content * (1 - sheet.excluded), genre, content, in_language)
+        # A page in another language is unwanted for that alone, which teaches nothing.
+        if len(rows := np.flatnonzero(~np.isnan(targets) & in_language)[-_MOST_ANSWERS:]):
+            regression = Regression(_answer_design(sheet, chances, rows))
+            trust, prior = abs(2 * targets[rows] - 1), _prior(chances.total[rows])
+            correction = regression.logistic(targets[rows].round(), trust, prior)
+            model = replace(model, correction=correction)
+        chances = model._corrected(sheet, chances)
+        return replace(model, cut=best_cut(chances.total[in_language])), chances
+
+    def predict(self, sheet: Sheet) -> Chances:
+        of_kind = self.kind.probabilities(sheet.urls, sheet.kind_features)
+        genre, content = self._of_kind(of_kind), np.ones(len(sheet))
+        for place in range(len(self.request.facets)):
+            genre, content = self._with_facet(sheet, place, genre, content)
+        total = genre * content * (1 - sheet.excluded)
+        in_language = sheet.is_in(self.topic.result_languages)
+        return self._corrected(sheet, Chances(total, genre, content, in_language))
+
+    def score(self, page: Page) -> Score:
+        features = page_features(page)
+        found = self.predict(self.request.read([(page.url, features)]))
+        [(total, genre, content)] = shown_scores(found, self.has_subject)
+        return Score(total, genre, content, features=features)
+
+    def judge(self, page: Page) -> Verdict:
+        return self.verdict(page.url, *self.score(page)[:3])
+
+    def verdict(self, url: str, total: float, genre: float, content: float) -> Verdict:
+        label, band = self.labels.get(url), None
+        if passes(total, self.threshold) if label is None else label:
+            band = band_of(1.0 if label else total)
+        return Verdict(url, total, genre, content, band is not None, band)
+
+    def evidence(self, page: Page) -> Evidence:
+        return explain(page, self)
+
+    @property
+    def has_subject(self) -> bool:
+        return any(facet.name != "genre" for facet in self.request.facets)
+
+    def first_look(self) -> "FirstLook":
+        answered = frozenset({**self.opinions, **self.labels})
+        # Answers, or a low threshold, may raise a page that has nothing of the words.
+        is_strict = self.correction is None and self.threshold >= LOWEST_CUT
+        return FirstLook(self.request, KindJudge(self.topic.kind), answered, is_strict)
+
+    def _of_kind(self, probabilities: Floats) -> Floats:
+        """Genre terms and examples may ask for any sort of page, even a home page."""
+        by_terms = self.topic.genre or self.request.direction is not None
+        return np.ones(len(probabilities)) if by_terms and not self.topic.kind else probabilities
+
+    def _with_facet(
+        self, sheet: Sheet, place: int, genre: Floats, content: Floats
+    ) -> tuple[Floats, Floats]:
+        name, first = self.request.facets[place].name, sheet.first[:, place]
+        odds = first[:, 0]
+        if feedback := self.feedback.get(name):
+            chunks = ((rows, sheet.design(rows, SCALES[name])) for rows in _chunks(len(sheet)))
+            inputs = (feedback.inputs(first[rows], design) for rows, design in chunks)
+            odds = np.concatenate([network(f"{name} in a run", some) for some in inputs])
+        if name != "genre":
+            return genre, logistic(odds)
+        if self.topic.kind and len(self.topic.genre) > _NARROWING_TERMS:
+            return logistic(logit(genre) + _DESCRIPTION_WEIGHT * odds), content
+        return genre * logistic(odds), content
+
+    def _corrected(self, sheet: Sheet, chances: Chances) -> Chances:
+        total = chances.total
+        if self.correction:
+            designs = (_answer_design(sheet, chances, rows) for rows in _chunks(len(sheet)))
+            odds = _prior(total) + np.concatenate(list(map(self.correction.predict, designs)))
+            total = logistic(odds + logit([self.opinions.get(url, 0.5) for url in sheet.urls]))
+        # What was only glanced at has been turned down by the first look.
+        most = np.where(sheet.heads["glanced"], min(self.threshold, LOWEST_CUT) / 2, 1)
+        return chances._replace(total=np.minimum(total, most))
+
+    def to_dict(self) -> dict[str, Any]:
+        """JSON data."""
+        direction = self.request.direction
+        return {
+            "format": FORMAT,
+            "version": VERSION,
+            "topic": self.topic.to_dict(),
+            "threshold": self.fixed_threshold,
+            "cut": self.cut,
+            "labels": dict(self.labels),
+            "opinions": dict(self.opinions),
+            "direction": None if direction is None else direction.tolist(),
+            "kind": self.kind.to_dict(),
+            "feedback": {name: learnt.to_dict() for name, learnt in self.feedback.items()},
+            "correction": self.correction and self.correction.to_dict(),
+        }
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        try:
+            direction = data["direction"] and np.array(data["direction"], float)
+            model = cls(
+                Request(Topic.from_dict(data["topic"]), direction),
+                KindJudge.from_dict(data["kind"]),
+                None if data["threshold"] is None else float(data["threshold"]),
+                float(data["cut"]),
+                {name: Feedback.from_dict(saved) for name, saved in data["feedback"].items()},
+                data["correction"] and Linear.from_dict(data["correction"]),
+                dict(data["labels"]),
+                dict(data["opinions"]),
+            )
+            model.score(Page("http://host/", blocks=["text"]))  # finds parts that do not fit
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise UserError("The model is damaged. Freeze its run again.") from error
+        return model
+
+
+class FirstLook(NamedTuple):
+    """Whether a page that was glanced at may be wanted. It learns nothing."""
+
+    request: Request
+    kind: KindJudge
+    answered: frozenset[str]
+    is_strict: bool
+
+    def __call__(self, page: Page) -> bool:
+        return self.rejects(page) is None
+
+    def rejects(self, page: Page) -> str | None:
+        """Why it cannot be wanted: "language", "kind" or "terms"."""
+        topic = self.request.topic
+        if page.url in self.answered:
+            return None
+        if topic.result_languages and page.language not in (None, *topic.result_languages):
+            return "language"
+        if not self.is_strict:
+            return None
+        if topic.kind and not self.kind.may_fit(page):
+            return "kind"
+        if self.request.facets:
+            head, stems = subject_features(page)
+            first = self.request.first(Batch(np.frombuffer(head, HEAD), [stems]))
+            return None if self._is_hopeful(first)[0] else "terms"
+        return None
+
+    def among(self, pages: Iterable[tuple[str, bytes]]) -> Iterator[str]:
+        """Those that it may want, as far as their stored features tell."""
+        for sheet in self.request.sheets(pages):
+            hopeful = sheet.is_in(self.request.topic.result_languages)
+            if self.is_strict:
+                hopeful &= self._is_hopeful(sheet.first)
+            both = zip(sheet.urls, hopeful, strict=True)
+            yield from (url for url, may in both if may or url in self.answered)
+
+    def _is_hopeful(self, first: Floats) -> Flags:
+        # Beside a kind, genre terms may only describe it.
+        topic = self.request.topic
+        needed = first[:, bool(topic.kind and topic.genre and self.request.direction is None) :, 0]
+        return np.asarray((needed > _HOPELESS).all(axis=1))
+
+
+def best_cut(chances: Floats) -> float:
+    """Half of the best F1 that can be expected, which is where it is reached (Lipton et al. 2014)."""
+    right = np.sort(chances)[::-1].cumsum()
+    expected = 2 * right / (np.arange(1, len(right) + 1) + chances.sum())
+    return round(max(float(expected.max(initial=0)) / 2, LOWEST_CUT), 3)
+
+
+def band_of(total: float) -> Band:
+    return "sure" if total >= SURE else "check"
+
+
+def shown_scores(chances: Chances, has_subject: bool) -> list[list[float]]:
+    """Each page's total, genre and content score, without the noise in the last digits."""
+    total, genre, content, in_language = chances
+    scores = np.column_stack([total * in_language, genre, content * has_subject])
+    return scores.round(4).tolist()  # type: ignore[no-any-return]
+
+
+def sample(odds: Floats, peers: Floats, wanted: Flags) -> tuple[Integers, Floats]:
+    """The rows to fit on, and their weights: the best peers, and some that stand for the rest."""
+    rows = np.flatnonzero((peers > 0.02) | wanted)
+    if not len(rows):
+        return np.zeros(1, int), np.zeros(1)
+    if len(rows) <= _MOST_FITTED:
+        return rows, peers[rows]
+    ranked = rows[np.argsort(-(odds + np.log(peers + 1e-9) + 100 * wanted)[rows], kind="stable")]
+    best, rest = np.split(ranked, [_MOST_FITTED // 2])
+    step = -(-len(rest) // len(best))
+    return np.r_[best, rest[::step]], np.r_[peers[best], step * peers[rest[::step]]]
+
+
+def _prior(total: Floats) -> Floats:
+    """No page is so hopeless that answers cannot raise it."""
+    return logit(total, 2e-3)
+
+
+def _answer_design(sheet: Sheet, chances: Chances, rows: Integers | slice) -> Design:
+    """Answers may also change how much each part of the request counts."""
+    parts = [chances.genre[rows], chances.content[rows], 1 - sheet.excluded[rows]]
+    doubts = (0.25 * np.log(part + 2e-3) for part in parts)
+    return sheet.design(rows, _ANSWER_SCALES, *doubts)
+
+
+def _chunks(count: int) -> Iterator[slice]:
+    return (slice(first, first + _CHUNK) for first in range(0, count, _CHUNK))

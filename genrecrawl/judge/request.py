@@ -1,0 +1,101 @@
+"""A topic as the judge takes it apart, and a run's pages as they answer to those parts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from genrecrawl.judge.exclusions import Exclusions
+from genrecrawl.judge.facets import Facet, Phrases, Scales, TermList, best_wording
+from genrecrawl.judge.features import HEAD, STEMS_START
+from genrecrawl.judge.learning import Design, Flags, Floats, Integers
+from genrecrawl.judge.matching import Batch
+from genrecrawl.want.topic import Topic
+
+_BATCH = 512
+_KEPT = np.dtype(
+    [("language", "S2"), ("glanced", "?"), ("kind", "u1"), ("columns", HEAD["columns"])]
+)
+
+
+class Request:
+    """With a `direction`, the topic's terms were drawn from examples, which lie that way."""
+
+    def __init__(self, topic: Topic, direction: Floats | None = None) -> None:
+        self.topic, self.direction = topic, direction
+        self.exclusions = Exclusions(topic.exclude, topic.language) if topic.exclude else None
+        self.facets: list[Facet] = []
+        if direction is not None:
+            terms = (*topic.content, *topic.genre)
+            self.facets.append(TermList("examples", terms, topic.language, direction))
+            return
+        if topic.genre:
+            self.facets.append(TermList("genre", topic.genre, topic.language))
+        if topic.subject:
+            self.facets.append(Phrases(topic.subject, topic.language))
+        elif topic.content:
+            self.facets.append(TermList("content", topic.content, topic.language))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.topic, self.direction)
+
+    def read(self, pages: Iterable[tuple[str, bytes]]) -> "Sheet":
+        """From each page's URL and features. There must be a page."""
+        return Sheet.joined(list(self.sheets(pages)))
+
+    def sheets(self, pages: Iterable[tuple[str, bytes]]) -> Iterator["Sheet"]:
+        remaining = iter(pages)
+        while some := list(islice(remaining, _BATCH)):
+            urls, features = zip(*some, strict=True)
+            batch = Batch.of(features)
+            yield Sheet(
+                list(urls),
+                [data[HEAD.itemsize : STEMS_START] for data in features],
+                batch.heads[list(_KEPT.names or ())].astype(_KEPT),
+                batch.heads["meanings"][:, 0].copy(),
+                self.first(batch),
+                self.exclusions.chances(batch) if self.exclusions else np.zeros(len(batch)),
+            )
+
+    def first(self, batch: Batch) -> Floats:
+        """By page and facet: the log-odds that the words alone give, and the cosine."""
+        found = np.empty((len(batch), len(self.facets), 2))
+        for place, facet in enumerate(self.facets):
+            found[:, place] = best_wording(facet.first(batch))
+        return found
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """All that judging needs once the words have been matched, with an entry a page."""
+
+    urls: list[str]
+    kind_features: list[bytes]
+    heads: NDArray[Any]
+    meanings: Integers
+    first: Floats
+    excluded: Floats  # the probability
+
+    @classmethod
+    def joined(cls, sheets: Sequence[Self]) -> Self:
+        if len(sheets) == 1:
+            return sheets[0]
+        urls, kinds, *arrays = zip(*(vars(sheet).values() for sheet in sheets), strict=True)
+        lists: Any = ([entry for some in each for entry in some] for each in (urls, kinds))
+        return cls(*lists, *map(np.concatenate, arrays))
+
+    def __len__(self) -> int:
+        return len(self.urls)
+
+    def design(self, rows: Integers | slice, scales: Scales, *others: Floats) -> Design:
+        return scales.design(self.meanings[rows], self.heads["columns"][rows], *others)
+
+    def is_in(self, languages: Sequence[str]) -> Flags:
+        """A page whose language cannot be told is in any."""
+        if not languages:
+            return np.ones(len(self), bool)
+        codes = np.array(["", *languages], "S2")
+        return np.asarray((self.heads["language"][:, None] == codes).any(axis=1))

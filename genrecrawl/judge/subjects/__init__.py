@@ -1,1 +1,0 @@
-"""Finding the words of a subject in pages, for a sentence or for examples."""
