@@ -17,6 +17,7 @@ from statistics import fmean
 from typing import cast
 
 from benchmarks.blog_site import ORIGIN, PERMALINKS, TOPIC, BlogSite
+from benchmarks.cases import listed
 from benchmarks.common import (
     chosen_sections,
     crawl_command,
@@ -27,7 +28,6 @@ from benchmarks.common import (
     topic_path,
 )
 from benchmarks.held_out import held_out, labelled_pages
-from benchmarks.cases import listed
 from genrecrawl.judge.contract import Score, Scorer
 from genrecrawl.lab.replay import Arrival, replay
 from genrecrawl.methods import build_policy, build_scorer

@@ -28,9 +28,7 @@ class Lesson(NamedTuple):
     report: str  # for the user
 
 
-async def learn(
-    base: Spec, examples: Sequence[Page], analyzer: Analyzer, survey: Survey
-) -> Lesson:
+async def learn(base: Spec, examples: Sequence[Page], analyzer: Analyzer, survey: Survey) -> Lesson:
     """Complete a spec that has its method and threshold, but as yet no terms."""
     if base.method == "classic":
         return await _learn_query(base, list(map(clipped, examples)), analyzer, survey)
@@ -44,7 +42,9 @@ async def learn(
         shared = lesson.shared_words(examples, direction, language)
         topic = _topic([word for word in shared if analyzer.tokens(word)], language)
     languages = tuple(dict.fromkeys(filter(None, [language, *(p.language for p in examples)])))
-    topic = replace(topic, kind=(kind,) if kind else (), languages=languages if languages[1:] else ())
+    topic = replace(
+        topic, kind=(kind,) if kind else (), languages=languages if languages[1:] else ()
+    )
     return Lesson(replace(base, topic=topic, examples=stored), understood(topic))
 
 

@@ -162,7 +162,9 @@ def _example_lessons(random: np.random.Generator) -> Iterator[Lesson]:
         cases.append(Case("modern", Topic(f"any {kind}", kind=(kind,)), every, among=every))
     for case in cases:
         urls = sorted(case.gold & {page.url for page in case.pages})
-        for count in (5, int(random.integers(1, 5))) if len(urls) >= 8 else (min(3, len(urls) - 2),):
+        for count in (
+            (5, int(random.integers(1, 5))) if len(urls) >= 8 else (min(3, len(urls) - 2),)
+        ):
             if count > 0:
                 examples = read_pages(case.web, map(str, random.choice(urls, count, replace=False)))
                 direction = direction_of(meanings_of(examples), next(iter(case.topic.kind), None))
@@ -259,7 +261,9 @@ def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> Non
             inputs, own = second_inputs(each, first, run), ~each.shown[run]
             rows = run[own]
             parts.append(
-                fitted_rows(inputs[own], first[rows, 0], each.wanted[rows], each.peers[rows], random)
+                fitted_rows(
+                    inputs[own], first[rows, 0], each.wanted[rows], each.peers[rows], random
+                )
             )
     fit_network(f"{name} in a run", parts, SECOND_UNITS, SECOND_PENALTY)
 

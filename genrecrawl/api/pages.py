@@ -10,9 +10,9 @@ from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import FIELDS, page_fields, page_row
 from genrecrawl.dataset.table import Body, Table
 from genrecrawl.errors import UserError
+from genrecrawl.judge.contract import Evidence, Verdict
 from genrecrawl.judge.model import Model
 from genrecrawl.judge.model_file import load_model
-from genrecrawl.judge.contract import Evidence, Verdict
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page

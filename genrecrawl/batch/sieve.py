@@ -4,22 +4,16 @@ The cheapest tests come first, and only a page that is kept is extracted in full
 carried from one page to the next.
 """
 
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, cast
-from urllib.parse import unquote
 
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import Row, page_row
 from genrecrawl.dataset.table import Table
 from genrecrawl.judge.model import Model
-from genrecrawl.judge.terms import Terms
-from genrecrawl.limits import Unreadable
-from genrecrawl.page.parsing import HTML, PDF, is_readable_type, media_type_of, parse_page
+from genrecrawl.page.parsing import is_readable_type, parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Drop, Outcome, Visit
-from genrecrawl.text.language import detect_language
 from genrecrawl.warc.reader import Capture
 
 # In the order of the tests.

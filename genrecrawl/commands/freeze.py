@@ -4,7 +4,6 @@ import argparse
 import shlex
 
 from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
-from genrecrawl.errors import UserError
 from genrecrawl.terminal import counted, program
 
 

@@ -37,6 +37,7 @@ VERSION = 2  # it must rise whenever the same data would give a page another sco
 SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 
+_MOST_GAIN = 3.0  # in log-odds: what is learnt from a run never stands in for the words
 _HOPELESS = -6.0  # the log-odds of a facet at a glance, below which a page is not read
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
@@ -161,6 +162,7 @@ class Model:
             chunks = ((rows, sheet.design(rows, SCALES[name])) for rows in _chunks(len(sheet)))
             inputs = (feedback.inputs(first[rows], design) for rows, design in chunks)
             odds = np.concatenate([network(f"{name} in a run", some) for some in inputs])
+            odds = np.minimum(odds, first[:, 0] + _MOST_GAIN)
         if name != "genre":
             return genre, logistic(odds)
         if self.topic.kind and len(self.topic.genre) > _NARROWING_TERMS:
@@ -259,7 +261,7 @@ class FirstLook(NamedTuple):
 
 
 def best_cut(chances: Floats) -> float:
-    """Half of the best F1 that can be expected, which is where it is reached (Lipton et al. 2014)."""
+    """The best F1 that can be expected is reached at half its value (Lipton et al. 2014)."""
     right = np.sort(chances)[::-1].cumsum()
     expected = 2 * right / (np.arange(1, len(right) + 1) + chances.sum())
     return round(max(float(expected.max(initial=0)) / 2, LOWEST_CUT), 3)

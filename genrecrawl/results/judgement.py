@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from genrecrawl.errors import UserError
+from genrecrawl.judge.contract import Judgement, Verdict
 from genrecrawl.judge.model import Model
 from genrecrawl.judge.scorer import AdaptiveScorer
-from genrecrawl.judge.contract import Judgement, Verdict
 from genrecrawl.methods import build_scorer
 from genrecrawl.results.stored_features import scored_pages
 from genrecrawl.store import verdicts

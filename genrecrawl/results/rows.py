@@ -10,8 +10,8 @@ from typing import Any
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import Row, page_row
 from genrecrawl.dataset.table import Table
-from genrecrawl.judge.terms import Terms
 from genrecrawl.judge.contract import Evidence
+from genrecrawl.judge.terms import Terms
 from genrecrawl.methods import build_scorer
 from genrecrawl.page.record import Page
 from genrecrawl.page.rights import opt_outs

@@ -43,7 +43,11 @@ class Capture(NamedTuple):
         return self._replace(headers=headers, raw_body=body, truncated=self.truncated or is_cut)
 
     def read(
-        self, needs_reading: NeedsReading | None = None, *, links: bool = True, discard: bool = False
+        self,
+        needs_reading: NeedsReading | None = None,
+        *,
+        links: bool = True,
+        discard: bool = False,
     ) -> tuple[Visit, Page | Drop]:
         """What a crawl would make of this response."""
         url, status, at = self.url, self.status, self.fetched_at

@@ -3,13 +3,11 @@ import io
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from genrecrawl import reading
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.judge.model import Model
-from genrecrawl import reading
 from genrecrawl.want.topics.files import parse_topic
 from genrecrawl.warc.reader import WarcReader
 from tests.support.documents import warc_record
@@ -66,9 +64,9 @@ def test_the_causes_after_a_parse():
 def test_the_prefilter_changes_no_row(body, headers):
     entry = record("a", body, headers=f"Content-Type: text/html{headers}")
     assert sift(entry) == sift(entry, prefilter=False)
-    assert sift(entry)["kind"] == "recipe"
+    assert sift(entry).row["kind"] == "recipe"
 
 
 def test_a_label_overrules_the_prefilter():
     model = replace(MODEL, labels={"http://a.example/a": True})
-    assert sift(record("a", GERMAN), model)["label"] is True
+    assert sift(record("a", GERMAN), model).row["label"] is True

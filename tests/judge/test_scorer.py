@@ -89,7 +89,9 @@ def test_a_result_has_one_of_the_kinds():
 )
 def test_the_language_is_a_gate_that_lets_the_unknown_pass_and_counts_the_rest(languages, kept):
     pages = {str(code): dish("Rye bread", language=code) for code in ("en", "de", None)}
-    judged = judge([*pages.values(), dish("Pea soup", language="it")], about("bread", languages=languages))
+    judged = judge(
+        [*pages.values(), dish("Pea soup", language="it")], about("bread", languages=languages)
+    )
     assert {v.url for v in judged.verdicts if v.relevant} == urls(map(pages.get, kept.split()))
     assert judged.left_out.get("language", 0) == 3 - len(kept.split())
 
@@ -230,7 +232,9 @@ def test_a_run_without_results_says_why_and_what_came_closest(pages, why):
 
 
 def test_a_huge_page_leaves_small_features():
-    huge = Page("http://a.test/", "a - " * 9999, ["a b c 東京"] * 50_000, fields={"tags": ["a"] * 9999})
+    huge = Page(
+        "http://a.test/", "a - " * 9999, ["a b c 東京"] * 50_000, fields={"tags": ["a"] * 9999}
+    )
     assert len(page_features(huge)) < 32_000
 
 
@@ -266,5 +270,7 @@ def test_any_pages_get_sound_verdicts(cases, topic):
 
 def test_judging_loads_no_heavy_library():
     code = "import sys, genrecrawl.judge.scorer; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
     assert {"scipy", "sklearn", "nltk"}.isdisjoint(loaded.stdout.split())

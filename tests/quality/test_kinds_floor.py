@@ -1,8 +1,8 @@
 """The kind model's training and the language detector, on sites left out of training."""
 
+from benchmarks.cases import read_pages
 from benchmarks.held_out import fold_of, held_out, labels
 from benchmarks.kinds import Answer, accuracy, calibration_error, f1
-from benchmarks.cases import read_pages
 from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import shipped_model
 

@@ -23,12 +23,12 @@ DISHES = {
     "Garlic shrimp": "shrimp, garlic, butter, parsley|Peel the shrimp and crush the garlic.|"
     "Fry the shrimp until they are pink.|Serve the shrimp with rice.",
 }
-_ASIDES = (
-    "My family asks for this every week.|It takes very little time.|You need only one pan.|"
-    "I first made it on holiday.|Leftovers keep for three days.|Tell me how yours turned out.|"
-    "Measure everything before you begin.|It serves four people.|Guests always want more.|"
-    "The photos show each step.|You can double the amounts.|Read it through once first."
-).split("|")
+_ASIDES = [
+    *("My family asks for this every week.", "It takes very little time.", "You need one pan."),
+    *("I first made it on holiday.", "Leftovers keep for three days.", "Tell me how it went."),
+    *("Measure everything first.", "It serves four people.", "Guests always want more."),
+    *("The photos show each step.", "You can double the amounts.", "Read it through once."),
+]
 
 
 def dish(name, number=0, *, kind="recipe", language="en", more="", url=None):

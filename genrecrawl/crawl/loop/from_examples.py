@@ -60,9 +60,7 @@ class ExamplesGoal(Goal):
             sample = "\n".join(page_text(page)[:each] for page in examples)
             scout.set_language(language := detect_language(sample) or "en")
         analyzer = build_analyzer(language, arguments.values)
-        spec, report = await learn(
-            self._base, examples, analyzer, scout.survey(examples)
-        )
+        spec, report = await learn(self._base, examples, analyzer, scout.survey(examples))
         if scout.searcher and scout.searcher.failure:
             if not (scout.seeds or scout.run.page_count()):
                 raise scout.searcher.failure
