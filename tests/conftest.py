@@ -1,4 +1,3 @@
-import os
 import signal
 import subprocess
 import time
@@ -17,9 +16,6 @@ from tests.support import processes
 from tests.support.crawls import Crawls
 from tests.support.pages import read_visit
 from tests.support.sites import Site
-
-# No test may reach the hub. Those of the embedding model name its folder.
-os.environ["GENRECRAWL_SEMANTIC_MODEL"] = "none"
 
 pytest_plugins = ["tests.support.installed", "tests.support.services"]
 

@@ -14,7 +14,7 @@ from tests.support.installed import OUR_PACKAGES, packages_of
 from tests.support.processes import ROOT
 
 GUIDES = sorted((ROOT / "docs" / "guides").glob("*.md"))
-NEED_EXTRAS = {"common-crawl"}
+NEED_EXTRAS = {"common-crawl", "products"}
 
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```", re.S | re.M)
 COMMAND = r"[^\n]*<<'END'\n.*?^END|(?:[^\n]*\\\n)*[^\n]*"  # a here-document, or joined lines
@@ -27,7 +27,6 @@ def test_the_guide_works_as_written(guide, home, tmp_path):
         "PATH": f"{home / 'bin'}:{os.defpath}",
         "HOME": str(tmp_path),
         "OPENBLAS_NUM_THREADS": "1",
-        "GENRECRAWL_SEMANTIC_MODEL": "none",
     }
     if guide.stem in NEED_EXTRAS:
         env["PYTHONPATH"] = f"{packages_of(home)}:{OUR_PACKAGES}"

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from genrecrawl.demo import demo_pages
-from genrecrawl.results.rows import results
+from genrecrawl.results.selection import results
 from genrecrawl.store import signals
 from genrecrawl.store.run import Run
 from tests.support import kitchen

@@ -96,7 +96,7 @@ def test_csv_is_flat_and_parquet_is_typed(make_run, exported, tmp_path):
     assert {(row["price"], row["currency"]) for row in rows} >= {("80.0", "EUR"), ("30.0", "EUR")}
     exported(run, "--all", "--columns", "price,url,wingspan", name="a.parquet")
     table = parquet.read_table(tmp_path / "a.parquet")
-    assert list(map(str, table.schema.types)) == ["double", "string", "string"]
+    assert list(map(str, table.schema.types)) == ["int64", "string", "string"]
     rows = Results(read_results(run, True, columns="price,url,wingspan"))
     assert rows.to_dataset().to_list() == table.to_pylist()
 
