@@ -15,6 +15,7 @@ nav:
   - index.md
   - Guides:
       - guides/sentence.md
+      - guides/products.md
       - guides/examples.md
       - guides/answers.md
       - guides/app.md
