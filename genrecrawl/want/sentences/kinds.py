@@ -15,7 +15,7 @@ _BY_FIELD |= {"salary": "job", "posts": "forum"}
 _BY_TAG = {"$": "product", "?": "forum"}
 _NEW_CLAUSE = re.compile(".*(?:[.:]|[,&][su]*[su](?=v*$)(?<!,s))")  # "..., so I need"
 # How kind-like an unknown phrase must be: beside a kind or before "about", as a plural, or else.
-_EXPECTED, _PLURAL, _SINGULAR = 0.1, 0.5, 0.95
+_EXPECTED, _PLURAL, _SINGULAR = 0.1, 0.5, 1.0
 
 
 def take_kinds(tagged: Tagged) -> None:
@@ -45,7 +45,7 @@ def _ungoverned(tagged: Tagged) -> Iterator[tuple[int, int, bool]]:
         if new_clause := _NEW_CLAUSE.match(lead):
             lead, is_free, has_noun = lead[new_clause.end() :], is_free or not has_kind, False
         is_joined = bool(re.search("[&|,e]", lead) or new_clause)
-        is_free &= not re.search("[afpwr]" if has_noun else "a", lead)
+        is_free &= not re.search("[afpwrm]" if has_noun else "a", lead)
         is_free = is_free and is_joined if has_kind else is_free or "e" in lead
         is_second_request = has_kind and is_joined and re.match("W*Ka", tagged.tags[start:])
         if is_free or is_second_request:
@@ -104,5 +104,7 @@ def _take_unknown(tagged: Tagged, start: int, end: int) -> None:
         tail = re.match("ps?[WK]{1,2}(?![WK])", rest)  # "terms of service"
         if tail and len(run) == 1 and tagged.text(end, end + 1) in ("of", "de", "d'", "di"):
             end += tail.end()
+        elif len(run) == 1 and re.match("&W(?![WKp])", rest):  # "terms and conditions"
+            end += 2
     draft.kinds.append(tagged.text(start, end))
     tagged.retag(start, end, "#")
