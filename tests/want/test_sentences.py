@@ -1,5 +1,6 @@
 import tomllib
 from datetime import date
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -11,6 +12,37 @@ from genrecrawl.want.sentences.understanding import understand
 from genrecrawl.want.topics.files import load_topic, parse_topic, topic_to_toml
 
 TODAY = date(2025, 6, 18)
+_, *REQUESTS = Path(__file__).with_name("requests.txt").read_text("utf-8").splitlines()
+
+
+def parts(topic):
+    languages = " ".join(topic.result_languages) or "any"
+    named = {
+        "kind": ", ".join(topic.kind),
+        "about": ", ".join(topic.subject),
+        "not": ", ".join(topic.exclude),
+        "where": ", ".join(topic.where),
+        "days": f"{topic.since}..{topic.until}" if topic.since or topic.until else "",
+        "columns": ", ".join(topic.columns),
+        "in": "" if languages == "en" else languages,
+        "left": ", ".join(topic.not_applied),
+    }
+    return "; ".join(f"{name}: {value}" for name, value in named.items() if value)
+
+
+def test_requests_as_people_type_them():
+    sentences = [row.partition(" => ")[0] for row in REQUESTS]
+    assert [f"{s} => {parts(understand(s, today=TODAY))}" for s in sentences] == REQUESTS
+
+
+def test_dates_that_leave_no_day_are_refused():
+    with pytest.raises(UserError, match="is after"):
+        understand("news published after 2024 and before 2020")
+
+
+def test_an_ambiguous_date_is_not_guessed():
+    topic = understand("news since 03/04/2024")
+    assert (topic.since, topic.not_applied) == ("", ("since 03/04/2024",))
 
 
 def test_a_kind_gives_terms_for_searching():

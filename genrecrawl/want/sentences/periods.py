@@ -110,7 +110,7 @@ def _iso(draft: Draft, text: str) -> str:
 
 def _sign(span: Span) -> str:
     for name, sign in _SIGNS.items():
-        if span.after(f"{{{name}_after}}"):
+        if span.after(f"{{{name}_after}}(?! {_DATE})"):
             span.before("{since}")
             return sign
     leads = (sign for name, sign in _SIGNS.items() if span.before(f"{{{name}}}(?: {{glue}})?"))
