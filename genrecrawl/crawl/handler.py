@@ -67,7 +67,7 @@ class PageDownloadHandler(http11.HTTP11DownloadHandler):
         self._access = crawler.spider.job.parts.access
         checks = crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         if checks and type(self._contextFactory) is _ScrapyClientContextFactory:
-            self._contextFactory = CheckedTls.from_crawler(crawler)
+            self._check_certificates()
 
     async def download_request(self, request: Request) -> Response:
         """Secrets are added here and taken off again, so no middleware, cache or log sees them."""
@@ -102,11 +102,15 @@ class PageDownloadHandler(http11.HTTP11DownloadHandler):
             headers["Authorization"] = b"Basic " + b64encode(login)
         return headers
 
+    def _check_certificates(self) -> None:
+        tls: Any = CheckedTls.from_crawler(self._crawler)
+        self._contextFactory = tls
+
     @cached_property
     def _verifying(self) -> "PageDownloadHandler":
         """Checks certificates whatever the settings say, and shares no connection."""
         handler = PageDownloadHandler(self._crawler)
-        handler._contextFactory = CheckedTls.from_crawler(self._crawler)
+        handler._check_certificates()
         return handler
 
     async def close(self) -> None:

@@ -7,7 +7,8 @@ from xxhash import xxh3_64_hexdigest
 
 from genrecrawl.crawl.loop.setup import CrawlSettings
 from genrecrawl.results.collection import Collection, Entry
-from genrecrawl.results.selection import Request, Selection
+from genrecrawl.results.request import Request
+from genrecrawl.results.selection import Selection
 from genrecrawl.store.run import Run
 
 
