@@ -4,7 +4,7 @@ Run: python -m training.lexicon
 """
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from itertools import combinations
@@ -33,6 +33,7 @@ def train(examples: Iterable[Example]) -> Lexicon:
     kinds: dict[tuple[str, str], dict[str, float]] = defaultdict(dict)
     agree: dict[tuple[str, str], set[str]] = defaultdict(set)
     differ: dict[tuple[str, str], set[str]] = defaultdict(set)
+    measured: set[tuple[str, str]] = set()
     uses: dict[str, dict[Place, set[str]]] = defaultdict(lambda: defaultdict(set))
     for page, (site, statements) in enumerate(examples):
         values: dict[tuple[str, bool], Statement] = {}
@@ -46,11 +47,20 @@ def train(examples: Iterable[Example]) -> Lexicon:
                 kinds[word, kind][site] = max(weight, kinds[word, kind].get(site, 0))
             if 0 < len(statement.label.split()) <= 3 and _can_be_compared(statement):
                 values.setdefault((statement.label, statement.means in _MARKUP), statement)
+        # Where a page was never changed, no label tells which of its days it means.
+        days = Counter(s.value for key, s in values.items() if s.kind == "date" and key[1])
+        values = {
+            key: s
+            for key, s in values.items()
+            if s.kind != "date" or (len(days) > 1 and days[s.value] <= 1)
+        }
         for (one, first), (other, second) in combinations(sorted(values.items()), 2):
             if first.kind == second.kind or {first.kind, second.kind} <= _NUMERIC:
                 if _plain(first.value) != _plain(second.value):
-                    if first.kind != "text":
+                    if first.kind != "text" or one[1] != other[1]:
                         differ[one[0], other[0]].add(site)
+                    if first.kind != "text":
+                        measured.add((one[0], other[0]))
                 elif one[1] != other[1] and one[0] != other[0]:  # what is declared, and then shown
                     agree[one[0], other[0]].add(site)
     counts: dict[str, dict[str, float]] = defaultdict(dict)
@@ -64,6 +74,7 @@ def train(examples: Iterable[Example]) -> Lexicon:
         for pair, sites in differ.items()
         if len(sites) >= max(FEWEST_SITES, 2 * len(agree.get(pair, ())))
         and pair[0] != pair[1]
+        and pair in measured
         and np.dot(*phrase_vectors([label.split() for label in pair])) > _CONFUSABLE
     ]
     common = {word: found for word, found in counts.items() if max(found.values()) >= 2}
@@ -84,14 +95,14 @@ def _rivals(words: list[str], uses: dict[str, dict[Place, set[str]]]) -> list[tu
 
 
 def _can_be_compared(statement: Statement) -> bool:
-    """Dates, noughts and ones agree by chance, and words such as "from" name nothing."""
+    """Noughts and ones agree by chance, and words such as "from" name nothing."""
     is_telling = max(map(rarity, statement.label.split())) > 0.3
-    is_chance = statement.kind in ("date", "clock") or statement.value in (0, 1)
+    is_chance = statement.kind == "clock" or statement.value in (0, 1)
     return is_telling and not (is_chance or statement.text or statement.means in _UNSURE)
 
 
 def _plain(value: object) -> str:
-    return str(value).lower().removesuffix(".0")
+    return (", ".join(value) if isinstance(value, list) else str(value)).lower().removesuffix(".0")
 
 
 def _both_ways(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:

@@ -2,24 +2,40 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
+from genrecrawl.fields import labels
 from genrecrawl.fields.cells import Cell, Value
-from genrecrawl.fields.data import MEANINGS, MONEY
+from genrecrawl.fields.data import MEANINGS, MONEY, PARTS
 from genrecrawl.fields.evidence import find_evidence, passage_of
 from genrecrawl.fields.lexicon import Lexicon, bundled_lexicon, phrase_vectors
-from genrecrawl.fields.names import Names
+from genrecrawl.fields.names import Name, Names
+from genrecrawl.fields.numbers import read_number
 from genrecrawl.fields.selectors import select, to_xpath
 from genrecrawl.fields.statements import Statement, label_words
 from genrecrawl.fields.templates import Templates
 from genrecrawl.page.document import Document
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import host_of
+from genrecrawl.text.vectors import Vectors
 
 __all__ = ["Cell", "ColumnReader"]
 
-_LEAST_SCORE, _SURE, _SAME_MEANING = 0.5, 0.8, 0.86
+_LABELS = {
+    "price": labels.PRICE,
+    "sku": labels.SKU,
+    "brand": labels.BRAND,
+    "yields": labels.YIELD,
+    "total_minutes": labels.TOTAL_TIME,
+    "employer": labels.EMPLOYER,
+    "location": labels.PLACE,
+    "salary_min": labels.SALARY,
+    "employment_type": labels.EMPLOYMENT,
+    "valid_through": labels.DEADLINE,
+    "organizer": labels.ORGANIZER,
+}
+_LEAST_SCORE, _SAME_MEANING = 0.5, 0.86
 _FEWEST_OF_A_SITE, _MOST_OF_A_SITE = 3, 40  # pages to learn a template from
 
 
@@ -72,17 +88,19 @@ class ColumnReader:
         own = {**page.fields, **(page.fields.get("data") or {})}
         cells: dict[str, Cell | None] = {}
         for column, name in enumerate(self._stated):
-            key, is_exact = self._keys[name]
-            score, found = best.get(column, (0, None))
-            # A field's own reader knows better, unless the name only resembles the field's.
-            if (
-                key in own
-                and (is_exact or score < _SURE)
-                and (own[key] is not None or key in MONEY)
+            key, is_part = self._keys[name]
+            meant, found = self._names.names[column], best[column][1] if column in best else None
+            if is_part and (
+                found or len({s[3] for s in statements if s[0] and s[2] == "duration"}) > 1
             ):
-                cells[name] = _field(page, key, own)
+                key = ""
+            # Where a field's own reader refuses an amount of money, it had its reasons.
+            if key in own and (own[key] is not None or key in MONEY):
+                cells[name] = _field(
+                    page, key, own, as_number=name != key and meant.fit("number") == 1
+                )
             else:
-                cells[name] = found and _cell(found, page, self._names.fits[column])
+                cells[name] = found and _cell(found, page, meant)
         return cells
 
     @cached_property
@@ -91,40 +109,48 @@ class ColumnReader:
 
     @cached_property
     def _keys(self) -> dict[str, tuple[str, bool]]:
-        """The field that each name means, and whether it is the very name in some language."""
-        phrases = [(key, phrase) for key in MEANINGS for phrase in (key, *MEANINGS[key])]
-        words = [label_words(phrase) for _, phrase in phrases]
-        asked = [label_words(name) for name in self._stated]
-        keys = {}
-        for name, own, cosines in zip(
-            self._stated, asked, phrase_vectors(asked) @ phrase_vectors(words).T, strict=True
-        ):
-            cosines = cosines - [
-                len(other) < len(own) for other in words
-            ]  # "price per kilo" says more
-            nearest = words.index(own) if own in words else int(cosines.argmax())
-            key, phrase = phrases[nearest]
-            is_meant = own in words or cosines[nearest] >= _SAME_MEANING
-            keys[name] = (
-                (key, phrase == key and (own in words or key in MONEY)) if is_meant else ("", False)
-            )
-        return keys
+        return {name: _key_meant_by(name) for name in self._stated}
 
 
-def _field(page: Page, key: str, fields: Mapping[str, Any]) -> Cell | None:
+def _key_meant_by(name: str) -> tuple[str, bool]:
+    """The field that a name means, or "", and whether it means only a part of that."""
+    words = label_words(name)
+    meanings, phrases, vectors = _meanings()
+    if words in phrases:
+        return meanings[phrases.index(words)]
+    for key, label in _LABELS.items():
+        if label.fullmatch(name.strip()):
+            return key, False
+    says_more = [len(phrase) < len(words) for phrase in phrases]  # "price per kilo"
+    cosines = vectors @ phrase_vectors([words])[0] - says_more
+    return meanings[cosines.argmax()] if cosines.max() >= _SAME_MEANING else ("", False)
+
+
+@cache
+def _meanings() -> tuple[list[tuple[str, bool]], list[list[str]], Vectors]:
+    listed = [(key, False, phrase) for key in MEANINGS for phrase in (key, *MEANINGS[key])]
+    listed += [(key, True, phrase) for key in PARTS for phrase in PARTS[key]]
+    phrases = [label_words(phrase) for *_, phrase in listed]
+    return [(key, is_part) for key, is_part, _ in listed], phrases, phrase_vectors(phrases)
+
+
+def _field(page: Page, key: str, fields: Mapping[str, Any], *, as_number: bool) -> Cell | None:
     if (value := fields[key]) is None:
         return None
     unit = (
         fields.get("currency") if key in MONEY else "minutes" if key.endswith("minutes") else None
     )
-    return Cell(value, unit, *find_evidence(page, key, value))
+    cell = Cell(value, unit, *find_evidence(page, key, value))
+    if as_number and key == "yields":  # "4 servings"
+        return cell._replace(value=read_number(value) or value)
+    return cell
 
 
-def _cell(statement: Statement, page: Page, fits: Mapping[str, float]) -> Cell:
+def _cell(statement: Statement, page: Page, name: Name) -> Cell:
     """ "100% wool" is a number only to a name that expects one."""
     value: Value = statement.value
     unit = statement.unit
-    if statement.text and fits.get(statement.kind, 0) < 0.5 * fits.get("text", fits[""]):
+    if statement.text and name.fit(statement.kind) < 0.5 * max(name.fit("text"), name.fit("code")):
         value, unit = statement.text, None
     return Cell(value, unit, passage_of(statement, page), statement.means)
 

@@ -72,7 +72,7 @@ MEANINGS: dict[str, tuple[str, ...]] = {
     "published": ("publication date", "date published", "posted"),
     "instructions": ("steps", "method", "directions"),
     "yields": ("servings", "serves", "portions", "number of servings"),
-    "total_minutes": ("total time", "time", "cooking time"),
+    "total_minutes": ("total time", "time"),
     "price": ("cost",),
     "sku": ("item number", "product code"),
     "brand": ("manufacturer",),
@@ -89,3 +89,5 @@ MEANINGS: dict[str, tuple[str, ...]] = {
     "end": ("end date",),
     "questions": ("faq",),
 }
+# These name a part of the field, and mean the whole only where a page states nothing but the whole.
+PARTS = {"total_minutes": ("cooking time",)}

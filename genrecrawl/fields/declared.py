@@ -11,6 +11,7 @@ from genrecrawl.fields.items import Item, lines
 from genrecrawl.fields.numbers import currency_code, read_minutes
 from genrecrawl.fields.sources import Sources
 from genrecrawl.fields.statements import LONGEST_VALUE, Statement, label_words, labelled
+from genrecrawl.fields.text import text_of
 from genrecrawl.limits import MAX_JSON_LENGTH
 
 # Properties that lead to other things than the page's own, or to what `data` holds.
@@ -87,6 +88,9 @@ def _properties(
             elif (amount := _with_unit(value)) is not None:
                 label = value.text("name", "propertyid") or name
                 yield _statement(page, label, [amount], path, means, trust)
+            elif opens := value.text("opens"):
+                days = ", ".join(day.rpartition("/")[2] for day in value.texts("dayofweek"))
+                texts.append(f"{days} {opens}-{value.text('closes') or ''}".strip())
             elif "postaladdress" in value.types or key == "address":
                 texts.append(value.address_line())
                 yield from _properties(page, value, f"{path} {name}", means, trust * _INNER)
@@ -124,16 +128,20 @@ def _statement(
     text = texts[0].removeprefix("https://schema.org/").removeprefix("http://schema.org/")
     passage = f"{'.'.join([*path.split(), name])}: {', '.join(texts)[:LONGEST_VALUE]}"
     label, kind, value, unit, whole = labelled(
-        name.removesuffix("Value"), text, page.language or "en", page.day_first
+        re.sub("Value$|Specification$", "", name), text, page.language or "en", page.day_first
     )
+    if name.lower() == "ratingvalue" and kind == "number":
+        kind = "rating"
     if re.fullmatch(r"P[\dT][\d.YMDTHS]+", text):
         kind, value, unit, whole = "duration", read_minutes(text) or 0, "minutes", ""
         trust *= bool(value)
     elif re.fullmatch(r"\d{1,7}\.\d+", text):
-        kind, value, whole = "number", float(text), ""
+        kind, value, whole = "rating" if kind == "rating" else "number", float(text), ""
     elif kind == "date":
         whole = ""
     context = " ".join(label_words(path)[::-1])
+    if name == "address" or (whole and texts[1:]):
+        kind, value, unit, whole = "text", text, None, ""
     listed = texts if texts[1:] and kind == "text" else value
     return Statement(label, context, kind, listed, unit, whole, passage, means, round(trust, 2))
 
@@ -146,8 +154,12 @@ def _of_meta_tags(page: Sources) -> Iterator[Statement]:
         # Twitter's cards and Slack show such pairs.
         label = tags.get(name.replace("data", "label"), "") if name[:12] == "twitter:data" else name
         if not name.startswith("twitter:label") and len(tags[name]) <= LONGEST_VALUE:
-            for text in page.meta(name):
-                yield _statement(page, _PREFIX.sub("", label), [text], "", "meta tag", _META)
+            texts = list(page.meta(name))
+            if name == "article:tag":  # the one that is usually repeated
+                repeated = page.tree.css('meta[property="article:tag"]')[:30]
+                texts = [text_of(tag.attrs.sget("content")) for tag in repeated] or texts
+            if texts and "://" not in texts[0]:
+                yield _statement(page, _PREFIX.sub("", label), texts, "", "meta tag", _META)
 
 
 def _own_state(page: Sources, title: str) -> Iterator[dict[str, Any]]:

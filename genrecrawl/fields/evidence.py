@@ -24,15 +24,16 @@ def find_evidence(page: Page, key: str, value: Any) -> tuple[str, str]:
         first = first.partition("; ")[0].partition("\n")[0][:100]
     starts = {word[:4] for word in label_words(key)}
     stated = [s for s in map(Statement._make, page.fields.get("statements", ())) if s.label]
-    stated = [statement for statement in stated if _holds(statement, first)]
-    named = [s for s in stated if any(word[:4] in starts for word in s.label.split())]
+    named = [s for s in stated if any(start in s.label for start in starts)]
+    named = [s for s in named if _holds(s, first) or f": {first}," in str(s.passage)]
+    stated = [] if named else [statement for statement in stated if _holds(statement, first)]
     # A small number is often also that of something else.
     for statement in named or [s for s in stated if isinstance(first, str) or s.kind != "number"]:
         return passage_of(statement, page), statement.means
     shown = next((block for block in page.blocks if _shows(block, first)), None)
     if shown is not None:
         return shown[:LONGEST_VALUE], "text"
-    return f"{key}: {first}", "inferred from markup or address"
+    return f"{key}: {first}", "derived"
 
 
 def _holds(statement: Statement, value: str | float) -> bool:

@@ -159,6 +159,7 @@ ORGANIZER = _label(
     r"organi[sz]er (?:organi[sz]ed|hosted)_by host veranstalter organisateur organiza(?:dor|ção)? "
     r"organizzatore organi[sz]ator организатор 主办方? 主催"
 )
+PRICE = _label("price preis prix precio preço prezzo prijs pris cena цена 价格 価格 値段")
 ADMISSION = _label(
     r"price cost tickets? admission fee preis eintritt prix tarifs? precio entradas? preço "
     r"ingressos? prezzo prijs cena цена 票价 料金"

@@ -19,7 +19,7 @@ from genrecrawl.text.vectors import Vectors, table, unit, word_pieces
 _UNSEEN_SITES, _WELL_KNOWN = 1.5, 3  # added to a word's sites, so that a few say little; enough
 _SYNONYM, _INFLECTED, _AKIN = 0.9, 0.75, 0.48  # cosines of words
 _LEAST_OVERLAP = 0.5  # of two words' kinds of value
-_ANY_KIND = 0.02
+_ANY_KIND, _OFTEN = 0.02, 0.25  # shares of the sites that use a word
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,18 @@ class Lexicon:
             for kind in {"", *(kind for shares, _ in expected for kind in shares)}
         }
         return {kind: fit / max(fits.values()) for kind, fit in fits.items()}
+
+    def knows(self, word: str) -> bool:
+        return bool(self._near(word, _INFLECTED))
+
+    def goes_with(self, word: str, kind: str) -> bool:
+        sites = self.kinds.get(word, {})
+        return sites.get(kind, 0) > _OFTEN * sum(sites.values())
+
+    def aliases(self, labels: set[str]) -> set[str]:
+        """Also those that share a property of the markup with these labels."""
+        direct = {alias for label in labels for alias in self.same.get(label, ())}
+        return direct.union(*(self.same[alias] for alias in direct))
 
     def synonyms(self, word: str) -> list[str]:
         return list(self._near(word, _SYNONYM))

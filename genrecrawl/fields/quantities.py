@@ -33,6 +33,8 @@ _UNITS = {
 _INFORMAL = {"h": "hour", "F": "fahrenheit", "C": "celsius", "º": "degree", "”": "inch"}
 _INFORMAL |= {"mah": "milliampere-hour", "ah": "ampere-hour", "wh": "watt-hour", "gr": "gram"}
 _INFORMAL |= {"℃": "celsius", "℉": "fahrenheit", '"': "inch", "″": "inch", "mn": "minute"}
+_SYMBOLS = {"milliampere-hour": "mAh", "ampere-hour": "Ah", "watt-hour": "Wh", "degree": "°"}
+_SYMBOLS |= {"cup": "cup", "foodcalorie": "kcal", "calorie": "kcal"}
 _TIMES = ("duration", "period")
 _MINUTES = {"min": 1, "hr": 60, "sec": 1 / 60}
 
@@ -243,11 +245,8 @@ def _units(language: str) -> dict[str, tuple[str, str]]:
             short, full = (
                 f"{{0,number,::unit/{name} unit-width-{w}}}" for w in ("short", "full-name")
             )
-            symbol = (
-                _DIGIT.sub("", _icu(short, "en", 1)[0]).strip().replace("deg", "°").replace("⋅", "")
-            )
-            by_name[name] = unit = kind, symbol.replace("Ahr", "Ah").replace("Whr", "Wh")
-            by_name[name] = unit = (kind, name) if name == "cup" else unit
+            symbol = _SYMBOLS.get(name) or _DIGIT.sub("", _icu(short, "en", 1)[0]).strip()
+            by_name[name] = unit = kind, symbol
             for tongue in dict.fromkeys([language, "en_GB", "en"]):
                 for text in _icu(f"{short}|{full}", tongue, 1, 2, 5):
                     for spelling in _DIGIT.sub("", text).replace(".", "").split("|"):

@@ -59,7 +59,7 @@ def read_fields(document: Document, kind: str | None, language: str | None = Non
     posts: Any = dict(data or {}).get("posts") or [{}]
     author = posts[0].get("author") or find_author(page, block, is_prose=is_prose)
     published = posts[0].get("published") or find_published(page, block, is_prose=is_prose)
-    shown = ShownStatements(page, block)
+    shown = ShownStatements(page, block, kind)
     statements = declared_statements(page, block, headline) + shown.statements()
     return Fields(
         headline, author, published, data, read_tags(page, block), statements, shown.slots()

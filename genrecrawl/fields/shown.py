@@ -5,7 +5,7 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, zip_longest
 from urllib.parse import unquote
 
 from genrecrawl.fields import labels
@@ -25,6 +25,7 @@ _SENTENCE_END = re.compile(
 )
 _CLAUSE_END = re.compile(r"[,;(]| (?:or|and|but|oder|und|ou|et) ")
 _DIGIT = re.compile(r"\d")
+_AMOUNT_FIRST = re.compile(r"\W{0,3}[\d½¼¾⅓⅔⅛]")
 _OPINIONS = (
     ":is(div,li,article,section):is([class*=review i],[class*=testimonial i],[itemprop=review])"
 )
@@ -38,7 +39,8 @@ _OUTSIDE_CONTENT = 0.88
 
 
 class ShownStatements:
-    def __init__(self, page: Sources, headline: int | None) -> None:
+    def __init__(self, page: Sources, headline: int | None, kind: str | None) -> None:
+        self._is_recipe = kind == "recipe"
         self._page, self._headline = page, headline
         self._blocks, self._language = page.blocks, page.language or "en"
         self._room = _MOST_QUANTITIES
@@ -59,7 +61,10 @@ class ShownStatements:
             rivals = len(values[statement.label, statement.kind, statement.means]) - 1
             is_content = self._is_content(block)
             # Beside the content, what is counted or listed is the site's.
-            if not is_content and statement.kind in ("number", "rating") and self._is_aside[block]:
+            is_sites = statement.kind in ("number", "rating") or statement.means == "heading"
+            if is_sites and not is_content and self._is_aside[block]:
+                continue
+            if statement.kind == "text" and _is_no_value(statement):
                 continue
             is_free = statement.means == "prose" and statement.kind != "rating"
             if is_free or rivals <= is_content:
@@ -251,6 +256,8 @@ class ShownStatements:
 
     def _in_line(self, block: int, line: str) -> Iterator[Statement]:
         """Labels follow their numbers in "3 beds 2 baths", and lead in "Rise 5 min Makes 4"."""
+        if self._is_recipe and self._page.tag(block) == "li" and _AMOUNT_FIRST.match(line):
+            return  # an ingredient
         found = self._quantities(line)
         edges = [0, *(edge for quantity in found for edge in (quantity.start, quantity.end)), None]
         gaps = [line[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
@@ -259,7 +266,7 @@ class ShownStatements:
         for at, quantity in enumerate(found):
             before, after = words[at], label_words(_CLAUSE_END.split(gaps[at + 1].lstrip("() "))[0])
             is_led = gaps[at].rstrip().endswith((":", "：")) or not after
-            is_led |= bool(words[0]) and not words[-1] and quantity.kind != "date"
+            is_led |= bool(words[0]) and not words[-1]
             label = before if is_led else after
             if len(found) == 1 and ":" not in line and len(before) == len(after) == 1:
                 label = before + after  # "Seen 20 times"
@@ -269,7 +276,9 @@ class ShownStatements:
                 yield from self._bare(block, quantity)
             context = [*(before[::-1] if label[:1] != before[:1] else []), *above]
             if len(label) > 3:
-                label, context = [], [*label[:: -1 if is_led else 1], *context]
+                label, context = [], [*_nearest_first(before[::-1], after), *above]
+                if quantity.kind == "number":
+                    context = after[:2] if gaps[at + 1][:1] in (" ", "+") else []
             means, trust = ("label", _BESIDE) if label else ("prose", _PROSE)
             yield _of(quantity, label, context, block, means, trust)
 
@@ -312,9 +321,9 @@ class ShownStatements:
                 rest = sentence[quantity.end : min(later, default=None)][:80]
                 after = label_words(_CLAUSE_END.split(rest)[0] if later else rest)
                 if quantity.kind == "number":
-                    context = [*after[:2], *before[:1]]
+                    context = after[:2] if rest[:1] in (" ", "+") else []  # what it counts
                 else:
-                    context = [*before[:4], *after[:4], *before[4:14], *after[4:8], *above]
+                    context = [*_nearest_first(before[:14], after[:8]), *above]
                 left = max(quantity.start - 120, 0)
                 passage = (
                     block if len(text) <= _LONGEST_LINE else sentence[left : quantity.end + 60]
@@ -365,6 +374,19 @@ def _of(
     return Statement(
         " ".join(dict.fromkeys(label)), words, kind, value, unit, "", passage, means, trust
     )
+
+
+def _nearest_first(before: list[str], after: list[str]) -> list[str]:
+    return [word for pair in zip_longest(before, after) for word in pair if word]
+
+
+def _is_no_value(statement: Statement) -> bool:
+    """A paragraph under its heading, or a control that repeats its label: "Choose a size"."""
+    value = statement.value
+    if not isinstance(value, str):
+        return False
+    is_paragraph = statement.means == "heading" and len(value) > _LONGEST_LINE
+    return is_paragraph or (len(value) < 25 and " ".join(label_words(value)) == statement.label)
 
 
 def _is_label(text: str) -> bool:

@@ -13,6 +13,7 @@ _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HUMP = re.compile("(?<=[a-z])(?=[A-Z])")
 _BRACKETS = re.compile(r"[(\[（]([^)\]）]*)[)\]）]?")
 _IDENTIFIER = re.compile(r"0\d+|\d{8,}|\d+(?:\.\d+){2,}")
+_CODE = re.compile(r"(?=.*\d)[\w./#-]{2,30}")
 _MOST_WORDS_BEFORE = 2  # "about", "up to"
 
 
@@ -21,7 +22,7 @@ class Statement(NamedTuple):
 
     label: str  # the words that name the value, in lower case
     context: str  # further words about it, the nearest first
-    kind: str  # that of a `Quantity`, or "text"
+    kind: str  # that of a `Quantity`, or "code" or "text"
     value: float | str | list[str]
     unit: str | None
     text: str  # the whole value as it is written, if it says more than the quantity
@@ -45,9 +46,16 @@ def labelled(
     words = " ".join(label_words(_BRACKETS.sub(" ", label) if aside else label))
     found = leading_quantity(text, language, day_first)
     if found is None:
-        return words, "text", text, None, ""
+        return words, "code" if _CODE.fullmatch(text) else "text", text, None, ""
     rest = text[found.end :].strip(" .+*")
-    if found.kind in ("number", "year") and aside and (unit := unit_named(aside[1], language)):
+    if (
+        found.kind in ("number", "year")
+        and aside
+        and (
+            unit := unit_named(aside[1].split(",")[-1].strip(), language)
+            or unit_named(aside[1].split(",")[0], language)
+        )
+    ):
         found = measured(float(found.value), unit, found.start, found.end, text)
     is_code = found.kind == "number" and text[found.end - 1].isalpha()  # "4K"
     says_more = is_code or found.start > 1 or (rest and rest[0] not in "(/")
@@ -59,4 +67,6 @@ def leading_quantity(text: str, language: str, day_first: bool | None) -> Quanti
     if found is None or len(text[: found.start].split()) > _MOST_WORDS_BEFORE:
         return None
     is_identifier = found.kind == "number" and _IDENTIFIER.match(text, found.start)
+    if found.start and " " not in text and found.kind in ("number", "year"):
+        is_identifier = _CODE.fullmatch(text)
     return None if is_identifier else found
