@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from genrecrawl.fields.lexicon import Lexicon, phrase_vectors, rarity, word_vectors
+from genrecrawl.fields.quantities import unit_named
 from genrecrawl.fields.statements import Statement
 
 MODELS = Path(__file__).parents[1] / "genrecrawl/data/models"
@@ -78,8 +79,9 @@ def train(examples: Iterable[Example]) -> Lexicon:
         and np.dot(*phrase_vectors([label.split() for label in pair])) > _CONFUSABLE
     ]
     common = {word: found for word, found in counts.items() if max(found.values()) >= 2}
+    units = [word for word in common if unit_named(word, "en")]
     rivals = _rivals(list(common), uses)
-    return Lexicon(common, _both_ways(same), _both_ways(different), _both_ways(rivals))
+    return Lexicon(common, _both_ways(same), _both_ways(different), _both_ways(rivals), units)
 
 
 def _rivals(words: list[str], uses: dict[str, dict[Place, set[str]]]) -> list[tuple[str, str]]:

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from itertools import chain
 from math import prod
 
 import numpy as np
@@ -28,6 +27,7 @@ class Lexicon:
     same: dict[str, list[str]]  # by label
     different: dict[str, list[str]]
     rivals: dict[str, list[str]]  # by word: those of like meaning that go with other values
+    units: list[str]  # the words that say how much, and not of what
 
     def fits(self, words: Sequence[str]) -> dict[str, float]:
         """How well each kind of value fits a name: 1 for the best. "" stands for all others."""
@@ -58,6 +58,7 @@ class Lexicon:
         """Words of like meaning that go with the same kinds of value, and are not its rivals."""
         own = self._expected(word)
         rivals = {r for like in (word, *self.synonyms(word)) for r in self.rivals.get(like, ())}
+        rivals.update(self.units)
         found = []
         for other in self._near(word, _AKIN) if max(own.values(), default=0) > 0.3 else ():
             sites = sum(self.kinds[other].values())
@@ -79,9 +80,16 @@ class Lexicon:
         return {kind: sites / total for kind, sites in counts.items()}
 
     def _near(self, word: str, cosine: float) -> dict[str, float]:
-        words, vectors = self._words
-        cosines = vectors @ word_vectors([word])[0]
-        return {words[row]: cosines.item(row) for row in (cosines > cosine).nonzero()[0]}
+        if word not in self._neighbours:
+            words, vectors = self._words
+            cosines = vectors @ word_vectors([word])[0]
+            rows = (cosines > _AKIN).nonzero()[0]
+            self._neighbours[word] = {words[row]: cosines.item(row) for row in rows}
+        return {other: found for other, found in self._neighbours[word].items() if found > cosine}
+
+    @cached_property
+    def _neighbours(self) -> dict[str, dict[str, float]]:
+        return {}
 
     @cached_property
     def _words(self) -> tuple[list[str], Vectors]:
@@ -112,12 +120,12 @@ def phrase_vectors(phrases: Sequence[Sequence[str]]) -> Vectors:
 def _sums(rows: Sequence[Sequence[int]], power: float = 1) -> Vectors:
     """As `embed` gives them, but much quicker for many short texts."""
     _, vectors, weights = table()
-    sums = np.zeros((len(rows), vectors.shape[1]), np.float32)
-    sizes = np.fromiter(map(len, rows), np.intp, len(rows))
-    flat = np.fromiter(chain.from_iterable(rows), np.intp)
-    weighted, starts = vectors[flat] * weights[flat, None] ** power, sizes.cumsum() - sizes
-    for at in range(sizes.max(initial=0)):
-        sums[sizes > at] += weighted[starts[sizes > at] + at]
+    firsts = [found[0] if found else 0 for found in rows]
+    sums = vectors[firsts].astype(np.float32)  # most words are one piece
+    several = [at for at, found in enumerate(rows) if len(found) != 1]
+    for at in several:
+        found = list(rows[at])
+        sums[at] = weights[found] ** power @ vectors[found]
     return unit(sums)
 
 

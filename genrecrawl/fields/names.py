@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from genrecrawl.fields.lexicon import Lexicon, phrase_vectors, rarity, word_vectors
-from genrecrawl.fields.quantities import unit_named
 from genrecrawl.fields.statements import Statement, label_words
 from genrecrawl.text.vectors import Vectors
 
@@ -70,23 +69,37 @@ class Names:
             for spelling in (word, *lexicon.synonyms(word)):
                 self._spellings.setdefault(spelling[:3], []).append((spelling, term))
             for other in lexicon.akin(word):
-                if not unit_named(other, "en"):
-                    self._akin.setdefault(other, []).append(term)
+                self._akin.setdefault(other, []).append(term)
         self._implied = {kind: self._terms_like(words) for kind, words in _KIND_NAMES.items()}
         self._typing = set().union(*self._implied.values())  # the terms that name a kind of value
         self._aliases: dict[str, list[int]] = {}
         self.names = [self._name(column, words) for column, words in enumerate(phrases)]
+        self._columns = [
+            {column for column, name in enumerate(self.names) if term in name.weights}
+            for term in range(len(terms))
+        ]
+        self._wanted = {
+            kind for name in self.names for kind in name.fits if name.fit(kind) >= _LEAST_FIT
+        }
         self._likeness: dict[str, Likeness] = {}  # of each word met so far
         self._telling: set[str] = set()  # those of them that are like any term
         self._scores: dict[tuple[str, str, str, str], Scores] = {}
+        self._silent: set[str] = set()  # labels that answer no name
 
     def matches(
         self, statements: Sequence[Sequence[Any]], subject: str, language: str | None
     ) -> Iterator[tuple[int, float, Statement]]:
         """Column, score and statement. `subject` is what the page is, such as "recipe"."""
-        if len(self._likeness) + len(self._scores) > _MOST_CACHED:
-            self._likeness, self._scores, self._telling = {}, {}, set()
-        words = [f"{stored[0]} {stored[1]}".split() for stored in statements]
+        if len(self._likeness) + len(self._scores) + len(self._silent) > _MOST_CACHED:
+            self._likeness, self._scores, self._telling, self._silent = {}, {}, set(), set()
+        silent, wanted = self._silent, self._wanted
+        # As they are stored, since few are worth making a Statement of.
+        statements = [
+            s
+            for s in statements
+            if (s[0] not in silent if s[0] else s[2] in wanted or "" in wanted)
+        ]
+        words = [(stored[0] or stored[1]).split() for stored in statements]
         self._meet(set().union(*words))
         for stored, said in zip(statements, words, strict=True):
             if stored[0] in self._aliases or not self._telling.isdisjoint(said):
@@ -95,6 +108,8 @@ class Names:
                     self._scores[key] = self._score(*key, language in _HEAD_FIRST)
                 for column, score in self._scores[key]:
                     yield column, score, Statement._make(stored)
+            elif stored[0]:
+                silent.add(stored[0])
 
     def _name(self, column: int, words: list[str]) -> Name:
         lexicon, vector = self._lexicon, phrase_vectors([words])[0]
@@ -126,11 +141,15 @@ class Names:
         if not (new := list(words.difference(self._likeness))):
             return
         cosines = word_vectors(new) @ self._vectors.T
-        self._likeness |= {word: dict.fromkeys(self._akin.get(word, ()), _AKIN) for word in new}
+        self._likeness |= {word: {} for word in new}
+        for word in self._akin.keys() & new:
+            self._likeness[word] = dict.fromkeys(self._akin[word], _AKIN)
         rows, terms = (cosines > _SAME_WORD).nonzero()
         for row, term in zip(rows.tolist(), terms.tolist(), strict=True):
             word, cosine = new[row], cosines.item(row, term)
-            if cosine > _SAME_LABEL or not (word in self._rivals[term] or unit_named(word, "en")):
+            if cosine > _SAME_LABEL or not (
+                word in self._rivals[term] or word in self._lexicon.units
+            ):
                 self._likeness[word][term] = min(1, 0.62 + 0.4 * cosine)
         for word in new:
             likeness = self._likeness[word]
@@ -144,7 +163,13 @@ class Names:
         self, label: str, context: str, kind: str, subject: str, is_head_first: bool
     ) -> Scores:
         words, around = label.split()[:: -1 if is_head_first else 1], context.split()
-        named, said = self._found(words, kind), self._found(around, kind)
+        named = self._found(words, kind)
+        if named:
+            self._meet(set(around))
+        said = self._found(around, kind) if named or not words else {}
+        touched = {column for term in (named if words else said) for column in self._columns[term]}
+        if not (columns := touched.union(self._aliases.get(label, ()))):
+            return []
         if f"={subject}" not in self._implied:
             self._implied[f"={subject}"] = self._terms_like(f"{subject} item page how")
         plain = f"{_KIND_NAMES.get(kind, '')} {subject} item".split()
@@ -155,11 +180,12 @@ class Names:
         for term, likeness in (*said.items(), *named.items()):
             found[term] = max(found.get(term, 0), likeness)
         scores = []
-        for column, name in enumerate(self.names):
+        for column in columns:
+            name = self.names[column]
             fit, score = name.fit(kind), 0.0
             if column in self._aliases.get(label, ()) and fit >= _LEAST_FIT:
                 score = _ALIAS
-            if not (named if words else said).keys().isdisjoint(name.weights):
+            if column in touched:
                 # The most telling word must stand on the page, and the value be of the kind named.
                 key = next((term for term in name.keys if term not in implied), name.keys[0])
                 likeness = max(named.get(key, 0), said.get(key, 0))

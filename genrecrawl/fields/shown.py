@@ -101,16 +101,15 @@ class ShownStatements:
     def _own_blocks(self) -> list[int]:
         """Without menus, controls, comments and reviews."""
         page, headline = self._page, self._headline or 0
-        is_other = page.document.marks.has(Mark.NOTICE | Mark.COMMENTS)
+        is_other = page.document.marks.has(Mark.COMMENTS)
+        is_other[headline : headline + 6] = False  # a count of comments, in the byline
+        is_other |= page.document.marks.has(Mark.NOTICE)
         opinions = {node.mem_id for node in page.tree.css(_OPINIONS)[:_MOST_BLOCKS]}
         for box in page.layout.boxes if opinions else ():
             if box.node.mem_id in opinions and box.start > headline and self._is_opinion(box):
                 is_other[box.start : box.end] = True
         for start, end in page.sections(labels.OPINIONS):
             is_other[start:end] |= start > headline + 2
-        is_other[headline : headline + 4] &= page.document.marks.has(Mark.NOTICE)[
-            headline : headline + 4
-        ]
         linked, blocks = page.layout.linked or [0] * len(self._blocks), self._blocks
         if not page.layout.boxes:
             return list(range(min(len(blocks), _MOST_BLOCKS)))
@@ -197,11 +196,11 @@ class ShownStatements:
         page, label = self._page, self._blocks[block]
         if block + 1 >= len(self._blocks) or not _is_label(label.rstrip(":： ")):
             return
-        boxes = list(page.boxes_around(block, 4))
+        boxes = list(page.boxes_around(block, 5))
         row = next((box for box in boxes if box.end > block + 1), None)
         tags = {box.tag for box in boxes if box.end == block + 1}
         after = [box for box in page.boxes_around(block + 1, 5) if box.start == block + 1]
-        if row and row.tag == "tr" and (below := self._cell_below(row, block)) is not None:
+        if "th" in tags and (below := self._cell_below(boxes, block)) is not None:
             start, end, means, trust = below, below + 1, "table", _TABLE
         else:
             start, end = block + 1, max((box.end for box in after), default=block + 2)
@@ -247,9 +246,11 @@ class ShownStatements:
             )
         yield statement
 
-    def _cell_below(self, row: Box, block: int) -> int | None:
+    def _cell_below(self, boxes: list[Box], block: int) -> int | None:
         """In a table of a header and one row."""
-        table = next((box for box in self._page.boxes_around(block, 5) if box.tag == "table"), row)
+        around = {box.tag: box for box in reversed(boxes)}
+        if (row := around.get("tr")) is None or (table := around.get("table")) is None:
+            return None
         width = row.end - row.start
         is_header = table.start == row.start and self._page.tag(row.end - 1) == "th"
         return block + width if is_header and table.end - table.start == 2 * width else None

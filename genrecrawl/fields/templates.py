@@ -23,7 +23,7 @@ class Templates:
                 key = host_of(page.url), name
                 self._seen[key].update(slots.keys())
                 for slot, text in slots.items():
-                    if _same(_as(cell, text, page), cell.value):
+                    if _may_be(text, cell) and _same(_as(cell, text, page), cell.value):
                         self._agreed[key].setdefault(slot, []).append(cell)
 
     def read(self, page: Page, name: str) -> Cell | None:
@@ -35,6 +35,13 @@ class Templates:
                 if varies and not _has_another_name(page, slots[slot]):
                     return _as(cells[0], slots[slot], page)
         return None
+
+
+def _may_be(text: str, cell: Cell) -> bool:
+    """A quick test that nearly all texts fail."""
+    if isinstance(cell.value, int | float):
+        return str(int(cell.value))[:1] in text or (cell.unit == "minutes" and cell.value >= 60)
+    return len(text) == len(str(cell.value))
 
 
 def _as(model: Cell, text: str, page: Page) -> Cell | None:

@@ -74,7 +74,7 @@ def test_every_way_to_state_a_value(markup, means):
             "two-year",
             None,
         ),
-        ("release date", "fr", "<p>Date de sortie : 3 mai 2024", "2024-05-03", None),
+        ("delivery date", "fr", "<p>Date de livraison : 3 mai 2024", "2024-05-03", None),
         ("deposit", "en", "<p>Deposit: £1,200", 1200, "GBP"),
         ("number of views", "en", "<p>4 replies 1.9K views", 1900, None),
         ("phone number", "en", "<footer>+44 20 7946 0000</footer>", "+44 20 7946 0000", None),
