@@ -7,19 +7,22 @@ Run: python -m benchmarks.columns
 """
 
 import json
-import time
+import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
-from benchmarks.held_out import FOLDS, MODERN, fold_of, labelled_pages
+from benchmarks.common import SCRAPY, ingested, measure, median_and_range
+from benchmarks.held_out import FOLDS, MODERN, fold_of, labels
 from genrecrawl.fields.columns import Cell, ColumnReader
 from genrecrawl.fields.text import words_of
 from genrecrawl.page.record import Page
-from genrecrawl.reading import read_document
+from genrecrawl.store.run import Run
 from genrecrawl.text.urls import normalise, site_of
 from training.lexicon import train
 
 TARGETS = {"found": 0.72, "right": 0.90}
+ROUNDS = 3
 
 
 def gold_cells() -> list[dict]:
@@ -69,17 +72,18 @@ def report(rows: Sequence[dict], cells: Sequence[Cell | None]) -> None:
 
 
 def main() -> None:
-    start = time.process_time()
-    pages = [read_document(document) for document, _ in labelled_pages()]
-    reading, rows = time.process_time() - start, gold_cells()
+    with Run.open(run := ingested("modern")) as stored:
+        pages = [page for url in labels() if (page := stored.page(url, full=True))]
+    rows = gold_cells()
     report(rows, read_held_out(pages, rows))
-    start = time.process_time()
-    reader = ColumnReader(list(dict.fromkeys(row["column"] for row in rows))[:10])
-    reader.learn(pages)
-    for page in pages:
-        reader.read(page)
-    share = (time.process_time() - start) / reading
-    print(f"Ten columns cost {share:.1%} of the CPU that reading the pages did")
+    names = ",".join(["url", *list(dict.fromkeys(row["column"] for row in rows))[:10]])
+    with tempfile.TemporaryDirectory() as folder:
+        export = [*SCRAPY, "export", run, "--all", "-o", Path(folder, "rows.jsonl")]
+        ratios = [
+            measure([*export, "--columns", names]).cpu_seconds / measure(export).cpu_seconds
+            for _ in range(ROUNDS)
+        ]
+    print(f"\nCPU of an export with ten columns, to one without: {median_and_range(ratios, 2)}")
 
 
 if __name__ == "__main__":

@@ -21,7 +21,8 @@ TARGETS = {
     "date": 0.86,
     "ingredients": 0.90,
     "steps": 0.88,
-    "price": 0.75,
+    "price": 0.83,
+    "bad price": 0.04,  # at most
 }
 
 
@@ -44,6 +45,7 @@ def scores(truth, headline, author, published, data=None) -> dict[str, float]:
         "ingredients": ("ingredients", lambda answer: word_f1(data.get("ingredients"), answer)),
         "steps": ("instructions", lambda answer: word_f1(data.get("instructions"), answer)),
         "price": ("price", lambda answers: data.get("price") in map(float, answers)),
+        "bad price": ("price", lambda ok: data.get("price") not in (None, *map(float, ok))),
     }
     return {
         name: float(score(truth[key])) for name, (key, score) in measures.items() if truth.get(key)

@@ -21,7 +21,7 @@ _COLON = re.compile(
 )
 _BETWEEN_FACTS = re.compile(r" ?[|•·｜] ?")
 _SENTENCE_END = re.compile(
-    r"[.!?;。！？](?:(?<=[。！？])|(?<=[^\W\d]{3}.|.[\d°)]\w.|..[\d°)].) (?![a-z\d]))"
+    r"[.!?;。！？](?:(?<=[。！？])|(?<=[^\W\d]{3}.| [a-z]{2}.|.[\d°)]\w.|..[\d°)].) (?![a-z\d]))"
 )
 _CLAUSE_END = re.compile(r"[,;(]| (?:or|and|but|oder|und|ou|et) ")
 _DIGIT = re.compile(r"\d")
@@ -40,7 +40,7 @@ _OUTSIDE_CONTENT = 0.88
 
 class ShownStatements:
     def __init__(self, page: Sources, headline: int | None, kind: str | None) -> None:
-        self._is_recipe = kind == "recipe"
+        self._kind = kind
         self._page, self._headline = page, headline
         self._blocks, self._language = page.blocks, page.language or "en"
         self._room = _MOST_QUANTITIES
@@ -110,6 +110,8 @@ class ShownStatements:
                 is_other[box.start : box.end] = True
         for start, end in page.sections(labels.OPINIONS):
             is_other[start:end] |= start > headline + 2
+        if self._kind in ("collection", "listing"):  # the rest tells of what is listed
+            is_other[headline + _NEAR :] = True
         linked, blocks = page.layout.linked or [0] * len(self._blocks), self._blocks
         if not page.layout.boxes:
             return list(range(min(len(blocks), _MOST_BLOCKS)))
@@ -257,7 +259,7 @@ class ShownStatements:
 
     def _in_line(self, block: int, line: str) -> Iterator[Statement]:
         """Labels follow their numbers in "3 beds 2 baths", and lead in "Rise 5 min Makes 4"."""
-        if self._is_recipe and self._page.tag(block) == "li" and _AMOUNT_FIRST.match(line):
+        if self._kind == "recipe" and self._page.tag(block) == "li" and _AMOUNT_FIRST.match(line):
             return  # an ingredient
         found = self._quantities(line)
         edges = [0, *(edge for quantity in found for edge in (quantity.start, quantity.end)), None]
