@@ -70,13 +70,15 @@ def _quantity(span: Span) -> tuple[list[float], Unit, str]:
     amounts = [span.text[money.end() if money else 0 :]]
     spelt = money[0] if money else ""
     spelt = span.after(r"{money}(?! \d)" if money else "{units}(?!')") or spelt  # "$50 CAD"
+    spelt = "stars" if span.after(r"{out_of} (?:5|10)\b(?: {units})?") else spelt
+    has_half = span.after("{and_a_half}")
     if span.copy().after(f"{{to}} (?:{{money}} )?{_NUMBER}") and (
         span.before("{between}") or not span.copy().after("{and}")
     ):
         span.after("{to} (?:{money} )?")
         amounts.append(span.after(_NUMBER))
         spelt = span.after("{units}") or spelt
-    values = [read_amount(draft, amount) for amount in amounts]
+    values = [read_amount(draft, amount) + 0.5 * bool(has_half) for amount in amounts]
     if amounts[-1].endswith("k") and values[0] * 100 < values[-1]:  # "50-70k"
         values[0] *= 1000
     sign = "~" if values[1:] else take_sign(span)

@@ -28,6 +28,7 @@ _EDGE = "(?:(?<![a-zа-яё])|(?![a-zа-яё]))"  # anywhere but within a word
 _SIGNS = {"less": "<", "at_most": "<=|≤", "more": ">", "at_least": ">=|≥", "exactly": "="}
 _SIGNS |= {"at_least_after": r"\+", "to": "[-–~〜]", "roughly": "~", "glue": ":", "or": "/"}
 _ALIKE = 0.65  # a cosine
+_SIGNS |= {"out_of": "/"}
 _SPELT_NUMBERS = (*range(1, 21), 25, 30, 40, 45, 50, 60, 90, 100, 1000)
 
 

@@ -42,6 +42,10 @@ def take_dates(draft: Draft) -> None:
                 span.leave()
             else:
                 _cut(span, sign, first, last)
+    leads = "{during}|{since}|{after}|{before}"
+    for span in draft.spans(rf"(?:{leads}) [\w\x20]{{0,24}}?(?:{_YEAR}|{{months}})"):
+        if span.field("before", {"published"}):  # "published in early 2024"
+            span.leave()
 
 
 def take_periods(draft: Draft) -> None:

@@ -96,6 +96,8 @@ class Tagged:
                 is_loose = self.tags[start] == "t" and re.search("(s|ff)$", self.text(start, end))
                 if not is_loose and not (start and self.text(start - 1, start).startswith("how")):
                     self.retag(start, end, "W")
+        if self.find(r"_\|[sw]*_") and self.draft.where[1:]:
+            self.draft.not_applied.append('"or" between conditions: all of them must hold')
         limited = {condition.split()[0] for condition in self.draft.where}
         for at, _ in self.find("v"):
             if limited & {*self.fields(at, at + 1)}:  # "quick", said again as "under 30 minutes"
