@@ -74,11 +74,11 @@ def _subject(page_item: Item) -> list[Item]:
 def _properties(
     page: Sources, item: Item, path: str, means: str, trust: float
 ) -> Iterator[Statement]:
-    for name in item.names():
+    for name, _ in zip(item.names(), page.steps, strict=False):
         key = name.lower()
         values = [] if _ELSEWHERE.match(key) or key == "mainentity" else item.values(key)
         texts = []
-        for value in values[:30]:
+        for value, _ in zip(values[:30], page.steps, strict=False):
             if not isinstance(value, Item):
                 texts.append(" ".join(lines(value)))
             elif counted := value.text("interactiontype") or _action(value):

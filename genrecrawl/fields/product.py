@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -24,7 +25,7 @@ _AVAILABILITY = {name.lower(): name for name in _AVAILABILITIES.split()} | {"oos
 _GTINS = ("gtin", "gtin13", "gtin12", "gtin14", "gtin8", "isbn")
 _NOT_ORDINARY = re.compile("list|strikethrough|msrp|member|loyalty|club|subscri", re.IGNORECASE)
 _NO_CODE = re.compile(r"n\W?a\W?|none|null|undefined|not|tb[ad]|sku|[\W0]*|.*[:：{}].?", re.I)
-_MOST_OFFERS = 100
+_MOST_OFFERS = 200
 
 
 class Offer(NamedTuple):
@@ -78,13 +79,20 @@ def read_product(page: Sources, headline: int | None) -> Product:
 
 def offers_of(item: Item) -> Iterator[Offer]:
     """Without list prices, and those that only members get."""
-    for product in [item, *item.items("hasvariant")[:_MOST_OFFERS]]:
-        for offer in product.items("offers", "offer")[:_MOST_OFFERS]:
+    return islice(_offers(item), _MOST_OFFERS)
+
+
+def _offers(item: Item) -> Iterator[Offer]:
+    products = [item, *item.items("hasvariant")]
+    offers = (
+        (product, offer) for product in products for offer in product.items("offers", "offer")
+    )
+    for product, offer in islice(offers, _MOST_OFFERS):
+        if _is_ordinary(offer):
+            yield Offer(declared_price(offer), (offer, product))
             parts = offer.items("offers")[:_MOST_OFFERS] + offer.items("pricespecification")[:20]
-            if _is_ordinary(offer):
-                yield Offer(declared_price(offer), (offer, product))
-                for part in filter(_is_ordinary, parts):
-                    yield Offer(declared_price(part), (part, offer, product))
+            for part in filter(_is_ordinary, parts):
+                yield Offer(declared_price(part), (part, offer, product))
     if item.values("price"):
         yield Offer(declared_price(item), (item,))
 
@@ -125,7 +133,7 @@ def _named_by_url(offers: list[Offer], page: Sources) -> list[Offer]:
             best = max(best, 2 * (source.text("sku") in values))
         return best
 
-    fits = list(map(fit, offers[:_MOST_OFFERS])) if offers[1:] else []
+    fits = list(map(fit, offers)) if offers[1:] else []
     return [offer for offer, found in zip(offers, fits, strict=False) if found == max(fits) > 0]
 
 

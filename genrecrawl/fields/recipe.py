@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from genrecrawl.fields import labels
 from genrecrawl.fields.data import Recipe
@@ -144,11 +145,8 @@ def _sections(
     page: Sources, heading: re.Pattern[str], names: re.Pattern[str]
 ) -> Iterator[list[int]]:
     """The blocks under each such heading, and in each element of such a class."""
-    starts = [
-        block
-        for block, text in enumerate(page.blocks)
-        if heading.match(text) and len(page.lines(block)[0]) <= _LONGEST_HEADING
-    ]
+    named = (block for block, text in enumerate(page.blocks) if heading.match(text))
+    starts = [b for b in islice(named, _MOST_BLOCKS) if len(page.lines(b)[0]) <= _LONGEST_HEADING]
     for start in starts[:_MOST_SECTIONS]:
         has_its_list = _with_quantity(page.lines(start)[1:]) > 1
         yield [start] if has_its_list else _under_heading(page, start)

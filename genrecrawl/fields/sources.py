@@ -27,7 +27,7 @@ _ASIDE = re.compile(
 LONGEST_BYLINE = 160
 _BLOCKS_BEFORE, _BLOCKS_AFTER, _LONGEST_LABELLED = 3, 12, 120
 _LARGEST_CARD, _SHORTEST_TITLE, _LONGEST_HEADING, _MOST_HEADINGS = 15, 6, 60, 500
-_MOST_NODES = 300
+_MOST_NODES, _MOST_STEPS = 300, 1500
 _MOST_WRITTEN = 2_000_000  # characters of markup: one box may be walked for each of its blocks
 _DAY_FIRST_DOMAINS = frozenset({"uk", "au", "nz", "ie", "in", "sg", "eu", "pk", "ng", "my"})
 
@@ -38,6 +38,9 @@ class Sources:
         self.tree, self.layout, self.blocks = document.tree, document.layout, document.blocks
         self.host = (document.url + "///").split("/")[2].partition(":")[0]
         self._room = _MOST_WRITTEN
+        self.steps = iter(
+            range(_MOST_STEPS)
+        )  # through the markup, whose references may go in circles
         self._leaves: dict[int, Sequence[tuple[str, LexborNode | None]]] = {}
         self._cards: dict[int, Box | None] = {}
 
@@ -151,7 +154,7 @@ class Sources:
     def lines(self, block: int) -> list[str]:
         """A block's text, cut at each <br>."""
         for box in self.boxes_around(block, 1):
-            if box.node.css_first("br"):
+            if box.end - box.start <= _MOST_NODES and box.node.css_first("br"):
                 lines = lines_of(box.node)
                 bare = [line.replace(" ", "") for line in lines]
                 whole = self.blocks[block].replace(" ", "")

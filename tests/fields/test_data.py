@@ -264,6 +264,10 @@ HOSTILE = {
     "many scripts": "{}</script><script type=application/ld+json>" * 10_000,
     "long number": '{"@type": "Product", "offers": {"price": 1%s}}' % ("0" * 9000),
     "cycle": json.dumps(CYCLE | {"itemListElement": CYCLE["recipeInstructions"]}),
+    "circular product": json.dumps(
+        {"@type": "Product", "@id": "a", "name": "A new ferry"}
+        | {name: [{"@id": "a"}] * 200 for name in ("hasVariant", "offers", "author", "seller")}
+    ),
     "unclosed strings": '{"a": ' + '\\"/*' * 100_000,
 }
 
