@@ -5,17 +5,23 @@ The adaptive parts are imported late, so that a classic crawl does not wait for 
 
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.judge.contract import Scorer
+from genrecrawl.judge.whole_site import ContentScorer
 from genrecrawl.published.genre.cosine import CosineScorer
 from genrecrawl.published.genre.policies import BreadthFirst, LinkContext, ParentLink, Sibling
 from genrecrawl.published.genre.seed_plan import SeedPlan
 from genrecrawl.steering.policy import Policy, SearchPlan
+from genrecrawl.steering.site.policy import SitePolicy
+from genrecrawl.steering.site.steering import SiteSteering
+from genrecrawl.steering.steering import Steering
 from genrecrawl.want.kind_terms import with_genre_terms
-from genrecrawl.want.spec import METHODS, Spec
+from genrecrawl.want.spec import METHODS, WHOLE_SITE, Spec
 
 POLICIES = ("breadth-first", "sibling", "link-context", "parent-link", "adaptive")
 
 
 def build_scorer(spec: Spec) -> Scorer:
+    if spec.method == WHOLE_SITE:
+        return ContentScorer()
     if spec.method not in METHODS:
         raise unknown_name("method", spec.method, METHODS)
     if spec.examples:
@@ -35,12 +41,16 @@ def build_scorer(spec: Spec) -> Scorer:
 
 
 def default_policy(spec: Spec) -> str:
+    if spec.method == WHOLE_SITE:
+        return WHOLE_SITE
     published = "parent-link" if spec.examples else "sibling"
     return spec.options.policy or (published if spec.method == "classic" else "adaptive")
 
 
 def build_policy(name: str, spec: Spec, scorer: Scorer) -> Policy:
     topic = with_genre_terms(spec.topic)
+    if name == WHOLE_SITE:
+        return SitePolicy(topic)
     if name == "adaptive":
         from genrecrawl.steering.adaptive.policy import AdaptivePolicy
 
@@ -56,6 +66,10 @@ def build_policy(name: str, spec: Spec, scorer: Scorer) -> Policy:
     if name not in policies:
         raise unknown_name("policy", name, POLICIES)
     return policies[name]
+
+
+def steering_class(policy: Policy) -> type[Steering]:
+    return SiteSteering if isinstance(policy, SitePolicy) else Steering
 
 
 def build_search_plan(spec: Spec, policy: Policy, *, seeded: bool = False) -> SearchPlan | None:

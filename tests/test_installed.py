@@ -21,6 +21,7 @@ STEPS = [
     "topic new recipe --about bread,dough,yeast,loaf,sourdough -o bread.toml",
     "crawl genre -a topic=bread.toml -a run=run -a seeds=www.demo.example -a search=none -O a.csv",
     f"crawl examples -a examples={LOAF} -a run=like -a seeds=www.demo.example -a search=none",
+    "crawl site -a seeds=oven.demo.example -a run=site",
     "crawl monitor -a run=run",
     f"explain run {LOAF}",
     "label run labels.csv --suggest 2",

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from genrecrawl.api import ExamplesSpider, GenreSpider, MonitorSpider
+from genrecrawl.api import ExamplesSpider, GenreSpider, MonitorSpider, SiteSpider
 from genrecrawl.commands._crawl_help import ARGUMENTS, SETTINGS
 from tests.support.processes import ROOT
 from tools import reference
@@ -36,7 +36,7 @@ def test_the_reference_is_that_of_the_code():
 
 
 def test_every_argument_and_setting_has_its_help():
-    for spider in GenreSpider, ExamplesSpider, MonitorSpider:
+    for spider in GenreSpider, ExamplesSpider, SiteSpider, MonitorSpider:
         described = {
             name
             for heading, meanings in ARGUMENTS.items()
@@ -44,6 +44,6 @@ def test_every_argument_and_setting_has_its_help():
             for names in meanings
             for name in names.split(", ")
         }
-        assert described == set(spider.crawl_class.argument_names), "See commands/_crawl_help.py"
+        assert described == set(spider().argument_names()), "See commands/_crawl_help.py"
     source = "".join(path.read_text() for path in (ROOT / "genrecrawl").rglob("*.py"))
     assert set(re.findall(r"GENRECRAWL_[A-Z_]+", source)) == set(SETTINGS)

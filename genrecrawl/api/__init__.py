@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from genrecrawl.crawl.spiders.examples import ExamplesSpider as ExamplesSpider
     from genrecrawl.crawl.spiders.genre import GenreSpider as GenreSpider
     from genrecrawl.crawl.spiders.monitor import MonitorSpider as MonitorSpider
+    from genrecrawl.crawl.spiders.site import SiteSpider as SiteSpider
     from genrecrawl.errors import UserError as UserError
 
 _MODULES = {
@@ -26,6 +27,7 @@ _MODULES = {
     "UserError": "errors",
     "GenreSpider": "crawl.spiders.genre",
     "ExamplesSpider": "crawl.spiders.examples",
+    "SiteSpider": "crawl.spiders.site",
     "MonitorSpider": "crawl.spiders.monitor",
 }
 __all__ = list(_MODULES)

@@ -24,8 +24,9 @@ def crawl(*, settings: Mapping[str, Any] | None = None, **arguments: Any) -> Res
     """Crawl, and give the rows that `export` would write, best first.
 
     The keywords are the spider's arguments, such as `want`, `examples`, `seeds`, `max_pages` and
-    `run`. `settings` are Scrapy's. Progress goes to stderr, and a mistake raises `UserError`.
-    After an interrupt, the same call with the same `run` goes on where it stopped.
+    `run`; `seeds` with nothing to look for crawl their whole site. `settings` are Scrapy's.
+    Progress goes to stderr, and a mistake raises `UserError`. After an interrupt, the same call
+    with the same `run` goes on where it stopped.
     """
     is_watched = sys.stderr.isatty() or "ipykernel" in sys.modules
     defaults = {"GENRECRAWL_PROGRESS_SECONDS": 0.5} if is_watched else {}

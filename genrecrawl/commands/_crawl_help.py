@@ -51,6 +51,14 @@ ARGUMENTS = {
         "workers": "processes that parse the pages, up to 16 (default: the crawl's own alone)",
         "crawl": "the name of a crawl shared through Redis (default: the topic's)",
     },
+    "A whole site: site": {
+        "seeds": "the site's URL, or several; the crawl stays on their hosts and in their folders",
+        "allow": "domains or paths to stay within, in place of the seeds' folders",
+        "max_pages": "page requests over the run's whole life (default: 50000)",
+        "sitemaps": "no reads no sitemap, feed or llms.txt (default: yes, but not with max_depth)",
+        "search": "only none",
+        "run, deny, render, max_depth, max_time, workers, where, columns": "as for genre",
+    },
     "Keeping a run fresh: monitor": {
         "run": "a crawled or ingested run",
         "max_pages": "requests in this call, apart from the crawl's budget (default: 5000)",

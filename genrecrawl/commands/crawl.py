@@ -18,6 +18,7 @@ Examples:
   {0} crawl genre -a want="Recipes for bread." -a seeds=www.demo.example
   {0} crawl genre -a kind=recipe -a content="bread,yeast" -a max_pages=300
   {0} crawl examples -a examples=one.html,two.pdf -a run=runs/like-these
+  {0} crawl site -a seeds=https://example.org/docs/
   {0} crawl monitor -a run=runs/like-these
 
 Give an argument as -a NAME=VALUE, with commas in a list, and a setting as -s NAME=VALUE."""
@@ -39,7 +40,7 @@ class Command(crawl.Command):
     default_settings: ClassVar[dict[str, Any]] = QUIET_SETTINGS
 
     def short_desc(self) -> str:
-        return "Run a spider: genre, examples, monitor or your own"
+        return "Run a spider: genre, examples, site, monitor or your own"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)

@@ -66,8 +66,9 @@ def _spider_name(arguments: dict[str, Any], settings: Settings) -> str:
         )
         if Run.exists(folder):
             with Run.open(folder) as run:
-                return "examples" if run.get("spider") == "examples" else "genre"
-    return "genre"
+                return str(run.get("spider") or "genre")
+    asked = (arguments.get(name) for name in ("want", "topic", "kind", "genre", "content"))
+    return "site" if arguments.get("seeds") and not any(asked) else "genre"
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from scrapy.utils.misc import load_object
 BUILT_IN = {
     "genre": "genrecrawl.crawl.spiders.genre.GenreSpider",
     "examples": "genrecrawl.crawl.spiders.examples.ExamplesSpider",
+    "site": "genrecrawl.crawl.spiders.site.SiteSpider",
     "monitor": "genrecrawl.crawl.spiders.monitor.MonitorSpider",
 }
 

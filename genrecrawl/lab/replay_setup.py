@@ -4,11 +4,18 @@ from collections.abc import Iterator, Sequence
 
 from genrecrawl.errors import UserError
 from genrecrawl.lab.replay import Arrival, Searches, replay
-from genrecrawl.methods import build_policy, build_scorer, build_search_plan, default_policy
+from genrecrawl.methods import (
+    build_policy,
+    build_scorer,
+    build_search_plan,
+    default_policy,
+    steering_class,
+)
 from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.steering.bounds import Bounds
 from genrecrawl.steering.policy import usable_hits
 from genrecrawl.steering.scope import Scope
+from genrecrawl.steering.site.steering import SiteSteering
 from genrecrawl.steering.steering import Steering
 from genrecrawl.store.listings import Listings
 from genrecrawl.store.run import Run
@@ -29,15 +36,16 @@ def replay_run(run: Run, spec: Spec, policy: str, seeds: Sequence[str] | None) -
     scorer = build_scorer(spec)
     frontier = SqliteFrontier.in_memory()
     finder = bounds.sitemap_finder(frontier, spec.topic, policy, SiteFiles(run).get)
-    steering = Steering(
-        frontier,
-        scorer,
-        build_policy(policy, spec, scorer),
+    links = build_policy(policy, spec, scorer)
+    steering = steering_class(links)(
+        *(frontier, scorer, links),
         scope=scope,
         max_depth=bounds.max_depth,
         routes=bounds.render != "never",
         sitemaps=finder if stored else None,  # no crawl made an archive
     )
+    if isinstance(steering, SiteSteering):
+        steering.named_by = bounds.site_listings(SiteFiles(run).get)
     searches = None
     if seeds is None:
         seeds = run.urls(source=Source.SEED)

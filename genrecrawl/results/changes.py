@@ -51,7 +51,7 @@ def _values(visit: Visit, table: Table) -> dict[str, Any]:
 
 def page_judge(run: Run, other: Spec | None, threshold: float) -> Callable[[Page], Verdict]:
     """Judges a version that the run no longer holds, as the run would."""
-    if other or not run.spec or run.spec.method != "classic":
+    if other or not run.spec or run.spec.method == "adaptive":
         return frozen_model(run, other.topic if other else None).judge
     scorer = build_scorer(run.spec)
 

@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from genrecrawl.want.spec import WHOLE_SITE
+
 Facts = Mapping[str, Any]
 
 WIDTH = 100
@@ -24,8 +26,10 @@ _STARTS = {"seed": "seed", "archive": "read from an archive", "sitemap": "listed
 def describe(facts: Facts) -> str:
     lines = [f"{url} redirects to" for url in facts["redirects"]]
     lines += [facts["url"], *filter(None, [facts.get("title")]), "", verdict(facts), ""]
-    if "score" in facts:
+    if "score" in facts and facts["method"] != WHOLE_SITE:
         lines += _scores(facts)
+    elif "score" in facts:
+        lines += _listing("Copies", facts["duplicates"][:MAX_URLS])
     if "fetched_at" in facts and facts["outcome"] != "refused":
         lines += _field("Fetched", facts["fetched_at"])
     lines += _listing("Reached by", list(map(_step_line, facts["path"])))
@@ -45,6 +49,10 @@ def verdict(facts: Facts) -> str:
         return "Not judged and never exported: the page asks not to be indexed."
     if "score" not in facts:
         return "Not scored: the run is an archive without a topic. The simulate command scores it."
+    if facts["method"] == WHOLE_SITE and facts["label"] is None and not facts["duplicate_of"]:
+        if facts["rank"] or not facts["score"]:
+            return f"{'Kept' if facts['rank'] else 'Left out'}. {' '.join(facts['reasons'])}"
+        return "Left out by the run's conditions, or with its host."
     if facts["rank"]:
         place = f'Result {facts["rank"]:,} of {facts["results"]:,}, in the band "{facts["band"]}"'
         return f"{place}: {_reason(facts)}."

@@ -9,6 +9,7 @@ from genrecrawl.page.visit import Source
 from genrecrawl.results.request import Request
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import without_secrets
+from genrecrawl.want.spec import WHOLE_SITE
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import topic_to_toml
 
@@ -46,7 +47,7 @@ def export_flags(output: str, request: Request) -> list[str]:
 def method(run: Run, topic: Topic | None, export: Sequence[str]) -> list[tuple[str, str]]:
     """Sentences, each with its code. `topic` is the export's own, and `export` its options."""
     steps = []
-    if run.spec:
+    if run.spec and run.spec.method != WHOLE_SITE:
         seeds = [
             visit.url
             for visit in run.visits()
@@ -69,6 +70,15 @@ def method(run: Run, topic: Topic | None, export: Sequence[str]) -> list[tuple[s
 def _crawl(run: Run) -> list[str]:
     assert run.spec
     given: Mapping[str, str] = run.get("arguments", {})
+    if run.spec.method == WHOLE_SITE:
+        arguments: Mapping[str, object] = {
+            "seeds": ",".join(run.spec.topic.seeds[:MOST_SEEDS]),
+            "run": "run",
+            "where": "; ".join(run.spec.topic.where) or None,
+            "columns": ",".join(run.spec.topic.columns) or None,
+            **{name: given.get(name) for name in _PUBLIC_ARGUMENTS},
+        }
+        return _command("site", arguments)
     service, has_address, _ = given.get("search", "none").partition(":")
     arguments = {
         "topic": "topic.toml",
@@ -79,8 +89,12 @@ def _crawl(run: Run) -> list[str]:
         "search": f"{service}:YOUR_URL" if has_address else service,
         **{name: given.get(name) for name in _PUBLIC_ARGUMENTS},
     }
+    return _command("genre", arguments)
+
+
+def _command(spider: str, arguments: Mapping[str, object]) -> list[str]:
     pairs = (f"{name}={value}" for name, value in arguments.items() if value is not None)
-    return ["crawl", "genre", *(word for pair in pairs for word in ("-a", pair))]
+    return ["crawl", spider, *(word for pair in pairs for word in ("-a", pair))]
 
 
 def _caveats(run: Run, topic: Topic | None) -> str:

@@ -7,7 +7,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.methods import build_scorer
 from genrecrawl.store.retopic import forget_topic, label_rows, replace_label_rows
 from genrecrawl.store.run import Run
-from genrecrawl.want.spec import Spec
+from genrecrawl.want.spec import WHOLE_SITE, Spec
 from genrecrawl.want.topic import Topic
 
 
@@ -21,7 +21,11 @@ def set_topic(run: Run, topic: Topic, *, keep_labels: bool = False) -> Labels:
     old = run.spec or Spec(topic)
     topic = replace(topic, seeds=topic.seeds or old.topic.seeds)
     spec = Spec(topic, old.method) if old.examples else replace(old, topic=topic)
-    if _question(topic) == _question(old.topic):
+    if old.method == WHOLE_SITE:
+        spec = Spec(topic)
+    if _question(topic) == _question(old.topic) and not (
+        old.method == WHOLE_SITE and topic.exclude
+    ):
         spec = replace(old, topic=topic)
     return _set_spec(run, spec, keep_labels)
 
@@ -38,7 +42,7 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
         raise UserError(f"{run.path} is a part of a shared crawl. Merge the parts, and name that.")
     old, scorer = run.spec, build_scorer(spec)
     # The default method works its scores out when they are first needed.
-    pages = run.pages() if spec.method == "classic" else ()
+    pages = run.pages() if spec.method != "adaptive" else ()
     scores = {page.url: scorer.score(page) for page in pages}
     with run.transaction():
         rows = label_rows(run)
@@ -55,8 +59,8 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
             run.put("earlier_topics", earlier)
             forget_topic(run, scores)
             run.set_spec(spec)
-        if run.get("spider") == "examples" and not spec.examples:
-            run.put("spider", "genre")
+        if run.get("spider") and not spec.examples:
+            run.put("spider", "site" if spec.method == WHOLE_SITE else "genre")
     return Labels(len(run.labels()), len(aside))
 
 

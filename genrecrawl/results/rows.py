@@ -119,7 +119,7 @@ def scored_terms(spec: Spec) -> dict[str, Sequence[str]]:
 
     The adaptive method takes a singular and its plural for one term, spelt as the first of them.
     """
-    if spec.method == "classic":
+    if spec.method != "adaptive":
         return {"genre": spec.topic.genre, "content": spec.topic.content}
     terms = Terms(spec.topic)
     return {"genre": terms.spellings[terms.genre], "content": terms.spellings[terms.content]}
@@ -127,7 +127,8 @@ def scored_terms(spec: Spec) -> dict[str, Sequence[str]]:
 
 def _redirects_by_page(run: Run) -> dict[str, list[str]]:
     aliases = defaultdict(list)
-    for url in run.urls(outcome=Outcome.REDIRECT):
+    # A spelling that was known to lead to a page was not requested.
+    for url in *run.urls(outcome=Outcome.REDIRECT), *run.urls(outcome=Outcome.REFUSED):
         if target := run.resolve(url):
             aliases[target].append(url)
     return aliases

@@ -1,6 +1,7 @@
 """Where a crawl may go, and how far: read alike by a crawl, its monitor and its replay."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from genrecrawl.page.robots import Robots
 from genrecrawl.page.site_rights import ROBOTS_PATH
@@ -8,6 +9,7 @@ from genrecrawl.steering.frontier import Frontier
 from genrecrawl.steering.scope import Purged, Scope
 from genrecrawl.steering.sitemaps import SitemapFinder
 from genrecrawl.want.arguments import Arguments
+from genrecrawl.want.spec import WHOLE_SITE
 from genrecrawl.want.topic import Topic
 
 DEFAULT_MAX_PAGES = 5000
@@ -26,13 +28,19 @@ class Bounds:
         Scope(self.allow, self.deny)  # refuses a bad rule
 
     def scope(
-        self, topic: Topic | None, named_hosts: Iterable[str], purged: Purged | None = None
+        self,
+        topic: Topic | None,
+        named_hosts: Iterable[str],
+        purged: Purged | None = None,
+        roots: Iterable[str] = (),
     ) -> Scope:
         """Without `allow`, a topic's hosts confine the crawl. A seed elsewhere may lead to them."""
         allow, deny = self.allow, [*self.deny, *(topic.denied_hosts if topic else ())]
         if topic and topic.allowed_hosts and not allow:
             allow = [*topic.allowed_hosts, *(host.removesuffix(":*") for host in named_hosts)]
-        return Scope(allow, deny, purged)
+        scope = Scope(allow, deny, purged)
+        scope.add_roots(() if allow else roots)
+        return scope
 
     def sitemap_finder(
         self,
@@ -41,9 +49,18 @@ class Bounds:
         policy: str,
         site_file: Callable[[str], bytes | None],
     ) -> SitemapFinder:
-        def named_by(origin: str) -> list[str]:
-            return Robots(site_file(origin + ROBOTS_PATH) or b"", "").sitemaps
-
-        # The published policies follow links alone.
+        # The published policies follow links alone, and a whole site's crawl finds its own.
         mode = "no" if self.sitemaps == "auto" and policy != "adaptive" else self.sitemaps
-        return SitemapFinder(frontier, topic, mode, named_by, self.max_pages)
+        mode = "no" if policy == WHOLE_SITE else mode
+        return SitemapFinder(frontier, topic, mode, partial(_named_by, site_file), self.max_pages)
+
+    def site_listings(
+        self, site_file: Callable[[str], bytes | None]
+    ) -> Callable[[str], list[str]] | None:
+        """For `SiteSteering`. A sitemap would put every page within any `max_depth`."""
+        mode = "no" if self.sitemaps == "auto" and self.max_depth is not None else self.sitemaps
+        return None if mode == "no" else partial(_named_by, site_file)
+
+
+def _named_by(site_file: Callable[[str], bytes | None], origin: str) -> list[str]:
+    return Robots(site_file(origin + ROBOTS_PATH) or b"", "").sitemaps

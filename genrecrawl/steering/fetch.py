@@ -15,12 +15,11 @@ class Fetch:
     sent: bool = False  # only then does it cost a request of the budget
     cookie_set: bool = False
     retry_at: float | None = None
-    stored: bool = False
 
 
 @dataclass(eq=False, repr=False)
 class FetchResult:
-    """The one item that each request gives."""
+    """What came of one request."""
 
     fetch: Fetch
     visit: Visit

@@ -27,3 +27,9 @@ def outlook(relevant_by_request: Sequence[bool], queued: int) -> str:
     if recent / window <= DRY_SHARE * (found - recent) / (requests - window):
         return f"More budget would find little more: {lately}."
     return f"More budget would probably find more: {lately}."
+
+
+def site_outlook(queued: int) -> str:
+    if not queued:
+        return "The site is complete: no link is left to follow."
+    return f"The site is incomplete: {queued:,} of its URLs are still to be fetched."

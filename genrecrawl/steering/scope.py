@@ -19,7 +19,8 @@ _RULE = re.compile(r"(?:(?:https?:)?//)?[*.]*([^/?#]*)([^#]*)", re.IGNORECASE)
 class Scope:
     """A rule covers a domain and its subdomains, on every port and path unless it names one.
 
-    `deny` wins over `allow`; an empty `allow` allows all.
+    `deny` wins over `allow`; an empty `allow` allows all. Roots confine the crawl of a whole
+    site further: each is a folder on just one host, with or without `www.`.
     """
 
     def __init__(
@@ -28,14 +29,37 @@ class Scope:
         self._purged = purged
         self._allow, self._deny = _by_host(allow), _by_host(deny)
         self.dropped_hosts: frozenset[str] = frozenset()  # may change during a crawl
+        self.roots: list[str] = []
+        self._folders: dict[str, tuple[str, ...]] = {}  # of the roots, by host
         self._prefixes = lru_cache(maxsize=20_000)(self._find_prefixes)
 
     @property
     def has_allow_list(self) -> bool:
         return bool(self._allow)
 
+    def add_roots(self, roots: Iterable[str]) -> None:
+        for root in roots:
+            if not self.folders_over(root):
+                self.roots.append(root)
+                host = _bare_host(root)
+                self._folders[host] = (*self._folders.get(host, ()), root[len(origin_of(root)) :])
+
+    def folders_over(self, url: str) -> list[str]:
+        """The paths of the roots that hold this URL."""
+        path = url[len(origin_of(url)) :].partition("?")[0] + "/"
+        return list(filter(path.startswith, self._folders.get(_bare_host(url), ())))
+
+    def is_on_roots_hosts(self, url: str) -> bool:
+        return _bare_host(url) in self._folders
+
     def admits(self, url: str, *, any_path: bool = False) -> bool:
         """With `any_path`, allowing one folder allows its host's scripts and sitemaps."""
+        if self.roots and not (self.is_on_roots_hosts if any_path else self.folders_over)(url):
+            return False
+        return self.allows(url, any_path=any_path)
+
+    def allows(self, url: str, *, any_path: bool = False) -> bool:
+        """By the user's rules alone, whatever the roots."""
         if self._purged and self._purged.covers(url):
             return False
         if self.dropped_hosts and host_of(url) in self.dropped_hosts:
@@ -108,6 +132,10 @@ class Purged:
             return [(hosts[key], size, both) for key, size, both in self.rules if key in hosts]
 
         return find
+
+
+def _bare_host(url: str) -> str:
+    return host_of(url).removeprefix("www.")
 
 
 def _digest(text: str) -> str:

@@ -7,6 +7,7 @@ from typing import Any, Self
 from genrecrawl.want.topic import Topic
 
 METHODS = ("adaptive", "classic")
+WHOLE_SITE = "site"  # the method of `crawl site`, which has no topic to judge by
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,11 @@ from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.rows import evidence_finder
 from genrecrawl.results.stored_features import page_kinds
-from genrecrawl.steering.outlook import outlook
+from genrecrawl.steering.outlook import outlook, site_outlook
 from genrecrawl.store.page_index import PageIndex
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of
+from genrecrawl.want.spec import WHOLE_SITE
 
 SEARCHED_CHARACTERS = 20_000  # of a page's main text
 
@@ -150,6 +151,8 @@ def budget_outlook(run: Run, collection: Collection) -> str:
         return ""
     if failure := run.get("search_failure"):
         return f"Search failed: {for_the_form(failure)} Going on once it works may find more."
+    if run.spec.method == WHOLE_SITE:
+        return site_outlook(run.queued())
     results = {entry.url for entry in collection.results}
     return outlook([url in results for url in run.requested_urls()], run.queued())
 

@@ -27,7 +27,7 @@ class Access:
         self.result_origins: set[str] = set()  # their tdmrep.json is to be read
         self.name_hosts(map(_with_any_port, bounds.allow))
         self.seeds = self.admit(seeds)
-        self.scope = bounds.scope(topic, self._named_hosts, run.purged())
+        self.scope = bounds.scope(topic, self._named_hosts, run.purged(), run.get("roots", ()))
 
     def admit(self, urls: Iterable[str]) -> list[str]:
         """Every URL that the user gives enters here, and goes on without its secrets."""

@@ -13,7 +13,13 @@ from genrecrawl.crawl.loop.scout import Goal, Scout
 from genrecrawl.crawl.loop.setup import Setup
 from genrecrawl.crawl.loop.spec import with_request
 from genrecrawl.judge.contract import Score
-from genrecrawl.methods import build_policy, build_scorer, build_search_plan, default_policy
+from genrecrawl.methods import (
+    build_policy,
+    build_scorer,
+    build_search_plan,
+    default_policy,
+    steering_class,
+)
 from genrecrawl.page.record import Page
 from genrecrawl.page.robots import Robots
 from genrecrawl.page.visit import Outcome
@@ -123,7 +129,7 @@ class FocusedCrawl(Job):
         run.set_spec(spec)
         scorer, policy_name = build_scorer(spec), default_policy(spec)
         policy, site_file = build_policy(policy_name, spec, scorer), SiteFiles(run).get
-        self._steering = Steering(
+        self._steering = steering_class(policy)(
             *(parts.frontier, scorer, policy),
             scope=parts.access.scope,
             max_depth=parts.bounds.max_depth,

@@ -143,6 +143,11 @@ def _given_topic(arguments: Arguments, own: Topic | None) -> Topic:
     topic = requested_topic(
         own, **{name: arguments.text(name) for name in names if name in arguments}
     )
+    if topic is None and "seeds" in arguments:
+        raise UserError(
+            'Say what to look for: -a want="Recipes for bread", or -a topic=FILE.toml. '
+            "For every page of a site, use `crawl site` in place of `crawl genre`."
+        )
     if topic is None:
         raise UserError(
             'Say what to look for: -a want="Recipes for bread", or -a topic=FILE.toml. '

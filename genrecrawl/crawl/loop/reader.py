@@ -1,6 +1,7 @@
 """Reads each response, as a page or as a sitemap: here, in a thread, or in worker processes."""
 
 import asyncio
+import re
 from concurrent.futures import BrokenExecutor
 
 from genrecrawl.crawl.loop.batching import ResponseBatcher
@@ -15,6 +16,7 @@ from genrecrawl.steering.frontier import Candidate
 from genrecrawl.terminal import warn
 
 MAX_WORKERS = 16  # the crawl's own process cannot keep even this many busy
+_MARKUP = re.compile(rb"[\s\0\xef\xbb\xbf\xff\xfe]{0,4096}<")
 
 
 class Reader:
@@ -65,8 +67,10 @@ def _is_listing(lease: Candidate, response: Response) -> bool:
     if response.status != 200:
         return False
     if lease.source is Source.SITEMAP:  # it may be plain text, or have led to a page
-        return is_sitemap(response.body) or b"html" not in response.body[:100].lower()
-    return lease.source is Source.SEED and is_sitemap(response.body)
+        return is_sitemap(response.body) or not _MARKUP.match(response.body)
+    return lease.source is Source.SEED and (
+        is_sitemap(response.body) or response.url.endswith("/llms.txt")
+    )
 
 
 def _read_listing(fetch: Fetch, response: Response) -> FetchResult:

@@ -28,7 +28,7 @@ def chosen_spec(topic: Topic, arguments: Arguments, settings: CrawlSettings) -> 
 
 def resumed_spec(run: Run, spec: Spec, arguments: Arguments) -> Spec:
     """The run's own method, with a new threshold if one is given."""
-    if arguments.choice("method", METHODS, spec.method) != spec.method:
+    if "method" in arguments and arguments.choice("method", METHODS, "") != spec.method:
         raise mismatch(run, f"method={spec.method}")
     if policy := _policy(arguments):
         spec = replace(spec, options=replace(spec.options, policy=policy))

@@ -2,18 +2,23 @@
 
 import shlex
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from genrecrawl.crawl.failures import BAD_CERTIFICATE
 from genrecrawl.crawl.loop.job import Parts
 from genrecrawl.crawl.loop.searching import Searcher
 from genrecrawl.crawl.loop.stop_rules import StopRules
+from genrecrawl.dataset.filters import left_out_lines
 from genrecrawl.errors import UserError
 from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.results.collection import Collection
-from genrecrawl.steering.outlook import outlook
+from genrecrawl.steering.outlook import outlook, site_outlook
 from genrecrawl.steering.search.services.base import Refusal
+from genrecrawl.steering.site.steering import NO_LISTING, OUTSIDE
 from genrecrawl.terminal import counted, program
+from genrecrawl.text.urls import host_of
+from genrecrawl.want.spec import WHOLE_SITE
 
 _CURES = {
     "private address": "Name such a host as a seed, or in -s GENRECRAWL_PRIVATE_HOSTS=.",
@@ -57,8 +62,9 @@ def conclusion(
     if searcher:
         spent += f" and {_searches(searcher)}"
     how = "was refused" if isinstance(failure, Refusal) else "failed"
+    is_site = bool(run.spec and run.spec.method == WHOLE_SITE)
     troubles = {
-        "No page": (causes := _causes(parts)) and f"{causes}.",
+        "No page": (causes := _causes(parts, 12 if is_site else 5)) and f"{causes}.",
         "Seeds": (seeds := _failed_seeds(parts)) and f"no page at {seeds}.",
         "Waiting": (waiting := _waiting(parts)) and f"{waiting}. Their pages stay queued.",
         "Trust": untrusted(parts),
@@ -69,13 +75,15 @@ def conclusion(
     }
     lines = [("Stopped", f"{stopped}."), ("Fetched", f"{spent}.")]
     lines += [(label, text) for label, text in troubles.items() if text]
-    lines += _findings(parts, searcher, found) if found else ()
+    if found:
+        lines += _site_findings(parts, found) if is_site else _findings(parts, searcher, found)
     lines.append(("Run", str(run.path)))
     folder = shlex.quote(str(run.path))
     if run.get("worker"):
         lines.append(("Next", f"{program()} merge {folder} OTHER_WORKERS_RUNS -o DIR"))
     else:
-        lines.append(("Next", f"{program()} export {folder} -o results.csv"))
+        output = "pages/" if is_site else "results.csv"
+        lines.append(("Next", f"{program()} export {folder} -o {output}"))
         lines.append(("", f"{program()} report {folder} -o report.html"))
     if frontier.queued() or failure or reason != "finished":
         more = "" if frontier.remaining() else f" -a max_pages={2 * frontier.spent()}"
@@ -108,6 +116,22 @@ def _findings(
         urls = {result.url for result in found.results}
         harvest = [url in urls for url in parts.run.requested_urls()]
         yield "Outlook", outlook(harvest, parts.frontier.queued())
+
+
+def _site_findings(parts: Parts, found: Collection) -> Iterator[tuple[str, str]]:
+    run, entries = parts.run, found.entries.values()
+    others = {
+        "merged as copies": sum(e.verdict.relevant and not e.is_result for e in entries),
+        "marked noindex": run.page_count() - len(entries),
+    }
+    yield "Kept", f"{counted(len(found.results), 'page')}."
+    yield from (("", line) for line in left_out_lines(found.left_out + Counter(others)))
+    if parts.access.render == "never" and "without text" in found.left_out:
+        yield "", "If scripts write their text, crawl into a new run with -a render=auto."
+    if OUTSIDE in dict(run.common_causes(100)):
+        roots, host = _some(parts.access.scope.roots, 3), host_of(parts.access.scope.roots[0])
+        yield "Folders", f"{roots}. For more, crawl into a new run with -a allow={host}"
+    yield "Outlook", site_outlook(parts.frontier.queued())
 
 
 def _why_nothing(parts: Parts, searcher: Searcher | None) -> UserError:
@@ -157,8 +181,9 @@ def _searches(searcher: Searcher) -> str:
     return counted(searcher.calls, "search", "searches")
 
 
-def _causes(parts: Parts) -> str:
-    return ", ".join(f"{cause} ({visits:,})" for cause, visits in parts.run.common_causes(5))
+def _causes(parts: Parts, most: int = 5) -> str:
+    causes = parts.run.common_causes(most)
+    return ", ".join(f"{cause} ({visits:,})" for cause, visits in causes if cause != NO_LISTING)
 
 
 def _failed_seeds(parts: Parts) -> str:

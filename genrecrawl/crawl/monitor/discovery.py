@@ -16,9 +16,11 @@ from genrecrawl.results.judgement import judgement
 from genrecrawl.steering import sitemaps
 from genrecrawl.steering.fetch import FetchResult
 from genrecrawl.steering.frontier import Candidate
+from genrecrawl.steering.site.spellings import Spellings
 from genrecrawl.steering.steering import Steering
 from genrecrawl.store.sqlite_frontier import SqliteFrontier, is_in_frontier
 from genrecrawl.text.urls import origin_of
+from genrecrawl.want.spec import WHOLE_SITE
 
 SOURCES_SHARE = 0.3  # of the discovery's budget; the rest is for the new pages themselves
 MAX_PENDING = 5000  # new URLs that wait for the next call
@@ -34,6 +36,7 @@ class Discovery:
         self._sources_left = max(1, int(SOURCES_SHARE * self._budget))
         self._reads_sitemaps = parts.bounds.sitemaps != "no"
         self._results_by_origin: Counter[str] = Counter()
+        self._is_whole_site = bool(parts.run.spec and parts.run.spec.method == WHOLE_SITE)
         self._listings: set[str] = set()
         self._pending = SqliteFrontier.in_memory()
         self.unstored: set[str] = set()  # queued URLs that are no revisit of a stored page
@@ -59,7 +62,7 @@ class Discovery:
     def on_answer(self, url: str, result: FetchResult) -> None:
         """For an unstored URL, before its answer is stored."""
         lease = result.fetch.lease
-        if result.page and url in self._listings:
+        if result.page and (url in self._listings or self._is_whole_site):
             self._read_listing(url, result.page, lease.depth, result.page.links)
         if result.visit.outcome is not Outcome.SITEMAP or self._run.spec is None:
             return
@@ -86,7 +89,7 @@ class Discovery:
     def queue_more(self) -> bool:
         """Queue the most promising new URLs that the budget allows."""
         chosen = self._best(min(self._budget, self._parts.frontier.remaining()))
-        self._queue(chosen)
+        self._queue(list(filter(self._is_no_twin, chosen)) if self._is_whole_site else chosen)
         return bool(chosen)
 
     def save(self) -> None:
@@ -99,6 +102,13 @@ class Discovery:
     def _best(self, count: int) -> list[Candidate]:
         ranked = self._pending.best(count + len(self.unstored))
         return [link for link in ranked if link.url not in self.unstored][:count]
+
+    def _is_no_twin(self, link: Candidate) -> bool:
+        """An llms.txt lists pages again, as Markdown."""
+        self.unstored.add(link.url)
+        is_twin = self._spellings.known_as(link.url)
+        self._spellings.add(link.url)
+        return not is_twin
 
     def _feeds(self, results: set[str]) -> Iterable[Candidate]:
         """Feeds and sitemaps, those of the site with the most results first."""
@@ -128,7 +138,7 @@ class Discovery:
         best = (url for url, _ in led_to.most_common())
         turns = chain.from_iterable(zip_longest(best, dict.fromkeys([*starts, *fronts])))
         for url in dict.fromkeys(filter(None, turns)):
-            if url not in results and self._run.resolve(url) == url:
+            if (self._is_whole_site or url not in results) and self._run.resolve(url) == url:
                 yield Candidate(url, sitemaps.PRIORITY)
 
     def _read_listing(self, url: str, page: Page, depth: int, links: Iterable[Link]) -> None:
@@ -163,6 +173,10 @@ class Discovery:
         self._budget -= len(candidates)
         self.unstored.update(c.url for c in candidates if self._run.resolve(c.url) != c.url)
         self._parts.frontier.add(candidates)
+
+    @cached_property
+    def _spellings(self) -> Spellings:
+        return Spellings(self._run.page_urls())
 
     @cached_property
     def _steering(self) -> Steering:

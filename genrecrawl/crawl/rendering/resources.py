@@ -61,7 +61,7 @@ class Resources:
         for _ in range(MAX_REDIRECTS):
             if address is None:
                 break
-            if not self._access.scope.admits(address, any_path=True):
+            if not self._access.scope.allows(address, any_path=True):
                 self._access.barred_script_hosts.add(host_of(address))
                 break
             meta = {**self._access.meta(address), "download_maxsize": MAX_RESOURCE_BYTES}

@@ -68,7 +68,7 @@ class LinkFilter:
         """Why the link is not worth a request, if it is not."""
         url = link.url
         host = host_of(url)
-        if "?" in url and (cause := self._query_cause(url)):
+        if "?" in url and (cause := self.query_cause(url)):
             return cause
         if host != self._host and is_platform(host) and self._is_unwanted_platform(link, host):
             return "platform"
@@ -79,7 +79,7 @@ class LinkFilter:
             return "other language"
         return None
 
-    def _query_cause(self, url: str) -> str | None:
+    def query_cause(self, url: str) -> str | None:
         if _ACTION.search(url) or _SHARING.match(url):
             return "button"
         address, _, query = url.partition("?")

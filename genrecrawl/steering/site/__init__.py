@@ -1,0 +1,1 @@
+"""Taking every page of a site, with no topic."""
