@@ -65,7 +65,7 @@ class Command(OfflineCommand):
             path.write_text(commented_toml(topic), encoding="utf-8")
         account = [f"- {advice}" for advice in advise(topic)]
         lines = [
-            f"Wrote {opts.output}, with {counted(len(topic.terms), 'term')}. Edit it as you like.",
+            f"Wrote {opts.output}. Edit it as you like.",
             *(["Understood:", understood(topic)] if topic.want else account),
             f"Next: {program()} crawl genre -a topic={shlex.quote(str(opts.output))}",
         ]

@@ -23,7 +23,7 @@ def _on_lists(topic: Topic) -> Iterator[str]:
         ("genre", topic.genre, "pages of every kind will match"),
         ("content", topic.content, "pages on every subject will match"),
     ):
-        if key == "genre" and topic.kind:
+        if topic.kind if key == "genre" else topic.subject:
             continue
         if not terms:
             yield f"There are no {key} terms, so {effect}."

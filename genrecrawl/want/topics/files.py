@@ -87,6 +87,8 @@ def split_terms(text: str) -> list[str]:
 def topic_to_toml(topic: Topic, comment: str = "") -> str:
     data = topic.to_dict()
     kept = {key: data[key] for key in _KEYS if data.get(key) or key in ("genre", "content")}
+    if topic.subject and topic.content == plain_words(topic.subject, topic.language):
+        del kept["content"]  # so that it follows when the subject is edited
     if len(topic.kind) == 1:
         kept["kind"] = topic.kind[0]
     heading = "".join(f"# {printable(line)}".rstrip() + "\n" for line in comment.splitlines())

@@ -12,6 +12,7 @@ _HEADING = """\
 A term is a word or a phrase. Case, accents and punctuation do not matter.
 After editing, run `topic check` on this file."""
 _NOTES = {
+    "subject": "What it is ABOUT: a result fits one of these phrases, in all of its parts.",
     "genre": "What KIND of page: words found on such pages whatever their subject.\n"
     "Put the most telling first, since searches are made from them.",
     "content": "What it is ABOUT: words found on pages of any kind on this subject.\n"
