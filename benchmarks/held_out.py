@@ -21,6 +21,7 @@ import numpy as np
 from filelock import FileLock
 
 from benchmarks.common import CACHE, ROOT, SHARED, WEBS
+from genrecrawl.judge.kind import genres
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import KindModel
@@ -33,10 +34,14 @@ from genrecrawl.warc.reader import Capture, WarcReader
 
 FOLDS = 5
 MODERN = WEBS / "modern"
+MODELS = ROOT / "genrecrawl" / "data" / "models"
+TEXTS = "http://texts.example/"  # where benchmarks put `genres/`; a name begins with its fold
 
 
 def fold_of(url: str, folds: int = FOLDS) -> int:
     """All hosts of one registered domain are in one fold."""
+    if url.startswith(TEXTS):
+        return int(url[len(TEXTS)])
     return zlib.crc32(site_of(url).encode()) % folds
 
 
@@ -81,11 +86,15 @@ def opened(capture: Capture) -> Document | Drop:
     return open_response(Response(capture.url, capture.status, headers, body))
 
 
+def digest_of(sources: Sequence[Path]) -> str:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+
+
 def cached_folds(
     name: str, sources: Sequence[Path], train: Callable[[], list[bytes]]
 ) -> list[bytes]:
     """A model for each fold, trained without it, once for each version of the source files."""
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    digest = digest_of(sources)
     paths = [CACHE / f"{name}-{digest}-{fold}" for fold in range(FOLDS)]
     CACHE.mkdir(exist_ok=True)
     with FileLock(CACHE / f"{name}-{digest}.lock"):
@@ -108,13 +117,35 @@ def kind_folds(examples: Sequence[Any] | None = None) -> list[bytes]:
         ]
 
     # Any change to the features or the training comes with a new shipped model.
-    return cached_folds("kinds", [ROOT / "genrecrawl/data/models/kinds.npz"], train_folds)
+    return cached_folds("kinds", [MODELS / "kinds.npz"], train_folds)
 
 
 def _held_out_kinds() -> AbstractContextManager[object]:
     folds = kind_folds()
     model = cache(lambda fold: KindModel.from_bytes(folds[fold]))
     return patch.object(pages, "model_for", lambda url: model(fold_of(url)))
+
+
+def genre_folds() -> list[bytes]:
+    def train_folds() -> list[bytes]:
+        from training.kind_genres import read_examples, train
+
+        known = read_examples()
+        return [
+            train([example for example in known if fold_of(example.url) != fold]).to_bytes()
+            for fold in range(FOLDS)
+        ]
+
+    return cached_folds("genres", [MODELS / "genres.npz"], train_folds)
+
+
+def _held_out_genres() -> AbstractContextManager[object]:
+    """The shipped model learnt from no page of the webs."""
+    shipped, folds = genres.model_for, cache(genre_folds)
+    model = cache(lambda fold: genres.GenreModel.from_bytes(folds()[fold]))
+    return patch.object(
+        genres, "model_for", lambda url: model(fold_of(url)) if TEXTS in url else shipped(url)
+    )
 
 
 def url_folds(examples: Sequence[Any] | None = None) -> list[bytes]:
@@ -127,7 +158,7 @@ def url_folds(examples: Sequence[Any] | None = None) -> list[bytes]:
             for fold in range(FOLDS)
         ]
 
-    return cached_folds("urls", [ROOT / "genrecrawl/data/models/urls.npz"], train_folds)
+    return cached_folds("urls", [MODELS / "urls.npz"], train_folds)
 
 
 def _held_out_urls() -> AbstractContextManager[object]:
@@ -145,7 +176,7 @@ def _held_out_urls() -> AbstractContextManager[object]:
 
 
 # One for each model that learnt from these pages.
-REPLACEMENTS = [_held_out_urls, _held_out_kinds]
+REPLACEMENTS = [_held_out_urls, _held_out_kinds, _held_out_genres]
 
 
 @contextmanager

@@ -1,23 +1,98 @@
 """What is kept of a page to tell its kind, whatever kind is asked for later."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
+from math import log1p
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genrecrawl.page.kinds.names import KINDS
+from genrecrawl.judge.kind import genres
+from genrecrawl.page.kinds.features import TITLE_PARTS
+from genrecrawl.page.kinds.names import PAGE_KINDS
 from genrecrawl.page.record import Page
+from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.vectors import embed
 
-RECORD = np.dtype([("kinds", "<f2", len(KINDS)), ("name", "<f2", 96)])
+# Where a page may be called what it is, and how many bytes of each place's words are kept.
+ZONES = {"folder": 48, "file name": 48, "title": 72, "section": 48, "headings": 96, "opening": 96}
+ZONE_END = b" | "
+LOG_ODDS_STEP, MEANING_STEP = 1 / 12, 1 / 250
+RECORD = np.dtype(
+    [
+        ("kinds", "i1", len(PAGE_KINDS)),
+        ("genres", "i1", len(genres.GENRES)),
+        ("meaning", "i1", genres.DIMENSIONS),
+        ("sizes", "<f2", 3),  # logarithms: its main text, the text around it, its headings
+        ("words", f"S{sum(ZONES.values()) + len(ZONES) * len(ZONE_END)}"),
+    ]
+)
+Records = NDArray[Any]
+
+_WORD = re.compile(r"[^\W\d_]{2,30}")
+_LONGEST_ANCHOR = 30
+_NO_GENRES = np.full(len(genres.GENRES), -4.0)
 
 
 def kind_features(page: Page) -> bytes:
     """Always `RECORD.itemsize` bytes, also for a page that was only glanced at."""
-    kinds = [page.kinds.get(kind, 0.0) for kind in KINDS]
-    return np.array((kinds, embed([f"{page.title} {page.url}"])[0]), RECORD).tobytes()
+    shares = np.array([page.kinds.get(kind, 0.0) for kind in PAGE_KINDS]).clip(1e-4, 1 - 1e-4)
+    if page.glanced:  # it will be read in full before its wording counts
+        odds, meaning = _NO_GENRES, embed([page.title], genres.DIMENSIONS)[0]
+    else:
+        wording = genres.wording_of(page.main_text)
+        odds = genres.model_for(page.url).log_odds(wording, page.language)
+        meaning = wording.meaning
+    around = max(0, sum(map(len, page.blocks)) - len(page.main_text))
+    record = (
+        _steps(np.log(shares / (1 - shares)), LOG_ODDS_STEP),
+        _steps(odds, LOG_ODDS_STEP),
+        _steps(meaning, MEANING_STEP),
+        [log1p(len(page.main_text)), log1p(around), log1p(len(page.headings))],
+        ZONE_END.join(map(_words, _zones(page), ZONES.values(), [page.language] * len(ZONES))),
+    )
+    return np.array(record, RECORD).tobytes()
 
 
-def records(features: Sequence[bytes]) -> NDArray[Any]:
+def records(features: Sequence[bytes]) -> Records:
     return np.frombuffer(b"".join(features), RECORD)
+
+
+def _zones(page: Page) -> Iterable[str]:
+    address = urlsplit(page.url)
+    folder, _, name = re.sub(r"/(index\.\w+)?$|\.\w+$", "", unquote(address.path)).rpartition("/")
+    opening = page.main_text[:400]
+    heading = next(
+        (text for text in page.headings[:5] if text in opening or text in page.title), ""
+    )
+    # The rest of a title names the site or the section, as do menus that lead to a folder above.
+    parts = sorted(TITLE_PARTS.split(page.title), key=lambda part: (part in heading, len(part)))
+    shortest = len(f"{address.scheme}://{address.netloc}/") + 1
+    menus = [
+        link.anchor
+        for link in page.links[:200]
+        if page.url.startswith(link.url)
+        and shortest < len(link.url) < len(page.url)
+        and len(link.anchor) < _LONGEST_ANCHOR
+    ]
+    return (
+        " ".join(reversed(folder.split("/"))),
+        f"{name} {address.query}",
+        f"{parts[-1]} {heading}",
+        " ".join([*menus, *parts[:-1]]),
+        " ".join(text for text in page.headings[:12] if text != heading),
+        opening,
+    )
+
+
+def _words(text: str, room: int, language: str | None) -> bytes:
+    common = stopwords(language or "en")
+    found = dict.fromkeys(_WORD.findall(text[: 3 * room].lower()))
+    joined = " ".join([word for word in found if word not in common]).encode()
+    return joined if len(joined) <= room else joined[: room + 1].rpartition(b" ")[0]
+
+
+def _steps(values: NDArray[Any], step: float) -> NDArray[Any]:
+    return (values / step).round().clip(-127, 127)

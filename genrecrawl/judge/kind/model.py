@@ -1,18 +1,28 @@
 """How likely each page is to be of one of the kinds that a request names."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, replace
+from heapq import nlargest
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from genrecrawl.judge.kind.features import records
-from genrecrawl.page.kinds.names import KINDS, known_kind
+from genrecrawl.judge.kind import network
+from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name, sigmoid
+from genrecrawl.judge.kind.features import ZONES, records
+from genrecrawl.judge.kind.pooling import Places, Pool
+from genrecrawl.page.kinds.names import JUNK, known_kind
 from genrecrawl.page.record import Page
-from genrecrawl.text.vectors import embed
+from genrecrawl.text.vectors import Vectors
 
+# The kinds that a glance tells well, and the share under which it is not worth reading on.
+_TOLD_AT_A_GLANCE = frozenset(
+    {"article", "recipe", "product", "collection", "documentation", "forum", "service", *JUNK}
+)
 _HOPELESS = 0.02
+_MOST_GROUPS = 2000  # folders and hosts in the frozen form
+_MENTION = 0.5  # the likeness of a word that is worth naming
 
 
 @dataclass(frozen=True)
@@ -24,40 +34,94 @@ class KindJudge:
     """
 
     names: tuple[str, ...]
+    pools: Mapping[str, Pool] = field(default_factory=dict)  # by name
 
     @classmethod
     def fit(
         cls, names: Sequence[str], urls: Sequence[str], features: Sequence[bytes]
     ) -> tuple[Self, NDArray[np.float64]]:
         """The judge that these pages make, and each one's probability."""
-        judge = cls(tuple(names))
-        return judge, judge.probabilities(urls, features)
+        if not names or not urls:
+            return (judge := cls(tuple(names))), judge.probabilities(urls, features)
+        pages, places = Pages(records(features)), Places(urls)
+        pools, found = {}, []
+        for name in map(read_name, names):
+            odds = _alone(name, own := evidence(name, pages), urls)
+            pools[name.text] = pool = Pool.of(places, pages, odds)
+            found.append(_pooled(name, own, pool.evidence(places, pages, odds), urls))
+        return cls(tuple(names), pools), sigmoid(np.max(found, axis=0)).astype(float)
 
     def probabilities(self, urls: Sequence[str], features: Sequence[bytes]) -> NDArray[np.float64]:
         """Of pages that came later, each by itself."""
-        pages = records(features)
-        found = np.zeros(len(urls)) if self.names else np.ones(len(urls))
-        for name in self.names:
-            if kind := known_kind(name):
-                found += pages["kinds"][:, KINDS.index(kind)]
-            else:
-                found += 1 / (1 + np.exp(6 - 15 * pages["name"] @ embed([name])[0]))
-        return found.clip(0, 1)
+        if not urls:
+            return np.zeros(0)
+        pages = Pages(records(features))
+        if not self.names:
+            junk = pages.share(*JUNK).astype(float)
+            return (1 - junk) ** 2 / ((1 - junk) ** 2 + junk**2)  # a slight doubt costs nothing
+        found = [self._log_odds(read_name(name), urls, pages) for name in self.names]
+        return sigmoid(np.max(found, axis=0)).astype(float)
 
     def may_fit(self, page: Page) -> bool:
         """Whether a page that was glanced at could turn out to be of one of the kinds."""
-        kinds = list(map(known_kind, self.names))
-        if not kinds or None in kinds or not page.kinds:
+        kinds = [known_kind(name) or "" for name in self.names]
+        if not kinds or not page.kinds or not _TOLD_AT_A_GLANCE.issuperset(kinds):
             return True
-        return sum(page.kinds.get(kind or "", 0.0) for kind in kinds) >= _HOPELESS
+        return sum(page.kinds.get(kind, 0.0) for kind in kinds) >= _HOPELESS
 
     def explain(self, url: str, features: bytes) -> str:
-        share = self.probabilities([url], [features])[0]
-        return f"It is {share:.0%} likely to be of the kind {' or '.join(self.names)}."
+        pages = Pages(records([features]))
+        if not self.names:
+            kind = max(JUNK, key=lambda kind: pages.share(kind)[0])
+            return f"It is {pages.share(kind)[0]:.0%} likely to be a site's {kind} page."
+        odds = {name: self._log_odds(read_name(name), [url], pages) for name in self.names}
+        name = read_name(max(odds, key=lambda name: odds[name][0]))
+        reasons = ["its layout and wording"] if name.known else ["its text"]
+        terms = [term for wording in name.wordings for term in wording.terms]
+        mentions = np.array([pages.mentions(term)[0] for term in terms])
+        term, zone = np.unravel_index(mentions.argmax(), mentions.shape)
+        if mentions[term, zone] >= _MENTION:
+            word = pages.words[pages.likeness(terms[term]).argmax()]
+            reasons.append(f"“{word}” in its {list(ZONES)[zone]}")
+        pool, folder = self.pools.get(name.text), Places([url]).folders[0]
+        if pool and folder in pool.folders:
+            reasons.append(f"the {pool.folders[folder][0]:.0f} pages of its folder")
+        share = sigmoid(odds[name.text])[0]
+        return f"It is {share:.0%} likely to be of the kind “{name.text}”, by {'; '.join(reasons)}."
 
     def to_dict(self) -> dict[str, Any]:
-        return {"names": list(self.names)}
+        def largest(groups: dict[str, list[float]]) -> dict[str, list[float]]:
+            return dict(nlargest(_MOST_GROUPS, groups.items(), key=lambda group: group[1][0]))
+
+        pools = {
+            name: asdict(replace(pool, folders=largest(pool.folders), hosts=largest(pool.hosts)))
+            for name, pool in self.pools.items()
+        }
+        return {"names": list(self.names), "pools": pools}
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        return cls(tuple(data["names"]))
+        return cls(tuple(data["names"]), {name: Pool(**p) for name, p in data["pools"].items()})
+
+    def _log_odds(self, name: Name, urls: Sequence[str], pages: Pages) -> Vectors:
+        odds = _alone(name, own := evidence(name, pages), urls)
+        if pool := self.pools.get(name.text):
+            return _pooled(name, own, pool.evidence(Places(urls), pages, odds), urls)
+        return odds
+
+
+def stage_of(name: Name, step: str) -> str:
+    return f"{'known' if name.known else 'other'} {step}"
+
+
+def pooled_evidence(own: Columns, others: Columns) -> Columns:
+    """Some of a page's own evidence tells how far to trust its template."""
+    return others | {name: own[name] for name in ("junk", "listing", "around")}
+
+
+def _alone(name: Name, own: Columns, urls: Sequence[str]) -> Vectors:
+    return network.log_odds(stage_of(name, "alone"), own, urls)
+
+
+def _pooled(name: Name, own: Columns, others: Columns, urls: Sequence[str]) -> Vectors:
+    return network.log_odds(stage_of(name, "pooled"), pooled_evidence(own, others), urls)

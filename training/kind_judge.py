@@ -1,0 +1,129 @@
+"""Learn how much each piece of evidence says about a page's kind: `python -m training.kind_judge`.
+
+Run it after `kind_model` and `kind_genres`, and after any change to the table of vectors.
+"""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+
+from benchmarks.held_out import MODELS, fold_of
+from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name, sigmoid
+from genrecrawl.judge.kind.features import records
+from genrecrawl.judge.kind.model import pooled_evidence, stage_of
+from genrecrawl.judge.kind.network import MODEL_FILE, Network, as_rows, to_bytes
+from genrecrawl.judge.kind.pooling import Places, Pool
+from training.kind_runs import Run, runs
+
+UNITS, MEMBERS = 12, 3  # several small networks are averaged into one
+PENALTY, EPOCHS = 0.3, 12
+EASY_SHARE = 0.02  # of the pages that plainly do not fit, as many as are learnt from
+MOST_FITTING = 150
+
+
+class Request(NamedTuple):
+    name: Name
+    run: str
+    answers: np.ndarray
+
+
+class Sample(NamedTuple):
+    """Some pages under one request."""
+
+    request: Request
+    rows: np.ndarray
+    answers: np.ndarray
+    weights: np.ndarray
+    folds: np.ndarray
+
+
+class Lessons:
+    """What all requests show, worked out once for networks that each leave some out."""
+
+    def __init__(self, known: Mapping[str, Run]) -> None:
+        self._runs, self._random = known, np.random.default_rng(0)
+        self._folds = {
+            name: np.array(list(map(fold_of, run.sources))) for name, run in known.items()
+        }
+        self.alone, self.pooled = [], []
+        for request, own, _, _ in self._evidence():
+            hints = [v for name, v in own.items() if " in " in name or name.endswith(" kind")]
+            hints += [sigmoid(own[name]) * (own[name] != 0) for name in own if name[:3] == "by "]
+            self.alone.append(self._sample(request, own, np.max(hints, axis=0) ** 3 / 2))
+        first = _networks(self.alone, "alone")
+        for request, own, places, pages in self._evidence():
+            odds = first[stage_of(request.name, "alone")].log_odds(as_rows(own))
+            others = Pool.of(places, pages, odds).evidence(places, pages, odds)
+            doubt = 2 * np.maximum(others["share"], others["folder share"])
+            self.pooled.append(self._sample(request, pooled_evidence(own, others), doubt))
+
+    def train(
+        self, fold: int = -1, is_left_out: Callable[[Request], bool] = lambda request: False
+    ) -> dict[str, Network]:
+        def kept(samples: list[Sample]) -> Iterator[Sample]:
+            for request, *columns in samples:
+                if not is_left_out(request):
+                    yield Sample(request, *(column[columns[-1] != fold] for column in columns))
+
+        return _networks(kept(self.alone), "alone") | _networks(kept(self.pooled), "pooled")
+
+    def _evidence(self) -> Iterator[tuple[Request, Columns, Places, Pages]]:
+        for run_name, run in self._runs.items():
+            pages, places = Pages(records(run.features)), Places(run.urls)
+            for number, (text, answers) in enumerate(run.requests.items()):
+                if (answers == 1).any() or run_name != "manuals" or number % 4 == 0:
+                    name = read_name(text)
+                    yield Request(name, run_name, answers), evidence(name, pages), places, pages
+
+    def _sample(self, request: Request, columns: Columns, doubt: np.ndarray) -> Sample:
+        """Pages are drawn by how hard they are, and weighted to stand for the rest."""
+        answers, weights = request.answers, self._runs[request.run].weights
+        fitting = answers == 1
+        share = min(1, MOST_FITTING / (fitting.sum() + 1))
+        chances = np.where(fitting, share, (EASY_SHARE + share * doubt).clip(max=1))
+        drawn = (self._random.random(len(answers)) < chances) & (answers >= 0)
+        # A request counts for little more because many pages fit it.
+        weights = weights / chances / (weights[fitting].sum() + 10) ** 0.8
+        rows, folds = as_rows(columns), self._folds[request.run]
+        return Sample(request, rows[drawn], answers[drawn], weights[drawn], folds[drawn])
+
+
+def _networks(samples: Iterable[Sample], step: str) -> dict[str, Network]:
+    by_stage: dict[str, list] = {}
+    for sample in samples:
+        by_stage.setdefault(stage_of(sample.request.name, step), []).append(sample[1:4])
+    return {
+        stage: _network(*map(np.concatenate, zip(*own, strict=True)))
+        for stage, own in by_stage.items()
+    }
+
+
+def _network(rows: np.ndarray, answers: np.ndarray, weights: np.ndarray) -> Network:
+    centre, spread = rows.mean(axis=0), rows.std(axis=0) + 0.01
+    scaled, weights = ((rows - centre) / spread).astype(np.float32), weights / weights.mean()
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        members = [
+            MLPClassifier(
+                (UNITS,),
+                alpha=PENALTY,
+                batch_size=1024,
+                learning_rate_init=0.02,
+                max_iter=EPOCHS,
+                random_state=seed,
+            ).fit(scaled, answers, sample_weight=weights.astype(np.float32))
+            for seed in range(MEMBERS)
+        ]
+    slopes = np.hstack([member.coefs_[0] for member in members]) / spread[:, None]
+    intercepts = np.hstack([member.intercepts_[0] for member in members]) - centre @ slopes
+    output = np.append(
+        [member.coefs_[1] for member in members], sum(member.intercepts_[1] for member in members)
+    )
+    return Network(np.vstack([slopes, intercepts]).astype("f4"), output.astype("f4") / MEMBERS)
+
+
+if __name__ == "__main__":
+    (MODELS / MODEL_FILE).write_bytes(to_bytes(Lessons(runs()).train()))
