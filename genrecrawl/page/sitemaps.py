@@ -1,4 +1,4 @@
-"""Lists of a site's pages: sitemaps as sitemaps.org defines them, and RSS and Atom feeds."""
+"""Lists of a site's pages: sitemaps as sitemaps.org defines them, feeds, and llms.txt."""
 
 import re
 import zlib
@@ -21,7 +21,10 @@ _ROOT = re.compile(rb"<(?:\w{1,20}:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
 _PROLOG = re.compile(rb"<[?!][^>]*>")
 _BARE_AMPERSAND = re.compile(rb"&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)")
 _CDATA = re.compile(rb"<!\[CDATA\[([^<>]*)\]\]>")
-_LINE = re.compile(rb"^[ \t]*(https?://\S+)[ \t\r]*$", re.MULTILINE)
+# A line of a sitemap in plain text, or a Markdown link, as in an llms.txt.
+_LISTED = re.compile(
+    rb"^[ \t]*+(https?://\S++)[ \t\r]*+$|\[([^\[\]\n]{0,500}+)\]\(<?([^\s()<>]{1,2100}+)", re.M
+)
 
 
 class Sitemap(NamedTuple):
@@ -42,9 +45,9 @@ def read_sitemap(body: bytes, url: str) -> Sitemap:
     content, _ = to_utf8(_unpacked(body))
     root = _ROOT.search(content)
     if root is None:
-        lines = islice(_LINE.finditer(content), MAX_SITEMAP_URLS)
-        urls = filter(None, (link_target(line[1].decode(), url) for line in lines))
-        return Sitemap(dict.fromkeys(urls, Entry()), {})
+        listed = (each.groups(b"") for each in islice(_LISTED.finditer(content), MAX_SITEMAP_URLS))
+        links = ((link_target((line or href).decode(), url), text) for line, text, href in listed)
+        return Sitemap({link: Entry(text.decode()) for link, text in links if link}, {})
     # Starting at the root leaves any DOCTYPE behind, and with it all entities.
     markup = content[root.start() :]
     for costly in (b"<", b"&"):
