@@ -25,7 +25,7 @@ _NOT_THE_SUBJECT = re.compile(r"breadcrumb|itemlist|image|video|faq|review|comme
 _THE_SITE = re.compile(r"organi[sz]ation|corporation|website|person|business|store|brand")
 _FOR_BROWSERS = re.compile(
     r"viewport|robots|bot$|verif|theme|csrf|token|generator|^(?:ms|apple|fb:|al:|x-|mobile|content-)"
-    r"|:(?:image|video|app|card|site$|url)|format-detection|scheme|referrer|price"
+    r"|image:|:(?:image|video|app|card|site$|url)|format-detection|scheme|referrer|price"
 )
 _PREFIX = re.compile(
     r"^(?:og|article|product|twitter|dc|dcterms|citation|parsely|sailthru|pdf)[:._-]"

@@ -22,11 +22,12 @@ def find_evidence(page: Page, key: str, value: Any) -> tuple[str, str]:
         first = first.get("question") or first["text"]
     if isinstance(first, str):
         first = first.partition("; ")[0].partition("\n")[0][:100]
-    starts = {word[:4] for word in label_words(key)}
-    stated = [s for s in map(Statement._make, page.fields.get("statements", ())) if s.label]
-    named = [s for s in stated if any(start in s.label for start in starts)]
+    starts = [word[:4] for word in label_words(key)]
+    stored = page.fields.get("statements", ())
+    named = [Statement._make(s) for start in starts for s in stored if start in s[0]]
     named = [s for s in named if _holds(s, first) or f": {first}," in str(s.passage)]
-    stated = [] if named else [statement for statement in stated if _holds(statement, first)]
+    others = () if named else (Statement._make(s) for s in stored if s[0])
+    stated = [statement for statement in others if _holds(statement, first)]
     # A small number is often also that of something else.
     for statement in named or [s for s in stated if isinstance(first, str) or s.kind != "number"]:
         return passage_of(statement, page), statement.means

@@ -31,10 +31,13 @@ _KIND_NAMES = {
     "email": "address",
     "text": "name type",
 }
+# One thing has many masses and lengths, so here a word that is only akin means another of them.
+_CROWDED = frozenset({"mass", "length", "volume", "size", "area", "memory", "money", "percent"})
 _HEAD_FIRST = frozenset({"fr", "es", "it", "pt", "ca", "ro"})  # "poids net", but "net weight"
 _SAME_WORD, _SAME_LABEL, _NAMES_A_KIND = 0.72, 0.88, 0.7  # cosines
 _STEM, _AKIN, _IMPLIED, _ALIAS = 0.95, 0.8, 0.85, 0.85  # what a match counts, beside the very word
 _LEAST_COVERED, _LEAST_COVERED_IN_PROSE, _LEAST_FIT = 0.72, 0.5, 0.45
+_OTHER_KIND = 0.35  # the best fit of a kind of value other than the one that a name names
 _FUNCTION_WORD = 0.05  # the rarity below which a word says nothing
 _NEAR, _FAR = 5, 27  # words from a value, counting both sides
 _COMPOUND, _MOST_WORDS, _MOST_CACHED = 9, 12, 200_000
@@ -128,7 +131,12 @@ class Names:
         if typing := self._typing & weights.keys():
             named = [kind for kind, terms in self._implied.items() if typing <= terms]
             best = max((fits.get(kind, fits[""]) for kind in named), default=1)
-            fits |= {kind: fits.get(kind, fits[""]) / best for kind in named}
+            own_fits = {kind: fits.get(kind, fits[""]) / best for kind in named}
+            fits = (
+                {kind: min(fit, _OTHER_KIND) for kind, fit in fits.items()} | own_fits
+                if named
+                else fits
+            )
         keys = sorted(weights, key=lambda term: (term in self._typing, -weights[term]))
         is_compound = len(words) == 1 and len(words[0]) > _COMPOUND
         return Name(weights, keys, vector, fits, different, is_compound)
@@ -211,7 +219,8 @@ class Names:
         for at, word in enumerate(words):
             for term, likeness in self._likeness[word].items():
                 reach = _FAR if self._lexicon.goes_with(word, kind) and kind != "date" else 0
-                if at < (max(reach, _NEAR) if likeness > _AKIN else reach // 3):
+                akin_reach = 0 if kind in _CROWDED else reach // 3
+                if at < (max(reach, _NEAR) if likeness > _AKIN else akin_reach):
                     found[term] = max(found.get(term, 0), likeness * (1 if at < _FAR / 2 else 0.9))
         return found
 

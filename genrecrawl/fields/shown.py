@@ -25,6 +25,9 @@ _SENTENCE_END = re.compile(
 )
 _CLAUSE_END = re.compile(r"[,;(]| (?:or|and|but|oder|und|ou|et) ")
 _DIGIT = re.compile(r"\d")
+_DIALLED = re.compile(
+    r"[+(].*|(?:1\D)?\d{3}[-.]\d{3}[-.]\d{4}|0(?:\d[ -]?){8,9}\d"
+)  # and no account's
 _AMOUNT_FIRST = re.compile(r"\W{0,3}[\d½¼¾⅓⅔⅛]")
 _OPINIONS = (
     ":is(div,li,article,section):is([class*=review i],[class*=testimonial i],[itemprop=review])"
@@ -190,8 +193,10 @@ class ShownStatements:
     def _labelled(
         self, label: str, text: str, passage: int | str, means: str, trust: float
     ) -> Statement:
-        words, *typed = labelled(label, text, self._language, self._page.day_first)
-        return Statement(words, "", *typed, passage, means, trust)  # type: ignore[arg-type]
+        words, kind, value, unit, whole = labelled(
+            label, text, self._language, self._page.day_first
+        )
+        return Statement(words, "", kind, value, unit, whole, passage, means, trust)
 
     def _with_value_after(self, block: int) -> Iterator[Statement]:
         """A label in a block of its own: a table's cell, a term, a heading."""
@@ -367,7 +372,9 @@ def _of(
     trust: float,
 ) -> Statement:
     kind, value, unit, *_ = quantity
-    if kind in ("phone", "email", "rating"):  # its form says what it is
+    if kind in ("email", "rating") or (
+        kind == "phone" and _DIALLED.fullmatch(str(value))
+    ):  # its form says what it is
         label, context = (
             ([], [kind, *label, *context]) if kind == "rating" else (label, [kind, *context])
         )

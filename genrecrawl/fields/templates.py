@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from genrecrawl.fields.cells import Cell, Value
+from genrecrawl.fields.cells import Cell
+from genrecrawl.fields.numbers import read_minutes, read_number
 from genrecrawl.fields.statements import Statement, labelled
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import host_of
@@ -23,7 +24,7 @@ class Templates:
                 key = host_of(page.url), name
                 self._seen[key].update(slots.keys())
                 for slot, text in slots.items():
-                    if _may_be(text, cell) and _same(_as(cell, text, page), cell.value):
+                    if _shows(text, cell):
                         self._agreed[key].setdefault(slot, []).append(cell)
 
     def read(self, page: Page, name: str) -> Cell | None:
@@ -37,11 +38,12 @@ class Templates:
         return None
 
 
-def _may_be(text: str, cell: Cell) -> bool:
-    """A quick test that nearly all texts fail."""
-    if isinstance(cell.value, int | float):
-        return str(int(cell.value))[:1] in text or (cell.unit == "minutes" and cell.value >= 60)
-    return len(text) == len(str(cell.value))
+def _shows(text: str, cell: Cell) -> bool:
+    if not isinstance(cell.value, int | float):
+        return text.casefold() == str(cell.value).casefold()
+    number = read_minutes(text) if cell.unit == "minutes" else read_number(text)
+    # Pages round what they declare.
+    return number is not None and abs(number - cell.value) <= 0.01 * cell.value
 
 
 def _as(model: Cell, text: str, page: Page) -> Cell | None:
@@ -53,12 +55,6 @@ def _as(model: Cell, text: str, page: Page) -> Cell | None:
     _, _, value, unit, _ = labelled("", text, page.language or "en", None)
     is_alike = isinstance(value, float) and (not unit or model.unit)
     return Cell(value, unit or model.unit, text, "site template") if is_alike else None
-
-
-def _same(cell: Cell | None, value: Value) -> bool:
-    if cell is not None and isinstance(cell.value, float) and isinstance(value, int | float):
-        return abs(cell.value - value) <= 0.01 * value  # pages round what they declare
-    return cell is not None and str(cell.value).casefold() == str(value).casefold()
 
 
 def _has_another_name(page: Page, text: str) -> bool:

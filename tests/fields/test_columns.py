@@ -102,6 +102,9 @@ CARD = "<div class=card><a href=/{0}>Another kettle</a><p>Weight: {0} kg</div>"
         ("weight", "<p>Weight limit: 90 kg"),
         ("weight", "<p>The hook on the wall will hold anything up to 20 lbs."),
         ("width", "<p>Height: 30 cm"),
+        ("weight", "<p>Fat: 12 g"),
+        ("phone number", "<p>Our accounts for the years 2021 2020 2019 may be seen at the office."),
+        ("oven temperature", "<p>Let the oven come to temperature for at least 20 minutes first."),
         ("rating", declared("Product", review={"reviewRating": {"ratingValue": 1}})),
         ("rating", "<div class=review><p>Ann<p>Rating: 2.0/5</div>"),
         (
