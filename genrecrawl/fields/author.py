@@ -112,7 +112,7 @@ def _byline(page: Sources, block: int) -> str:
 def _without_job(name: str) -> str:
     """From "Ann Test Senior Editor". More than two words may be the name's or the job's."""
     job = _JOB.search(name)
-    words = name[: job.start()].split() if job else []
+    words = name[: job.start()].split() if job and " by " not in name else []
     has_initial = len(words) > 2 and (len(words[1]) < 3 or words[1].islower())
     return " ".join(words[: 2 + has_initial]) if len(words) >= 2 else name
 
