@@ -26,7 +26,7 @@ def responses(web: str, every: int):
             headers = dict(capture.headers)
             body = decode_body(capture.raw_body, headers)
             response = Response(capture.url, capture.status, headers, body)
-            if isinstance(read(response, glance_is_enough, discard=True), Page):
+            if isinstance(read(response, glance_is_enough, alone=True), Page):
                 yield response
 
 
@@ -45,7 +45,7 @@ def measure(web: str, every: int) -> None:
     read(pages[0])  # loads the models
     for page in pages:
         timed("trafilatura", trafilatura.extract, page.body, favor_precision=True)
-        timed("First look (sift)", read, page, glance_is_enough, links=False, discard=True)
+        timed("First look (sift)", read, page, glance_is_enough, alone=True)
         timed("Glance (crawl)", read, page, glance_is_enough)
         timed("Full reading", read, page)
         document = timed("- decode", parse_page, page.url, page.body, page.headers)

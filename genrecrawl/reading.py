@@ -29,10 +29,10 @@ def read(
     response: Response,
     needs_reading: NeedsReading | None = None,
     *,
-    links: bool = True,
-    discard: bool = False,
+    is_leaf: bool = False,
+    alone: bool = False,
 ) -> Page | Drop:
-    """With `discard`, a page that needs no reading is not kept, and gets the first look alone."""
+    """The links of a leaf are not followed. A page that is read `alone` goes into no run."""
     try:
         document = open_response(response)
         if isinstance(document, Drop):
@@ -44,10 +44,16 @@ def read(
         logger.exception("Could not read %s", response.url)
         return _FAILED
     if needs_reading is None or needs_reading(page):
-        page = read_document(document, links=links)
+        page = read_document(document, links=not alone)
         return page if page.blocks or page.fingerprint else _FAILED
     try:
-        return page if discard else _glance(page, document, links)
+        if alone:
+            return page
+        if is_leaf and needs_reading is not glance_is_enough:  # nothing needs its layout
+            document = Document.without_markup(page.replace(blocks=[page.main_text]), {})
+        else:
+            page = _with_blocks(page, document, links=True)
+        return page.replace(fingerprint=_fingerprint(document, page.main_text))
     except Exception:
         logger.exception("Could not read %s", response.url)
         return _FAILED
@@ -93,12 +99,6 @@ def first_look(document: Document, *, kinds: bool = True) -> Page:
         kinds=rough_kind_probabilities(document) if kinds else {},
         glanced=True,
     )
-
-
-def _glance(page: Page, document: Document, links: bool) -> Page:
-    """The first look, completed with what a run stores and a crawl goes on from."""
-    page = _with_blocks(page, document, links)
-    return page.replace(fingerprint=_fingerprint(document, page.main_text))
 
 
 def _with_blocks(page: Page, document: Document, links: bool) -> Page:

@@ -70,7 +70,7 @@ class Sieve:
                 causes[0] = self._first_look.rejects(page)
             return not (page.noindex or causes[0])
 
-        visit, page = response.read(needs_reading, links=False, discard=True)
+        visit, page = response.read(needs_reading, alone=True)
         if isinstance(page, Drop):
             return "unreadable" if visit.outcome is Outcome.UNREADABLE else "status"
         return "noindex" if page.noindex else causes[0] or self._row(visit, page)

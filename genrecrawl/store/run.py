@@ -101,7 +101,11 @@ class Run(RunDatabase):
         return self._read(page or Page(url))
 
     def pages(self, *, full: bool = True) -> Iterator[Page]:
-        return filter(None, (self.page(url, full=full) for url in self.page_urls()))
+        for url in self.page_urls():
+            if (page := self.page(url, full=full)) and page.glanced and not page.blocks:
+                page = self.page(url)
+            if page:
+                yield page
 
     def _read(self, glance: Page) -> Page | None:
         if (visit := self.visit(url := glance.url)) is None:

@@ -46,8 +46,7 @@ class Capture(NamedTuple):
         self,
         needs_reading: NeedsReading | None = None,
         *,
-        links: bool = True,
-        discard: bool = False,
+        alone: bool = False,
     ) -> tuple[Visit, Page | Drop]:
         """What a crawl would make of this response."""
         url, status, at = self.url, self.status, self.fetched_at
@@ -61,7 +60,7 @@ class Capture(NamedTuple):
         response = Response(
             url, status, plain.headers, plain.raw_body, at, truncated=plain.truncated
         )
-        found = read(response, needs_reading, links=links, discard=discard)
+        found = read(response, needs_reading, alone=alone)
         return Visit.of(response, found), found
 
 

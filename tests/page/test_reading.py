@@ -36,7 +36,7 @@ def fail(*_):
 def test_a_crawl_and_sift_take_the_same_first_look():
     looks = []
     kept = read(response(PAGE), looks.append)
-    discarded = read(response(PAGE), looks.append, links=False, discard=True)
+    discarded = read(response(PAGE), looks.append, alone=True)
     assert looks == [discarded, discarded]
     assert kept.glanced and kept.main_text == discarded.main_text
     assert kept.main_text.startswith("Grafting Learn to join") and "Home" not in kept.main_text
@@ -45,7 +45,7 @@ def test_a_crawl_and_sift_take_the_same_first_look():
 
 def test_a_discarded_page_is_never_laid_out(monkeypatch):
     monkeypatch.setattr(document, "lay_out", fail)
-    assert read(response(PAGE), glance_is_enough, discard=True).language == "en"
+    assert read(response(PAGE), glance_is_enough, alone=True).language == "en"
 
 
 @pytest.mark.parametrize("needs_reading", [None, glance_is_enough])
@@ -147,3 +147,10 @@ def test_events_in_the_same_words_are_copies_only_at_one_time_and_place():
 def test_where_a_feed_names_its_pages(entry, paths):
     pages = read_sitemap(f"<feed>{entry}</feed>".encode(), URL).pages
     assert [url.removeprefix("http://a.example") for url in pages] == paths
+
+
+def test_a_leaf_that_is_turned_down_is_never_laid_out():
+    long = f"<title>Notes</title><p>{'We walked along the river to the mill. ' * 200}"
+    page = read(response(long), lambda page: False, is_leaf=True)
+    assert (page.glanced, page.blocks, page.title) == (True, (), "Notes")
+    assert page.fingerprint

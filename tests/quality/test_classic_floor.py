@@ -25,7 +25,7 @@ ORACLE_F1 = {
 @pytest.mark.parametrize("web", ORACLE_F1)
 def test_oracle_f1_agrees_with_the_reference(web, request):
     with Run.open(request.getfixturevalue(f"{web}_run")) as run:
-        pages = list(run.pages(links=False))
+        pages = list(run.pages(full=False))
         found = {}
         for name in ORACLE_F1[web]:
             scorer = CosineScorer(load_topic(str(topic_path(web, name))))
