@@ -41,6 +41,7 @@ nav:
       - explanations/audit.md
       - explanations/steering.md
       - explanations/pages.md
+      - explanations/kinds.md
       - explanations/columns.md
       - explanations/classic.md
       - figures.md

@@ -16,6 +16,7 @@ from benchmarks import asks
 from benchmarks.cases import Case
 from benchmarks.common import chosen_sections, print_table
 from benchmarks.held_out import FOLDS, fold_of, held_out, label_sources, labelled_texts, labels
+from benchmarks.kinds import CONTENT
 from genrecrawl.judge.contract import Score, ScoredPage
 from genrecrawl.judge.features import page_features
 from genrecrawl.judge.kind import network
@@ -47,7 +48,6 @@ SENTENCES = {
     "sports report": "sports reports",
 }
 LANGUAGES = ("en", "fr", "sv", "sl")
-CONTENT = ("article", "product", "forum", "recipe", "documentation")
 _ALIKE = 0.3  # the share of their pages by which two requests count as one
 
 known_runs = cache(runs)

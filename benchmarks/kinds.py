@@ -8,23 +8,12 @@ from typing import NamedTuple
 
 from benchmarks.common import print_table
 from benchmarks.held_out import held_out, labelled_pages
-from genrecrawl.page.kinds.names import OTHER
-from genrecrawl.page.kinds.pages import kind_probabilities
-from genrecrawl.text.terms import TermFinder
+from genrecrawl.page.kinds.names import JUNK, KINDS, OTHER, likeliest_kind
+from genrecrawl.page.kinds.pages import kind_probabilities, rough_kind_probabilities
 from training.kind_model import as_text
 
-TERMS = (
-    "garden",
-    "plant",
-    "soil",
-    "health",
-    "doctor",
-    "baking",
-    "price",
-    "game",
-    "code",
-    "new york",
-)
+PARSE = "Parse, text, metadata and language"
+CONTENT = ("article", "product", "forum", "recipe", "documentation")
 
 
 class Answer(NamedTuple):
@@ -33,7 +22,13 @@ class Answer(NamedTuple):
 
     @property
     def told(self) -> str:
-        return max(self.probabilities, key=self.probabilities.__getitem__)
+        return likeliest_kind(self.probabilities) or OTHER
+
+    @property
+    def confidence(self) -> float:
+        if self.told != OTHER:
+            return self.probabilities[self.told]
+        return 1 - sum(self.probabilities[kind] for kind in KINDS)
 
 
 def accuracy(answers: Iterable[Answer]) -> float:
@@ -49,8 +44,7 @@ def calibration_error(answers: Sequence[Answer]) -> float:
     """The mean gap between confidence and accuracy, over ten bands of confidence."""
     gaps: dict[int, float] = defaultdict(float)
     for answer in answers:
-        confidence = answer.probabilities[answer.told]
-        gaps[int(10 * confidence)] += confidence - (answer.told == answer.true)
+        gaps[int(10 * answer.confidence)] += answer.confidence - (answer.told == answer.true)
     return sum(map(abs, gaps.values())) / len(answers)
 
 
@@ -61,13 +55,10 @@ def main() -> None:
     with held_out():
         for page, row in labelled_pages():
             fresh = type(page)(page.url, (page.tree.html or "").encode(), page.headers)
-            finder = TermFinder(TERMS, row["language"])
             steps = {
-                "Parse, text and metadata": lambda p=fresh: (p.blocks, p.title, p.meta, p.json_ld),
+                PARSE: lambda p=fresh: (p.blocks, p.title, p.meta, p.json_ld, p.language),
+                "Kind at a glance": lambda p=fresh: rough_kind_probabilities(p),
                 "Kind": lambda p=fresh: kind_probabilities(p),
-                "Main text": lambda p=fresh: p.rough_text,
-                "Language": lambda p=fresh: p.language,
-                "Ten terms in the main text": lambda p=fresh, f=finder: f.count(p.rough_text),
             }
             for name, step in steps.items():
                 started = time.process_time()
@@ -82,6 +73,12 @@ def main() -> None:
             )
             if row["language_sure"]:
                 languages.append(fresh.language == row["language"])
+        junk = [
+            likeliest_kind(kind_probabilities(page)) in CONTENT
+            for page, row in labelled_pages("wild")
+            if row["kind"] in (*JUNK, OTHER)
+        ]
+    print(f"Junk pages that get the kind of a content page: {mean(junk):.3f} of {len(junk)}\n")
     print_table(
         ["Pages", "Count", "Accuracy", "Calibration error"],
         (
@@ -99,7 +96,7 @@ def main() -> None:
         ),
     )
     print(f"\nLanguage: {mean(languages):.3f} of {len(languages)} pages whose language is sure\n")
-    parse = mean(seconds["Parse, text and metadata"])
+    parse = mean(seconds[PARSE])
     print_table(
         ["Step", "CPU ms a page", "To the parse"],
         ([name, 1000 * mean(own), mean(own) / parse] for name, own in seconds.items()),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.held_out import MODELS, fold_of
@@ -19,10 +20,11 @@ from genrecrawl.judge.kind.network import MODEL_FILE, Network, as_rows, to_bytes
 from genrecrawl.judge.kind.pooling import Places, Pool
 from training.kind_runs import Run, runs
 
-UNITS, MEMBERS = 12, 3  # several small networks are averaged into one
-PENALTY, EPOCHS = 0.3, 12
+UNITS, MEMBERS = 12, 2  # several small networks are averaged into one
+PENALTY, EPOCHS = 0.05, 12
 EASY_SHARE = 0.02  # of the pages that plainly do not fit, as many as are learnt from
 MOST_FITTING = 150
+FITTING_WEIGHT = 1.5  # without it, kinds that no network learnt from get too low odds
 
 
 class Request(NamedTuple):
@@ -52,7 +54,7 @@ class Lessons:
         self.alone, self.pooled = [], []
         for request, own, _, _ in self._evidence():
             hints = [v for name, v in own.items() if " in " in name or name.endswith(" kind")]
-            hints += [sigmoid(own[name]) * (own[name] != 0) for name in own if name[:3] == "by "]
+            hints += [sigmoid(own["learnt"] + 2)] if "learnt" in own else []
             self.alone.append(self._sample(request, own, np.max(hints, axis=0) ** 3 / 2))
         first = _networks(self.alone, "alone")
         for request, own, places, pages in self._evidence():
@@ -105,6 +107,7 @@ def _networks(samples: Iterable[Sample], step: str) -> dict[str, Network]:
 def _network(rows: np.ndarray, answers: np.ndarray, weights: np.ndarray) -> Network:
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + 0.01
     scaled, weights = ((rows - centre) / spread).astype(np.float32), weights / weights.mean()
+    weights = weights * np.where(answers, FITTING_WEIGHT, 1)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         members = [
             MLPClassifier(
@@ -122,7 +125,12 @@ def _network(rows: np.ndarray, answers: np.ndarray, weights: np.ndarray) -> Netw
     output = np.append(
         [member.coefs_[1] for member in members], sum(member.intercepts_[1] for member in members)
     )
-    return Network(np.vstack([slopes, intercepts]).astype("f4"), output.astype("f4") / MEMBERS)
+    # Averaged with a linear model, which errs less on kinds unlike those that it learnt from.
+    linear = LogisticRegression(C=0.01, solver="newton-cholesky").fit(scaled, answers, weights)
+    slope = linear.coef_[0] / spread
+    line = np.append(slope, linear.intercept_ - centre @ slope)
+    hidden = np.column_stack([line, -line, np.vstack([slopes, intercepts])])
+    return Network(hidden.astype("f4"), np.r_[1, -1, output / MEMBERS].astype("f4") / 2)
 
 
 if __name__ == "__main__":

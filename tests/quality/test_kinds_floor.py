@@ -1,10 +1,14 @@
 """The kind model's training and the language detector, on sites left out of training."""
 
+import numpy as np
+
 from benchmarks.cases import read_pages
-from benchmarks.held_out import fold_of, held_out, labels
-from benchmarks.kinds import Answer, accuracy, calibration_error, f1
+from benchmarks.held_out import fold_of, held_out, labelled_pages, labels
+from benchmarks.kinds import CONTENT, Answer, accuracy, calibration_error, f1
 from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import shipped_model
+from genrecrawl.page.kinds.names import JUNK, OTHER, likeliest_kind
+from training import kind_genres
 
 
 def test_kinds_and_languages_of_unseen_sites(shared):
@@ -33,3 +37,25 @@ def test_kinds_and_languages_of_unseen_sites(shared):
 
 def test_a_site_s_hosts_share_a_fold():
     assert len({fold_of(f"http://{host}.example.org/{host}") for host in "abcdefgh"}) == 1
+
+
+def test_junk_seldom_passes_for_content(shared):
+    with held_out():
+        told = [
+            likeliest_kind(pages.kind_probabilities(page))
+            for page, row in labelled_pages("wild")
+            if row["kind"] in (*JUNK, OTHER)
+        ]
+    assert len(told) > 400
+    assert sum(kind in CONTENT for kind in told) / len(told) <= 0.03
+
+
+def test_genres_of_unseen_texts(shared):
+    examples = kind_genres.read_examples()
+    model = kind_genres.train([example for example in examples if fold_of(example.url)])
+    unseen = [example for example in examples if not fold_of(example.url)]
+    answers = np.array([example.genres for example in unseen])
+    told = np.array([model.log_odds(example.wording, "en") > -1.1 for example in unseen])
+    right, wanted = (told & (answers == 1)).sum(axis=0), (answers == 1).sum(axis=0)
+    scores = 2 * right / ((told & (answers >= 0)).sum(axis=0) + wanted)
+    assert scores[np.argsort(-wanted)[:15]].mean() >= 0.56

@@ -29,6 +29,8 @@ Columns = dict[str, Vectors]  # by name, a value for each page
 _LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "sv")
 _MOST_WORDS, _MOST_WORDINGS, _LONGEST_NAME = 8, 3, 4
 _STEM = 6
+_BY_MARKUP = (0.2, 0.75)  # the least and the most that markup counts beside wording
+_FULL_PAGE = 7.0  # the logarithms of its menus' length and its number of headings, added
 _UNRELATED = 0.25  # the cosine that words reach by chance
 
 
@@ -139,7 +141,17 @@ class Pages:
         """The probability of being of one of these `PAGE_KINDS`."""
         return sigmoid(self.kinds[:, list(map(PAGE_KINDS.index, kinds))]).sum(axis=1).clip(0, 1)
 
-    def learnt(self, kind: str) -> tuple[Vectors | None, Vectors | None]:
+    def learnt(self, kind: str) -> Vectors:
+        """The log odds of a learnt kind. The barer a page, the more its wording decides."""
+        markup, wording = self.by_model(kind)
+        if markup is None or wording is None:
+            return wording if markup is None else markup  # type: ignore[return-value]
+        share = (self.sizes[:, 1:].sum(axis=1) / _FULL_PAGE).clip(*_BY_MARKUP)
+        both = share * markup + (1 - share) * wording
+        # A page that its markup gives this kind has it, as its row will say.
+        return np.where(markup > 0, np.maximum(markup, both), both)
+
+    def by_model(self, kind: str) -> tuple[Vectors | None, Vectors | None]:
         """The log odds by a page's markup and by its wording, where those tell the kind."""
         return (
             self.kinds[:, PAGE_KINDS.index(kind)] if kind in PAGE_KINDS else None,
@@ -165,10 +177,9 @@ def evidence(name: Name, pages: Pages) -> Columns:
     columns |= _by_zone("all words", whole)
     nothing = np.zeros(len(pages), np.float32)
     if name.known:
-        markup, wording = pages.learnt(name.known)
+        markup, wording = pages.by_model(name.known)
         return columns | {
-            "by markup": nothing if markup is None else markup,
-            "by wording": nothing if wording is None else wording,
+            "learnt": pages.learnt(name.known),
             "has markup": nothing + (markup is not None),
             "has wording": nothing + (wording is not None),
         }
@@ -179,7 +190,7 @@ def evidence(name: Name, pages: Pages) -> Columns:
     columns["head anywhere"] = mentions[:head].max(axis=2).min(axis=0)
     columns["words"] = nothing + np.log(len(mentions), dtype=np.float32)
     for relation, (kind, closeness) in ("nearest", name.nearest), ("within", name.within):
-        odds = np.max([odds for odds in pages.learnt(kind) if odds is not None], axis=0)
+        odds = pages.learnt(kind)
         columns[relation] = nothing + closeness
         columns[f"{relation} kind"] = closeness**2 * sigmoid(odds)
         columns[f"{relation} odds"] = closeness**2 * odds

@@ -116,7 +116,9 @@ def stage_of(name: Name, step: str) -> str:
 
 def pooled_evidence(own: Columns, others: Columns) -> Columns:
     """Some of a page's own evidence tells how far to trust its template."""
-    return others | {name: own[name] for name in ("junk", "listing", "around")}
+    return others | {
+        name: own[name] for name in ("learnt", "junk", "listing", "around") if name in own
+    }
 
 
 def _alone(name: Name, own: Columns, urls: Sequence[str]) -> Vectors:
@@ -124,4 +126,6 @@ def _alone(name: Name, own: Columns, urls: Sequence[str]) -> Vectors:
 
 
 def _pooled(name: Name, own: Columns, others: Columns, urls: Sequence[str]) -> Vectors:
-    return network.log_odds(stage_of(name, "pooled"), pooled_evidence(own, others), urls)
+    odds = network.log_odds(stage_of(name, "pooled"), pooled_evidence(own, others), urls)
+    # A name cannot tell a page from the one that lists its like, but their addresses can.
+    return odds if name.known else odds + np.log1p(-others["children share"])

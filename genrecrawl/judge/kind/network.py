@@ -17,7 +17,7 @@ STAGES = ("known alone", "known pooled", "other alone", "other pooled")
 
 
 class Network(NamedTuple):
-    """One hidden layer of rectified units. The last row of each matrix holds the intercepts."""
+    """One hidden layer of rectified units. The last row of each array holds the intercepts."""
 
     hidden: Vectors
     output: Vectors

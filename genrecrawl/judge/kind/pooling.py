@@ -11,6 +11,7 @@ from genrecrawl.text.vectors import Vectors
 
 _NUMBER = re.compile(r"\d+")
 _INDEX = re.compile(r"/(?:index\.\w+)?$")
+_PAGER = re.compile(r"/(?:page|p[aá]gina|seite)/$")
 _LEAST_ODDS = -8.0
 _FEW = 3  # a run's best pages, whose mean stands for the best
 _RIDGE = 5.0
@@ -76,6 +77,7 @@ class Pool:
             "folder below the best": (mean - best_folder).clip(max=0) * (size > 1),
             "folder resemblance": (folder_resemblance / usual).clip(0, 1.5),
             "host share": _look_up(self.hosts, places.hosts, own)[3],
+            "paginated": np.array([bool(_PAGER.search(own)) for own in places.folders], np.float32),
             "children": np.log(children).clip(max=3),
             "children share": sigmoid(child_odds) * (children > 1),
         }
