@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -47,8 +48,9 @@ class Case:
         """To the suggested questions. The gold list stands in for the user."""
         given: dict[str, bool] = {}
         for _ in range(count // LABELS_A_ROUND):
-            passed_over = given | dict.fromkeys(self.ignored, False)
-            asked = suggest(self.judge(given), passed_over, LABELS_A_ROUND)
+            judged = self.judge(given)
+            verdicts = [v for v in judged.verdicts if not (v.url in given or v.url in self.ignored)]
+            asked = islice(suggest(verdicts, judged.threshold, len(given)), LABELS_A_ROUND)
             given |= {url: url in self.gold for url in asked}
         return given
 

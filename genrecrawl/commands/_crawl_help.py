@@ -25,6 +25,7 @@ ARGUMENTS = {
         "exclude": "leave out pages that are about these, or that list them as ingredients",
         "where": 'conditions on fields and columns, such as "price < 50; rating >= 4"',
         "columns": "more columns, in your own words",
+        "llm": "let a language model answer this many questions over the run's whole life",
     },
     "Where and how long: genre and examples": {
         "run": "the run's folder; an existing run is resumed (default: runs/TOPIC-TIME)",

@@ -32,11 +32,13 @@ class Command(OfflineCommand):
             "topic": topic.name,
             "pages": pages,
             "labels": len(model.labels),
+            "model_labels": len(model.opinions),
             "threshold": model.threshold,
         }
+        by_model = f", with {len(model.opinions):,} model-labelled" * bool(model.opinions)
         text = (
             f"Wrote {opts.output}, learnt from {counted(pages, 'page')} and "
-            f"{counted(len(model.labels), 'label')}.\n"
+            f"{counted(len(model.labels), 'label')}{by_model}.\n"
             f"Next: {program()} sift ARCHIVES --model {shlex.quote(opts.output)} -o DIR"
         )
         self.show(opts, figures, text)

@@ -11,18 +11,16 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from genrecrawl.errors import UserError
+from genrecrawl.judge.answers import Correction
 from genrecrawl.judge.contract import Band, Evidence, Score, Verdict, passes
 from genrecrawl.judge.explanation import explain
-from genrecrawl.judge.facets import SCALES, Feedback, Scales
+from genrecrawl.judge.facets import SCALES, Feedback
 from genrecrawl.judge.features import HEAD, page_features, subject_features
 from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.judge.learning import (
-    Design,
     Flags,
     Floats,
     Integers,
-    Linear,
-    Regression,
     logistic,
     logit,
     network,
@@ -42,8 +40,6 @@ _HOPELESS = -6.0  # the log-odds of a facet at a glance, below which a page is n
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
 _MOST_FITTED = 1500  # pages, half of them the best
-_MOST_ANSWERS = 3000
-_ANSWER_SCALES = Scales(3.5, 3.5, 0.7, 1.0)
 _CHUNK = 4096
 
 
@@ -58,17 +54,16 @@ class Chances(NamedTuple):
 
 @dataclass(frozen=True)
 class Model:
-    """`labels` are the user's, and decide their pages. `opinions` are a fallible judge's: by URL,
-    how likely its answer makes it that the page is wanted, such as 0.95 or 0.05."""
+    """`labels` are the user's, and decide their pages. A model's `opinions` are weighed."""
 
     request: Request
     kind: KindJudge
     fixed_threshold: float | None = None
     cut: float = USUAL_CUT
     feedback: Mapping[str, Feedback] = field(default_factory=dict)  # by facet
-    correction: Linear | None = None
+    correction: Correction | None = None
     labels: Mapping[str, bool] = field(default_factory=dict)
-    opinions: Mapping[str, float] = field(default_factory=dict)
+    opinions: Mapping[str, bool] = field(default_factory=dict)
 
     @classmethod
     def from_topic(
@@ -87,9 +82,8 @@ class Model:
 
     def fit(self, sheet: Sheet, shown: Flags | None = None) -> tuple["Model", Chances]:
         """What these pages and the answers teach. The `shown` pages are examples."""
-        answers = {**self.opinions, **self.labels}
-        targets = np.array([answers.get(url, np.nan) for url in sheet.urls], float)
-        wanted = (targets > 0.5) | (False if shown is None else shown)
+        wanted = np.array([self.labels.get(url, False) for url in sheet.urls])
+        wanted |= False if shown is None else shown
         kind, of_kind = KindJudge.fit(self.topic.kind, sheet.urls, sheet.kind_features)
         feedback: dict[str, Feedback] = {}
         model = replace(self, kind=kind, feedback=feedback, correction=None)
@@ -103,11 +97,10 @@ class Model:
             genre, content = model._with_facet(sheet, place, genre, content)
         chances = Chances(genre * content * (1 - sheet.excluded), genre, content, in_language)
         # A page in another language is unwanted for that alone, which teaches nothing.
-        if len(rows := np.flatnonzero(~np.isnan(targets) & in_language)[-_MOST_ANSWERS:]):
-            regression = Regression(_answer_design(sheet, chances, rows))
-            trust, prior = abs(2 * targets[rows] - 1), _prior(chances.total[rows])
-            correction = regression.logistic(targets[rows].round(), trust, prior)
-            model = replace(model, correction=correction)
+        correction = Correction.fit(
+            sheet, (genre, content), self.labels, self.opinions, in_language
+        )
+        model = replace(model, correction=correction)
         chances = model._corrected(sheet, chances)
         return replace(model, cut=best_cut(chances.total[in_language])), chances
 
@@ -172,9 +165,7 @@ class Model:
     def _corrected(self, sheet: Sheet, chances: Chances) -> Chances:
         total = chances.total
         if self.correction:
-            designs = (_answer_design(sheet, chances, rows) for rows in _chunks(len(sheet)))
-            odds = _prior(total) + np.concatenate(list(map(self.correction.predict, designs)))
-            total = logistic(odds + logit([self.opinions.get(url, 0.5) for url in sheet.urls]))
+            total = self.correction.predict(sheet, (chances.genre, chances.content))
         # What was only glanced at has been turned down by the first look.
         most = np.where(sheet.heads["glanced"], min(self.threshold, LOWEST_CUT) / 2, 1)
         return chances._replace(total=np.minimum(total, most))
@@ -206,7 +197,7 @@ class Model:
                 None if data["threshold"] is None else float(data["threshold"]),
                 float(data["cut"]),
                 {name: Feedback.from_dict(saved) for name, saved in data["feedback"].items()},
-                data["correction"] and Linear.from_dict(data["correction"]),
+                data["correction"] and Correction.from_dict(data["correction"]),
                 dict(data["labels"]),
                 dict(data["opinions"]),
             )
@@ -289,18 +280,6 @@ def sample(odds: Floats, peers: Floats, wanted: Flags) -> tuple[Integers, Floats
     best, rest = np.split(ranked, [_MOST_FITTED // 2])
     step = -(-len(rest) // len(best))
     return np.r_[best, rest[::step]], np.r_[peers[best], step * peers[rest[::step]]]
-
-
-def _prior(total: Floats) -> Floats:
-    """No page is so hopeless that answers cannot raise it."""
-    return logit(total, 2e-3)
-
-
-def _answer_design(sheet: Sheet, chances: Chances, rows: Integers | slice) -> Design:
-    """Answers may also change how much each part of the request counts."""
-    parts = [chances.genre[rows], chances.content[rows], 1 - sheet.excluded[rows]]
-    doubts = (0.25 * np.log(part + 2e-3) for part in parts)
-    return sheet.design(rows, _ANSWER_SCALES, *doubts)
 
 
 def _chunks(count: int) -> Iterator[slice]:

@@ -77,7 +77,7 @@ class AdaptiveScorer:
         self,
         pages: Iterable[ScoredPage],
         labels: Mapping[str, bool],
-        opinions: Mapping[str, float] | None = None,
+        opinions: Mapping[str, bool] | None = None,
     ) -> Judgement:
         """Also keeps the fitted model, so that a resumed crawl goes on from it."""
         self.model = replace(self.model, labels=dict(labels), opinions=dict(opinions or {}))
@@ -104,6 +104,10 @@ class AdaptiveScorer:
         found = any(verdict.relevant for verdict in verdicts)
         why = "" if found else why_nothing(self.model, sheet, chances)
         return Judgement(self.threshold, verdicts, why, {"language": count} if count else {})
+
+    def adopt(self, other: "AdaptiveScorer") -> None:
+        """Go on with what another has learnt, by `judge`, from the same run."""
+        self.model, self._answered, self._saved = other.model, other._answered, None
 
     def evidence(self, page: Page) -> Evidence:
         return self.model.evidence(page)

@@ -1,17 +1,61 @@
-"""Which pages are most worth a user's judgement."""
+"""Which pages are most worth an answer."""
 
-import heapq
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Iterator, Sequence
+from itertools import count
 
-from genrecrawl.judge.contract import Judgement
+import numpy as np
+
+from genrecrawl.judge.contract import Verdict
+from genrecrawl.judge.learning import Floats, logit
+
+_PROBE_EVERY = 5
+_SETTLED = 0.01  # a score so near 0 or 1 leaves little to learn
+_GOLDEN = (5**0.5 - 1) / 2  # its multiples spread evenly, however many are taken
 
 
-def suggest(judgement: Judgement, labels: Mapping[str, bool], count: int) -> list[str]:
-    """The unlabelled pages nearest the threshold, whose verdicts are the likeliest to be wrong."""
-    open_cases = (verdict for verdict in judgement.verdicts if verdict.url not in labels)
-    nearest = heapq.nsmallest(
-        count,
-        open_cases,
-        key=lambda verdict: (abs(verdict.score - judgement.threshold), verdict.url),
-    )
-    return [verdict.url for verdict in nearest]
+def suggest(
+    verdicts: Sequence[Verdict],
+    threshold: float,
+    answered: int,
+    admits: Callable[[Verdict], bool] = lambda verdict: True,
+    undecided: Container[str] = (),
+) -> Iterator[str]:
+    """Of pages without an answer, best first. `undecided` are wanted if they meet some condition.
+
+    Most are those nearest the threshold. Some are results, as a misread request makes the judge
+    sure and wrong. Once little is in doubt, every other one is of the right kind, however low its
+    score: that finds what the words missed, also when nothing has been found yet.
+    """
+    if not verdicts:
+        return
+    scores, genre, content = np.array([verdict[1:4] for verdict in verdicts]).T
+    by_request = logit((genre + 0.01) * (content + 0.003) / 1.02, 3e-5)
+    odds = logit(scores, 3e-5) + 1e-3 * by_request  # scores are rounded, and many are 0
+    distances = abs(odds - logit(threshold))
+    is_undecided = np.array([verdict.url in undecided for verdict in verdicts])
+    distances[is_undecided] = 1 - scores[is_undecided]
+    promise = np.log(genre + 0.01) + 0.3 * np.log(content + 1e-4) + 0.5 * (odds - by_request)
+    results = [row for row in np.argsort(-odds, kind="stable") if verdicts[row].relevant]
+    taken: set[int] = set()
+
+    def is_open(row: int) -> bool:
+        return row not in taken and admits(verdicts[row])
+
+    def in_order(keys: Floats) -> Iterator[int]:
+        return filter(is_open, np.argsort(keys, kind="stable").tolist())
+
+    nearest, promising = in_order(distances), in_order(-promise)
+    is_in_doubt = True
+    for turn in count(answered):
+        row = None
+        if turn % _PROBE_EVERY == 2 and results:
+            probed = int(results[int(turn * _GOLDEN % 1 * len(results))])
+            row = probed if is_open(probed) else None
+        elif turn % 2 and not is_in_doubt:
+            row = next(promising, None)
+        if row is None:
+            if (row := next(nearest, None)) is None:
+                return
+            is_in_doubt = is_undecided[row] or _SETTLED < scores[row] < 1 - _SETTLED
+        taken.add(row)
+        yield verdicts[row].url

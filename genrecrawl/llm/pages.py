@@ -90,10 +90,9 @@ def _message(topic: Topic, question: Question, room: int) -> str:
 
 
 def _request(topic: Topic) -> str:
-    """A sentence tells its subject best. Its other parts may have been overruled."""
-    unsaid = ("columns", "subject") if topic.want else ("columns",)
+    """The parts may have been edited, so they go with the sentence."""
     parts = understood_parts(topic).items()
-    lines = (f"{name}: {value}" for name, value in parts if name not in unsaid and value != "any")
+    lines = (f"{name}: {value}" for name, value in parts if name != "columns" and value != "any")
     return "\n".join(filter(None, [topic.want or topic.description, *lines]))
 
 

@@ -21,7 +21,7 @@ from genrecrawl.store.run import Run
 from genrecrawl.terminal import counted
 
 _AT_ONCE = 4  # calls
-_SMALLEST_ROUND, _GROWTH = 5, 8  # between rounds the judge learns; they grow by one part in eight
+_SMALLEST_ROUND, _GROWTH = 5, 4  # between rounds the judge learns; they grow by a quarter
 _PATIENCE = 12  # questions in a row without an answer
 
 

@@ -1,16 +1,14 @@
 """A run's pages as a user gets them: ranked, with copies and sub-pages under their result."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
-from pathlib import Path
 from typing import NamedTuple
 
 from genrecrawl.dataset.filters import RowFilter, is_untold, left_out_lines
-from genrecrawl.dataset.rows import page_row
 from genrecrawl.judge.closest import closest
-from genrecrawl.judge.contract import Band, Evidence, Judgement, Verdict
+from genrecrawl.judge.contract import Band, Judgement, Verdict
+from genrecrawl.results.conditions import Conditions
 from genrecrawl.results.duplicates import find_duplicates
 from genrecrawl.results.judgement import judgement
 from genrecrawl.store.answers import Answers, Opinion
@@ -61,8 +59,7 @@ class Collection:
         self.threshold, verdicts = judged.threshold, judged.verdicts
         # Pages that would be results but for one thing, by that cause.
         self.left_out: Counter[str] = Counter(getattr(judged, "left_out", {}))
-        if conditions is None and run.spec and not by_other_topic:
-            conditions = RowFilter().within(run.spec.topic)
+        self.conditions = Conditions(run, conditions or (by_other_topic and RowFilter()))
         answers = Answers(run)
         labels = {} if by_other_topic else answers.teaching_labels()
         opinions = {} if by_other_topic else answers.opinions()
@@ -79,8 +76,7 @@ class Collection:
         for entry in map(self.entries.__getitem__, self._kept):
             if entry.label is None and not entry.verdict.relevant:
                 entry.verdict = entry.verdict._replace(relevant=True, band="check", part_of=None)
-        if conditions and (conditions.since or conditions.until or conditions.where):
-            self._apply(run, conditions)
+        self._apply_conditions()
         if not by_other_topic:
             self._apply_audit_labels(run.labels())
         self._group_duplicates(run)
@@ -108,20 +104,16 @@ class Collection:
             if not entry.label and host_of(entry.url) in hosts:
                 entry.verdict = entry.verdict._replace(relevant=False, band=None, part_of=None)
 
-    def _apply(self, run: Run, conditions: RowFilter) -> None:
-        known, times = _known_causes(run.path.resolve(), conditions), run.fetch_times()
-        by_score = any("score" in condition for condition in conditions.where)
-        were_asked = run.spec and conditions == RowFilter().within(run.spec.topic)
+    def _apply_conditions(self) -> None:
         for entry in self.entries.values():
             if not entry.verdict.relevant or entry.label:
                 continue
-            opinion = entry.opinion
-            key = entry.url, times.get(entry.url), by_score and entry.verdict.score, opinion
-            if key not in known:
-                known[key] = _cause(run, entry.verdict, conditions)
+            cause = None if entry.label is False else self.conditions.cause(entry.verdict)
             # A model that knew the conditions may have read what the local reader could not.
-            is_vouched_for = were_asked and opinion and opinion.relevant and opinion.teaches
-            if (cause := known[key]) and not (is_vouched_for and is_untold(cause)):
+            opinion = entry.opinion if self.conditions.are_the_topic_s else None
+            if cause and is_untold(cause) and opinion and opinion.relevant and opinion.teaches:
+                continue
+            if cause or entry.label is False:
                 entry.left_out = cause
                 entry.verdict = entry.verdict._replace(relevant=False, band=None)
 
@@ -151,20 +143,6 @@ class Collection:
             if parent is None or entry.label is False or entry.duplicate_of:
                 continue
             self.entries[parent.duplicate_of or parent.url].sub_pages.append(entry.url)
-
-
-@lru_cache(maxsize=4)
-def _known_causes(run: Path, conditions: RowFilter) -> dict[Hashable, str | None]:
-    """The app makes a collection after each answer, and would read every result each time."""
-    return {}
-
-
-def _cause(run: Run, verdict: Verdict, conditions: RowFilter) -> str | None:
-    visit, page = run.visit(verdict.url, body=False), run.page(verdict.url)
-    if visit is None or page is None:
-        return "gone"
-    row = page_row(visit, page, verdict, Evidence())
-    return conditions.rejects(row, Answers(run).with_cells(page), partial(run.document, visit))
 
 
 def _precedence(entry: Entry) -> tuple[bool, bool, bool]:

@@ -1,14 +1,17 @@
 """A run's final judgement, made when first needed and kept until pages or labels change."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from genrecrawl.errors import UserError
-from genrecrawl.judge.contract import Judgement, Verdict
+from genrecrawl.judge.contract import Judgement, ScoredPage, Scorer, Verdict
 from genrecrawl.judge.model import Model
 from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.methods import build_scorer
+from genrecrawl.results.conditions import Conditions
 from genrecrawl.results.stored_features import scored_pages
 from genrecrawl.store import verdicts
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
 from genrecrawl.want.spec import Spec
 from genrecrawl.want.topic import Topic
@@ -21,13 +24,38 @@ def judgement(run: Run) -> Judgement:
     scorer = run.spec and build_scorer(run.spec)
     pages = scored_pages(run, scorer) if scorer else run.scored_pages()
     with run.transaction(write=False):  # one snapshot, though a crawl may be adding pages
-        key, labels = verdicts.cache_key(run), run.labels()
+        key = verdicts.cache_key(run)
         if scorer:
-            made = scorer.judge(pages, labels)
+            made = _judge(run, scorer, pages)
         else:
+            labels = run.labels()
             made = Judgement(0.0, [_as_labelled(page.url, labels.get(page.url)) for page in pages])
     verdicts.save(run, key, made)
     return made
+
+
+def teach(run: Run, scorer: Scorer) -> Judgement:
+    """Let a scorer learn from the run's pages and answers."""
+    pages = scored_pages(run, scorer)
+    with run.transaction(write=False):
+        return _judge(run, scorer, pages)
+
+
+def _judge(run: Run, scorer: Scorer, pages: Iterable[ScoredPage]) -> Judgement:
+    answers = Answers(run)
+    labels, opinions = answers.teaching_labels(), answers.opinions(teaching=True)
+    said = {url: opinion.relevant for url, opinion in opinions.items()}
+    if not isinstance(scorer, AdaptiveScorer):
+        return scorer.judge(pages, said | labels)  # it has no probabilities to weigh them against
+    conditions = Conditions(run)
+
+    def instructive(given: Mapping[str, bool]) -> dict[str, bool]:
+        """A no to a page that a condition leaves out says nothing about its kind or subject."""
+        causes = (conditions.cause(_as_labelled(url, True)._replace(score=1)) for url in given)
+        both = zip(given.items(), causes, strict=True)
+        return {url: yes for (url, yes), cause in both if yes or not cause}
+
+    return scorer.judge(pages, instructive(labels), instructive(said))
 
 
 def judgement_by(
@@ -45,16 +73,15 @@ def frozen_model(run: Run, topic: Topic | None = None, *, needs_match: bool = Fa
     if not isinstance(scorer, AdaptiveScorer):
         what = "was crawled with method=classic" if scorer else "is an archive with no topic"
         raise UserError(f"{run.path} {what}, so it has learnt nothing. Use a topic in its place.")
-    pages = scored_pages(run, scorer)
-    with run.transaction(write=False):
-        # A crawl's labels answer its own question, and say nothing about another topic.
-        judged = scorer.judge(pages, run.labels() if is_own or not run.spec else {})
+    # A crawl's answers are to its own question, and say nothing about another topic.
+    has_answers = is_own or not run.spec
+    judged = teach(run, scorer) if has_answers else scorer.judge(scored_pages(run, scorer), {})
     if needs_match and judged.why_nothing and scorer.model.fixed_threshold is None:
         raise UserError(
             f"No page in {run.path} matches the topic, so its model would keep nothing. "
             "Crawl further, label a page as relevant, or give sift the topic itself."
         )
-    return scorer.model
+    return replace(scorer.model, labels=run.labels() if has_answers else {})
 
 
 def _as_labelled(url: str, label: bool | None) -> Verdict:

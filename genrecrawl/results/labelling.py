@@ -4,8 +4,10 @@ from collections.abc import Container, Mapping
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
+from genrecrawl.dataset.filters import is_untold
 from genrecrawl.errors import UserError
-from genrecrawl.judge.contract import Judgement
+from genrecrawl.judge.contract import Judgement, Verdict
+from genrecrawl.judge.features import kind_and_language
 from genrecrawl.judge.suggest import suggest
 from genrecrawl.results.collection import Collection
 from genrecrawl.results.gold import find_page
@@ -88,15 +90,33 @@ def doubtful(
     run: Run, collection: Collection, count: int, skipped: Container[str] = ()
 ) -> list[str]:
     """Of a page's copies only one is asked about, and no page of a dropped host."""
-    dropped = run.dropped_hosts()
-    verdicts = [
-        entry.verdict
+    dropped, answers = run.dropped_hosts(), Answers(run)
+    sample, languages = answers.sample(), run.spec.topic.result_languages if run.spec else ()
+    entries = [
+        entry
         for url, entry in collection.entries.items()
-        if not (entry.duplicate_of or url in skipped or (dropped and host_of(url) in dropped))
+        if entry.label is None
+        and not (entry.duplicate_of or url in skipped or url in sample)
+        and not (dropped and host_of(url) in dropped)
     ]
-    answers = Answers(run)
-    asked = run.labels() | dict.fromkeys(answers.sample(), False)
-    return suggest(Judgement(collection.threshold, verdicts), asked, count)
+
+    def may_be_wanted(verdict: Verdict) -> bool:
+        if languages and kind_and_language(run.features(verdict.url))[1] not in (None, *languages):
+            return False
+        cause = collection.conditions.cause(verdict)
+        return cause is None or is_untold(cause)
+
+    verdicts = [entry.verdict for entry in entries]
+    undecided = {entry.url for entry in entries if is_untold(entry.left_out or "")}
+    answered = len(run.labels()) + answers.questions()
+    best = suggest(verdicts, collection.threshold, answered, may_be_wanted, undecided)
+    urls = list(islice(best, count))
+    if len(urls) < count:  # the language or a value may have been misread
+        rest = sorted(
+            verdicts, key=lambda verdict: -verdict.genre_score * (verdict.content_score + 0.01)
+        )
+        urls = list(dict.fromkeys([*urls, *(verdict.url for verdict in rest)]))[:count]
+    return urls
 
 
 def apply_labels(run: Run, labels: Mapping[str, bool | None]) -> Judgement:

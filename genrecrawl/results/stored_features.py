@@ -15,6 +15,7 @@ from genrecrawl.judge.features import are_current, is_glanced, kind_and_language
 from genrecrawl.judge.model import FirstLook
 from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.page.record import Page
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
 
 _BATCH = 200  # pages a transaction, so that an interrupted command keeps most of its work
@@ -31,7 +32,9 @@ def scored_pages(run: Run, scorer: Scorer) -> Iterable[ScoredPage]:
     if not isinstance(scorer, AdaptiveScorer):
         return run.scored_pages()
     pages = with_features(run)
-    look = scorer.first_look()._replace(answered=frozenset(run.labels()))
+    answers = Answers(run)
+    answered = frozenset({*answers.teaching_labels(), *answers.opinions(teaching=True)})
+    look = scorer.first_look()._replace(answered=answered)
     _compute(run, _wanted_after_all(run, pages, look), full=True)
     return pages
 

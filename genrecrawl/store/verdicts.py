@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from genrecrawl import __version__
 from genrecrawl.judge.contract import Judgement, Verdict
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
 
 _JUDGE = 2  # it rises when the same pages would get other verdicts
@@ -15,7 +16,9 @@ _JUDGE = 2  # it rises when the same pages would get other verdicts
 def cache_key(run: Run) -> str:
     query = "SELECT count(*), total(fetched_at - ?) FROM visits WHERE outcome = 'page'"
     pages = run.db.execute(query, (run.get("created_at"),)).fetchone()
-    facts = [__version__, _JUDGE, run.get("spec"), pages, sorted(run.labels().items())]
+    answers = Answers(run)
+    taught = [sorted(answers.teaching_labels().items()), answers.opinions(teaching=True)]
+    facts = [__version__, _JUDGE, run.get("spec"), pages, taught]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()
 
 

@@ -18,7 +18,7 @@ from genrecrawl.want.lists import read_seeds
 
 ARGUMENT_NAMES = (
     *("run", "seeds", "search", "allow", "deny", "render", "sitemaps", "crawl", "workers"),
-    *("method", "threshold", "policy", "exclude", "where", "columns"),
+    *("method", "threshold", "policy", "exclude", "where", "columns", "llm"),
     *("max_pages", "max_searches", "max_relevant", "max_depth", "max_time", "dry_after"),
 )
 

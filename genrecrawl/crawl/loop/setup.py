@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from genrecrawl.crawl.loop.secrets import Secrets
+from genrecrawl.llm.service import Service
 from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.spec import Options
 
@@ -36,3 +38,7 @@ class Setup:
     host_pace: Callable[[str], tuple[float, int]]  # a host's delay and concurrency, by the settings
     count: Callable[[str, int], None]  # adds to one of Scrapy's stats
     cleanup: ExitStack = field(default_factory=ExitStack)  # runs however the crawl ends
+
+    @cached_property
+    def language_model(self) -> Service | None:
+        return Service.from_environment() if self.arguments.count("llm", 0) else None
