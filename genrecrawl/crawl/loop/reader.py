@@ -2,7 +2,9 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor
+from functools import partial
 
 from genrecrawl.crawl.loop.batching import ResponseBatcher
 from genrecrawl.errors import UserError
@@ -24,6 +26,7 @@ class Reader:
         if workers > MAX_WORKERS:
             raise UserError(f"workers={workers} is too many. Give {MAX_WORKERS} or fewer.")
         self.needs_reading: NeedsReading | None = None  # which pages to read in full; None for all
+        self.max_depth: int | None = None
         self._batcher = ResponseBatcher()
         self._pool = None
         if workers > 1:
@@ -34,24 +37,27 @@ class Reader:
     async def read(self, fetch: Fetch, response: Response, under_way: int) -> FetchResult:
         if _is_listing(fetch.lease, response):
             return await asyncio.to_thread(_read_listing, fetch, response)
-        found = await self._read_page(response, under_way)
+        is_leaf = self.max_depth is not None and fetch.lease.depth >= self.max_depth
+        work = partial(read, response, self.needs_reading, is_leaf=is_leaf)
+        found = await self._read_page(work, response.body, under_way)
         if isinstance(found, Drop):
             return FetchResult(fetch, Visit.of(response, found), target=found.address)
         return FetchResult(fetch, Visit.of(response, found), found)
 
-    async def _read_page(self, response: Response, under_way: int) -> Page | Drop:
+    async def _read_page(
+        self, work: Callable[[], Page | Drop], body: bytes, under_way: int
+    ) -> Page | Drop:
         if self._pool:
             try:
-                work = self._pool.submit(read, response, self.needs_reading)
-                return await asyncio.wrap_future(work)
+                return await asyncio.wrap_future(self._pool.submit(work))
             except BrokenExecutor:
                 if self._pool:
                     warn("A worker process died, perhaps for lack of memory. Going on with none.")
                     self.close()
-        if b"%PDF-" in response.body[:1024]:  # it may take seconds, during which other hosts go on
-            return await asyncio.to_thread(read, response, self.needs_reading)
+        if b"%PDF-" in body[:1024]:  # it may take seconds, during which other hosts go on
+            return await asyncio.to_thread(work)
         await self._batcher.wait(under_way)
-        return read(response, self.needs_reading)
+        return work()
 
     def close(self) -> None:
         pool, self._pool = self._pool, None
