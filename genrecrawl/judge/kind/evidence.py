@@ -139,7 +139,8 @@ class Pages:
 
     def share(self, *kinds: str) -> Vectors:
         """The probability of being of one of these `PAGE_KINDS`."""
-        return sigmoid(self.kinds[:, list(map(PAGE_KINDS.index, kinds))]).sum(axis=1).clip(0, 1)
+        shares = sigmoid(self.kinds[:, list(map(PAGE_KINDS.index, kinds))])
+        return np.asarray(shares.sum(axis=1).clip(0, 1))
 
     def learnt(self, kind: str) -> Vectors:
         """The log odds of a learnt kind. The barer a page, the more its wording decides."""
@@ -149,7 +150,7 @@ class Pages:
         share = (self.sizes[:, 1:].sum(axis=1) / _FULL_PAGE).clip(*_BY_MARKUP)
         both = share * markup + (1 - share) * wording
         # A page that its markup gives this kind has it, as its row will say.
-        return np.where(markup > 0, np.maximum(markup, both), both)
+        return np.asarray(np.where(markup > 0, np.maximum(markup, both), both))
 
     def by_model(self, kind: str) -> tuple[Vectors | None, Vectors | None]:
         """The log odds by a page's markup and by its wording, where those tell the kind."""

@@ -95,4 +95,4 @@ def _words(text: str, room: int, language: str | None) -> bytes:
 
 
 def _steps(values: NDArray[Any], step: float) -> NDArray[Any]:
-    return (values / step).round().clip(-127, 127)
+    return np.asarray(values / step).round().clip(-127, 127)

@@ -12,7 +12,7 @@ from genrecrawl.judge.kind import network
 from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name, sigmoid
 from genrecrawl.judge.kind.features import ZONES, records
 from genrecrawl.judge.kind.pooling import Places, Pool
-from genrecrawl.page.kinds.names import JUNK, known_kind
+from genrecrawl.page.kinds.names import JUNK, KINDS, known_kind
 from genrecrawl.page.record import Page
 from genrecrawl.text.vectors import Vectors
 
@@ -48,7 +48,8 @@ class KindJudge:
         for name in map(read_name, names):
             odds = _alone(name, own := evidence(name, pages), urls)
             pools[name.text] = pool = Pool.of(places, pages, odds)
-            found.append(_pooled(name, own, pool.evidence(places, pages, odds), urls))
+            odds = _pooled(name, own, pool.evidence(places, pages, odds), urls)
+            found.append(_at_least_by_markup(name, pages, odds))
         return cls(tuple(names), pools), sigmoid(np.max(found, axis=0)).astype(float)
 
     def probabilities(self, urls: Sequence[str], features: Sequence[bytes]) -> NDArray[np.float64]:
@@ -58,7 +59,8 @@ class KindJudge:
         pages = Pages(records(features))
         if not self.names:
             junk = pages.share(*JUNK).astype(float)
-            return (1 - junk) ** 2 / ((1 - junk) ** 2 + junk**2)  # a slight doubt costs nothing
+            # A slight doubt costs nothing.
+            return np.asarray((1 - junk) ** 2 / ((1 - junk) ** 2 + junk**2))
         found = [self._log_odds(read_name(name), urls, pages) for name in self.names]
         return sigmoid(np.max(found, axis=0)).astype(float)
 
@@ -106,8 +108,8 @@ class KindJudge:
     def _log_odds(self, name: Name, urls: Sequence[str], pages: Pages) -> Vectors:
         odds = _alone(name, own := evidence(name, pages), urls)
         if pool := self.pools.get(name.text):
-            return _pooled(name, own, pool.evidence(Places(urls), pages, odds), urls)
-        return odds
+            odds = _pooled(name, own, pool.evidence(Places(urls), pages, odds), urls)
+        return _at_least_by_markup(name, pages, odds)
 
 
 def stage_of(name: Name, step: str) -> str:
@@ -129,3 +131,9 @@ def _pooled(name: Name, own: Columns, others: Columns, urls: Sequence[str]) -> V
     odds = network.log_odds(stage_of(name, "pooled"), pooled_evidence(own, others), urls)
     # A name cannot tell a page from the one that lists its like, but their addresses can.
     return odds if name.known else odds + np.log1p(-others["children share"])
+
+
+def _at_least_by_markup(name: Name, pages: Pages, odds: Vectors) -> Vectors:
+    """A page whose row will have this kind is no less likely to be a result than to have it."""
+    markup = pages.by_model(name.known)[0] if name.known in KINDS else None
+    return odds if markup is None else np.where(markup > 0, np.maximum(markup, odds), odds)

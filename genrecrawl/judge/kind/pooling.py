@@ -96,7 +96,7 @@ def _summary(odds: Vectors, resemblance: Vectors) -> Vectors:
 def _means(keys: Sequence[str], summary: Vectors) -> dict[str, list[float]]:
     numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
     groups = np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
-    sums = np.column_stack([np.bincount(groups, column) for column in summary.T])
+    sums = np.column_stack([np.bincount(groups, column) for column in summary.T]).astype(float)
     sums[:, 1:] /= sums[:, :1]
     return {
         key: row for key, row in zip(numbers, sums.round(4).tolist(), strict=True) if row[0] > 1
