@@ -57,5 +57,5 @@ def test_genres_of_unseen_texts(shared):
     answers = np.array([example.genres for example in unseen])
     told = np.array([model.log_odds(example.wording, "en") > -1.1 for example in unseen])
     right, wanted = (told & (answers == 1)).sum(axis=0), (answers == 1).sum(axis=0)
-    scores = 2 * right / ((told & (answers >= 0)).sum(axis=0) + wanted)
+    scores = 2 * right / ((told & (answers >= 0)).sum(axis=0) + wanted).clip(1)
     assert scores[np.argsort(-wanted)[:15]].mean() >= 0.56
