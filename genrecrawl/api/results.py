@@ -62,4 +62,5 @@ class Results(list[dict[str, Any]]):
 
     def _fields(self) -> dict[str, Field]:
         names = self[0] if self else FIELDS
-        return {name: CHUNK_FIELDS.get(name, Field(None, "As you named it")) for name in names}
+        known = CHUNK_FIELDS if "chunk" in names else FIELDS
+        return {name: known.get(name, Field(None, "As you named it")) for name in names}

@@ -9,6 +9,7 @@ from genrecrawl.batch.copies import Copies
 from genrecrawl.batch.output import Output, Report
 from genrecrawl.batch.unmerged import read_lines
 from genrecrawl.dataset.rows import Row
+from genrecrawl.dataset.specimens import type_of
 from genrecrawl.dataset.writers import WRITERS
 from genrecrawl.files import replacing
 
@@ -93,8 +94,11 @@ class _Merged:
         yield from ([line] for line in self._left_out(file))
         for line in self._copies.lines_with_copies(file):
             yield line, self._copies.duplicates(file, line)
-        for name in self._output.job.table().read:  # their types may change with other files
-            yield sorted({type(row.get(name)).__name__ for row in self.specimens})
+        table = self._output.job.table()
+        for name in table.read:  # their types may change with other files
+            yield sorted(
+                {type_of(table.shown(row, [name])[name]).__name__ for row in self.specimens}
+            )
         for other, line in self._moved if file == self.first else ():
             stamp = self._output.stamp_of_rows(other)
             yield other, stamp, line, self._copies.duplicates(other, line)

@@ -178,7 +178,7 @@ class Output:
         header = table.header(FIELDS)
         if specimens is not None:
             types = ColumnTypes(header)
-            deque(types.noting(specimens), maxlen=0)
+            deque(types.noting(table.shown(row, header) for row in specimens), maxlen=0)
             header = types.fields()
         shown = (table.shown(row, header) for row in rows)
         if first := next(shown, None):  # an empty file would trouble those who read the folder

@@ -4,6 +4,7 @@ The cheapest tests come first, and only a page that is kept is extracted in full
 carried from one page to the next.
 """
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, cast
 
@@ -52,6 +53,8 @@ class Sieve:
         self._table = table or Table.of(model.topic)
         self._model = model
         self._wanted = (wanted or RowFilter()).within(model.topic)
+        # A label overrules the topic's conditions, but none that are set only now.
+        self._if_labelled = replace(wanted or RowFilter(), selectors=model.topic.selectors)
         self._first_look = model.first_look() if prefilter else None
 
     def sift(self, response: Capture) -> Kept | str:
@@ -82,6 +85,6 @@ class Sieve:
         label = self._model.labels.get(page.url)
         row = page_row(visit, page, verdict, self._model.evidence(page)) | Row(label=label)
         body = partial(parse_page, visit.url, visit.body, visit.headers)
-        wanted = RowFilter(skip_opt_out=self._wanted.skip_opt_out) if label else self._wanted
+        wanted = self._if_labelled if label else self._wanted
         cause = wanted.rejects(row, page, body)
         return cause or Kept(cast(Row, self._table.filled(row, page, body)), page.fingerprint)

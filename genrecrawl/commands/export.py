@@ -45,7 +45,7 @@ class Command(OfflineCommand):
         from genrecrawl.results.request import Request
         from genrecrawl.results.selection import Selection
         from genrecrawl.store.run import Run
-        from genrecrawl.want.request import understood
+        from genrecrawl.want.request import overruled, understood
 
         if opts.workers is not None and opts.workers < 1:
             raise UserError("--workers must be 1 or more.")
@@ -59,7 +59,8 @@ class Command(OfflineCommand):
                 check_output(path, run, [opts.topic])
             selection = Selection(run, request, opts.workers or usable_cores())
             if opts.want and selection.topic:
-                tell(printable(f"Understood:\n{understood(selection.topic)}"))
+                applied = overruled(selection.topic, where=opts.where, columns=opts.columns)
+                tell(printable(f"Understood:\n{understood(applied)}"))
             done = export(selection, opts.output, card)
             lines = _summary(selection, done, opts.output, card)
         if done.unasked_sites:

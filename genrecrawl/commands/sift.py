@@ -119,14 +119,15 @@ def _usual_workers(executor: str, archives: "list[Archive]") -> int:
 def _model(opts: argparse.Namespace) -> "Model":
     from genrecrawl.judge.model import Model
     from genrecrawl.judge.model_file import load_model
-    from genrecrawl.want.request import requested_topic, understood
+    from genrecrawl.want.request import overruled, requested_topic, understood
 
     options = topic_options(opts) | {"where": "", "columns": ""}  # those suit a model too
     if opts.model is None:
         if (topic := requested_topic(**options)) is None:
             raise UserError("Say what to keep, with --want, --topic, --kind or --model.")
         if opts.want:
-            tell(printable(f"Understood:\n{understood(topic)}"))
+            applied = overruled(topic, where=opts.where, columns=opts.columns)
+            tell(printable(f"Understood:\n{understood(applied)}"))
         return Model.from_topic(topic)
     if any(options.values()):
         raise UserError("A model has its own topic. Give either --model or a topic, not both.")

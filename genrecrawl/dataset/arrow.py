@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, get_args, get_origin
 
 from genrecrawl.dataset.rows import FIELDS, Field, members
+from genrecrawl.dataset.specimens import type_of
 from genrecrawl.dataset.spool import spooled
 from genrecrawl.errors import import_extra
 
@@ -45,7 +46,7 @@ class ColumnTypes:
             for name in self.open:
                 if (value := row.get(name)) is not None:
                     is_texts = isinstance(value, list) and all(type(v) is str for v in value)
-                    self._seen[name].add(list[str] if is_texts else type(value))
+                    self._seen[name].add(list[str] if is_texts else type_of(value))
             yield row
 
     def fields(self) -> dict[str, Field]:
@@ -55,7 +56,7 @@ class ColumnTypes:
     def table(self, rows: Sequence[Mapping[str, Any]]) -> Any:
         """Of rows that were noted."""
         arrow = import_extra("pyarrow", "parquet", "Writing Parquet")
-        if texts := [n for n, f in self.fields().items() if f.type is str and n not in FIELDS]:
+        if texts := [n for n, f in self.fields().items() if f.type is str and f != FIELDS.get(n)]:
             rows = [{**row, **{name: _text(row.get(name)) for name in texts}} for row in rows]
         return arrow.Table.from_pylist(rows, arrow_schema(self.fields()))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, Self
 
-from genrecrawl.dataset.table import Body, Table
+from genrecrawl.dataset.table import Body, Table, selectors_of
 from genrecrawl.page.kinds.names import kind_name
 from genrecrawl.page.record import Page
 from genrecrawl.text.language import language_code
@@ -120,4 +120,5 @@ def _conditions(
     where: tuple[str, ...], selectors: tuple[tuple[str, str], ...]
 ) -> tuple[list[Condition], Table]:
     conditions = list(map(Condition.parse, where))
-    return conditions, Table([condition.column for condition in conditions], dict(selectors))
+    columns = [condition.column for condition in conditions]
+    return conditions, Table(columns, selectors_of(columns, selectors))

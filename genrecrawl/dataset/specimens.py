@@ -52,4 +52,9 @@ def shapes(value: Any, path: str = "") -> Iterator[Hashable]:
         for item in value:
             yield from shapes(item, f"{path}[]")
     elif value is not None:
-        yield path, type(value).__name__
+        yield path, type_of(value).__name__
+
+
+def type_of(value: Any) -> type:
+    """A number too long for a float to hold exactly is a code, and so text."""
+    return str if isinstance(value, int) and abs(value) > 2**53 else type(value)

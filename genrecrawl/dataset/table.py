@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Self
 
-from genrecrawl.dataset.chunks import CHUNK_FIELDS, count_words
-from genrecrawl.dataset.rows import DATA_FIELDS, Field
+from genrecrawl.dataset.chunks import count_words
+from genrecrawl.dataset.rows import DATA_FIELDS, FIELDS, Field
 from genrecrawl.errors import UserError
 from genrecrawl.fields.columns import Cell, ColumnReader
 from genrecrawl.llm.pages import MODEL_LABELLED, is_quoted
@@ -22,6 +22,7 @@ _COMPUTED: dict[str, Callable[[Page], Any]] = {
     "host": lambda page: hostname_of(page.url),
     "words": lambda page: count_words(page.main_text),
 }
+_STRUCTURAL = ("url", "data", "markdown", "duplicates", "redirected_from")  # writers rely on them
 _BESIDE = {"unit": "The unit or currency", "evidence": "The passage", "means": "The means"}
 
 
@@ -35,11 +36,16 @@ class Table:
         *,
         exact: bool = False,
         evidence: bool = False,
+        fields: Mapping[str, Field] = FIELDS,
     ) -> None:
         if len(columns) > MOST_COLUMNS:
             raise UserError(f"{len(columns):,} columns are too many. Name {MOST_COLUMNS} at most.")
         self.columns, self.exact, self.evidence = tuple(dict.fromkeys(columns)), exact, evidence
         self._selectors = selectors = dict(selectors or {})
+        if taken := next((name for name in _STRUCTURAL if name in selectors), None):
+            raise UserError(f"A selector cannot replace {taken}. Give its column another name.")
+        # Until it is shown, a selected "title" must not displace the page's own.
+        self._kept_as = {name: f"selected {name}" for name in selectors if name in fields}
         self._units = {
             name: name[:-5]
             for name in columns
@@ -48,7 +54,7 @@ class Table:
         self._fields = {
             name: _key(name)
             for name in columns
-            if name not in selectors and (_key(name) in CHUNK_FIELDS or _key(name) in _COMPUTED)
+            if name not in selectors and (_key(name) in fields or _key(name) in _COMPUTED)
         }
         self.read = [name for name in self.columns if name not in self._fields | self._units]
         self._shown = [*self.read]  # with their evidence
@@ -62,12 +68,18 @@ class Table:
 
     @classmethod
     def of(
-        cls, topic: Topic | None, columns: Sequence[str] = (), *, evidence: bool = False
+        cls,
+        topic: Topic | None,
+        columns: Sequence[str] = (),
+        *,
+        evidence: bool = False,
+        fields: Mapping[str, Field] = FIELDS,
     ) -> Self:
         """Exactly `columns`, if there are any; else all the fields and the topic's columns."""
         topic = topic or Topic("")
-        names, selectors = columns or topic.columns, dict(topic.selectors)
-        return cls(names, selectors, exact=bool(columns), evidence=evidence)
+        names = columns or topic.columns
+        selectors = selectors_of(names, topic.selectors)
+        return cls(names, selectors, exact=bool(columns), evidence=evidence, fields=fields)
 
     def learn(self, pages: Iterable[Page]) -> None:
         """Where each site's template puts the values."""
@@ -106,7 +118,7 @@ class Table:
         for name, cell in self.cells(row, page, body).items():
             value, unit, passage, means = cell or (None,) * 4
             if name in self.read or self._fields.get(name) in _COMPUTED or means == MODEL_LABELLED:
-                values[name] = value
+                values[self._kept_as.get(name, name)] = value
             if name in self._shown or means == MODEL_LABELLED:
                 values |= {
                     f"{name}_unit": unit,
@@ -117,7 +129,10 @@ class Table:
 
     def shown(self, row: Mapping[str, Any], header: Iterable[str]) -> dict[str, Any]:
         """The keys of `header`, from a row that was `filled` and perhaps ranked or cut since."""
-        return {name: row.get(name, row.get(self._fields.get(name, ""))) for name in header}
+        return {
+            name: row.get(self._kept_as.get(name, name), row.get(self._fields.get(name, "")))
+            for name in header
+        }
 
     def header(self, fields: Mapping[str, Field]) -> dict[str, Field]:
         """A column's type is None until its values are known."""
@@ -165,6 +180,12 @@ class Fullness:
                 line += f"; {by_model:,} {MODEL_LABELLED}"
             lines.append(line)
         return ["Filled:", *lines] if lines else []
+
+
+def selectors_of(columns: Iterable[str], selectors: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Of those columns that have one, however they are spelt."""
+    by_key = {_key(name): selector for name, selector in selectors}
+    return {name: by_key[_key(name)] for name in columns if _key(name) in by_key}
 
 
 def _key(name: str) -> str:

@@ -11,7 +11,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from genrecrawl.dataset.arrow import arrow_schema as arrow_schema  # TEMP
 from genrecrawl.dataset.arrow import write_parquet
 from genrecrawl.dataset.rows import DATA_FIELDS, FIELDS, Field
 from genrecrawl.dataset.specimens import write_lines

@@ -154,7 +154,6 @@ WHEN = _label(
     r"dates? when date_(?:and|&)_time starts? datum wann termin beginn quand fecha cuándo data "
     r"quando wanneer дата 日期 时间 日時 開催日"
 )
-HOUR = _label("time doors uhrzeit einlass heure horaire hora(?:rio)? horário orario tijd время")
 ORGANIZER = _label(
     r"organi[sz]er (?:organi[sz]ed|hosted)_by host veranstalter organisateur organiza(?:dor|ção)? "
     r"organizzatore organi[sz]ator организатор 主办方? 主催"

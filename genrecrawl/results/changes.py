@@ -103,11 +103,16 @@ _UNCOMPARED = frozenset(
 
 def _differences(then: Rows, now: Rows) -> Iterator[dict[str, Any]]:
     """A page has one row, or a row for each chunk."""
-    earlier = {row.get("id"): row for row in then}
+    earlier = {_chunk_id(row): row for row in then}
     for row in now:
-        if (old := earlier.pop(row.get("id"), None)) is None:
+        if (old := earlier.pop(_chunk_id(row), None)) is None:
             yield {**row, "change": "added"}
         elif any(old[name] != row.get(name) for name in old.keys() - _UNCOMPARED - {"chunk"}):
             yield {**row, "change": "changed"}
     for row in earlier.values():
         yield {**row, "relevant": False, "band": None, "change": "removed"}
+
+
+def _chunk_id(row: Mapping[str, Any]) -> str | None:
+    """A whole page's `id` is a column of the user's."""
+    return row.get("id") if "chunk" in row and "section" in row else None

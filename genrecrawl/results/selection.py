@@ -46,8 +46,8 @@ class Selection:
         self.topic = topic = request.topic or own
         is_other = topic and not (own and _judged(own) == _judged(topic))
         self.other_spec = Spec(topic) if topic and is_other else None
-        self.table = Table.of(topic, request.columns, evidence=request.evidence)
         fields = CHUNK_FIELDS if request.chunk_words else FIELDS
+        self.table = Table.of(topic, request.columns, evidence=request.evidence, fields=fields)
         fields = fields | dict.fromkeys(run.own_fields(), Field(None, "From your spider"))
         self.header = self.table.header(fields)
         self.header |= _CHANGE if request.changed_since is not None else {}
@@ -120,9 +120,10 @@ class Selection:
 
     @cached_property
     def _options(self) -> RowOptions:
-        # The collection has applied the conditions to the results, and lets labels overrule them.
         wanted = replace(self.request.wanted, selectors=self._conditions.selectors)
-        if self.topic and not self.request.everything:
+        # The collection has applied the conditions, but not to pages that the user said yes to.
+        # Such an answer overrules those of the topic alone.
+        if self.topic and not self.request.everything and not any(self.run.labels().values()):
             wanted = replace(wanted, since="", until="", where=())
         named = {name.lower().replace(" ", "_") for name in self.header}
         return RowOptions(wanted, self.table, self.other_spec, not named.isdisjoint(_EXPLANATION))

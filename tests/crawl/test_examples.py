@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from genrecrawl.demo import demo_pages
-from genrecrawl.results.rows import results
+from genrecrawl.results.selection import results
 from genrecrawl.store.run import Run
 from genrecrawl.want.topics.files import load_topic
 from tests.support.example_web import MadeUpWeb

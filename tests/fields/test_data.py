@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genrecrawl.api import extract
-from genrecrawl.dataset.writers import arrow_schema
+from genrecrawl.dataset.arrow import arrow_schema
 from genrecrawl.fields.numbers import read_minutes
 from genrecrawl.limits import MAX_JSON_LENGTH
 from tests.support.fields import PROSE, declared, fields, meta

@@ -6,6 +6,8 @@ import json
 import pytest
 
 from genrecrawl.api import Results, UserError, extract, read_results
+from genrecrawl.dataset.arrow import ColumnTypes
+from genrecrawl.dataset.rows import Field
 from genrecrawl.results.collection import Collection
 from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
@@ -113,3 +115,42 @@ def test_a_files_mode_and_a_link_stay(make_run, exported, tmp_path):
     exported(make_run(PAGES), "--all")
     assert (tmp_path / "out.jsonl").is_symlink()
     assert (target.stat().st_mode & 0o777, len(target.read_text().splitlines())) == (0o600, 3)
+
+
+def test_a_label_does_not_overrule_a_condition_of_the_export(make_run):
+    run = make_run(PAGES, TOPIC)
+    with Run.open(run) as opened:
+        opened.set_labels({f"{SHOP}/kettle": True, f"{SHOP}/pan": True})
+    assert {row["price"] for row in read_results(run)} == {80, 30}
+    assert [row["price"] for row in read_results(run, where="price < 40")] == [30]
+    assert not list(read_results(run, since="2020"))
+
+
+def test_the_account_of_a_sentence_shows_what_flags_overruled(make_run, exported):
+    done = exported(make_run(PAGES), "--want", "Products under 20 EUR", "--where", "price < 99")
+    assert "price < 99" in done.stderr
+    assert "price < 20" not in done.stderr
+
+
+def test_id_and_section_are_read_from_a_page_that_is_not_cut_into_chunks():
+    facts = "<table><tr><th>Section<td>Kitchen<tr><th>ID<td>K-17</table>"
+    row = extract(product("Iron pan", 30) + facts, columns="section,ID")
+    assert row == {"section": "Kitchen", "ID": "K-17"}
+
+
+def test_a_selector_may_have_the_name_of_a_field(make_run, exported):
+    selectors = ("published", "css:h1, .maker"), ("rank", "css:h1"), ("Price", "css:.price")
+    topic = Topic("wares", kind=("product",), columns=tuple(dict(selectors)), selectors=selectors)
+    run = make_run(PAGES, topic)
+    rows = exported(run, "--card").rows
+    assert {row["rank"] for row in rows} == {"Copper kettle", "Iron pan", "Clay pot"}
+    assert all(row["published"][0] == row["rank"] for row in rows)
+    assert not list(read_results(run, where="price < 99"))  # its selector finds nothing
+    with pytest.raises(UserError, match="another name"):
+        extract(product("Iron pan", 30), columns={"url": "css:a::attr(href)"})
+
+
+def test_a_very_long_number_makes_its_column_text():
+    pytest.importorskip("pyarrow")
+    rows, types = [{"code": 7}, {"code": 10**22}], ColumnTypes({"code": Field(None, "")})
+    assert types.table(list(types.noting(rows)))["code"].to_pylist() == ["7", str(10**22)]

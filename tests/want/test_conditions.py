@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genrecrawl.errors import UserError
-from genrecrawl.want.conditions import Condition
+from genrecrawl.want.conditions import Condition, read_conditions
 
 
 @pytest.mark.parametrize(
@@ -86,3 +86,8 @@ def test_any_text_is_refused_or_read_the_same_when_written_back(column, value):
     except UserError:
         return
     assert str(Condition.parse(str(condition))) == str(condition)
+
+
+def test_the_comma_of_a_number_parts_no_conditions():
+    assert read_conditions("price < 1,000 and rating > 4") == ("price < 1000", "rating > 4")
+    assert read_conditions("price < 9,rating > 4") == ("price < 9", "rating > 4")
