@@ -70,7 +70,7 @@ def scrapy(tmp_path):
     """scrapy(*args, env=None) runs a command in a process of its own, in `tmp_path`."""
 
     def run(*args, env=None, **options):
-        return processes.finish(processes.start(*args, cwd=tmp_path, env=env, **options))
+        return processes.run(*args, cwd=tmp_path, env=env, **options)
 
     return run
 

@@ -23,16 +23,19 @@ class Crawls:
         self.folder = folder
         self.path = folder / "run"
 
-    def start(self, *seeds, settings=None, env=None, extra=(), popen=None, **arguments):
+    def start(self, *seeds, **options):
+        return self._launch(processes.start, *seeds, **options)
+
+    def _launch(self, how, *seeds, settings=None, env=None, extra=(), popen=None, **arguments):
         urls = [seed if isinstance(seed, str) else seed.url() for seed in seeds]
         defaults = {"run": self.path, "seeds": ",".join(urls), "search": "none", "sitemaps": "no"}
         if "topic" not in arguments:
             defaults |= TERMS
         words = processes.crawl_arguments("genre", settings, **defaults | arguments)
-        return processes.start(*words, *extra, cwd=self.folder, env=env, **popen or {})
+        return how(*words, *extra, cwd=self.folder, env=env, **popen or {})
 
     def __call__(self, *seeds, status=0, **options):
-        ended = processes.finish(self.start(*seeds, **options))
+        ended = self._launch(processes.run, *seeds, **options)
         assert ended.returncode == status, ended.stderr
         return ended
 

@@ -1,13 +1,17 @@
 """Running the project's commands as a user would."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+from tests.support import forked
+
 ROOT = Path(__file__).parents[2]
 NO_DELAY = ("-s", "DOWNLOAD_DELAY=0")
+_READ_AFTER_IMPORT = re.compile(r"\w+_proxy|GENRECRAWL_\w+")  # of the environment
 
 
 def environment(**extra):
@@ -27,6 +31,13 @@ def start(*args, cwd, env=None, **options):
         text=True,
         **options,
     )
+
+
+def run(*args, cwd, env=None, **options):
+    """To its end."""
+    if options or not all(map(_READ_AFTER_IMPORT.fullmatch, env or ())):
+        return finish(start(*args, cwd=cwd, env=env, **options))
+    return forked.run(list(map(str, args)), cwd, environment(**env or {}), timeout=120)
 
 
 def finish(process, timeout=120):
