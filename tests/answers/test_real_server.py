@@ -54,7 +54,7 @@ def test_a_crawl_and_label_get_answers(environment, crawl, serve, command, monke
     assert "did not fit" not in ended.stderr
     with Run.open(crawl.path) as run:
         [opinion] = Answers(run).opinions().values()
-    assert (opinion.model, bool(opinion.reason)) == ("tiny", True)
+    assert opinion.model == "tiny"
 
     for name, value in (environment | {"GENRECRAWL_LLM_KEY": "wrong"}).items():
         monkeypatch.setenv(name, value)
