@@ -89,7 +89,8 @@ def _inputs(
     """Answers may also change how much each part of the request counts."""
     chances = np.array([parts[0][rows], parts[1][rows], 1 - sheet.excluded[rows]])
     prior = logit(((chances + _MISREAD) / (1 + _MISREAD)).prod(axis=0)).clip(max=_SUREST)
-    return prior, sheet.design(rows, _SCALES, *0.25 * np.log(chances + 2e-3))
+    doubts, level = 0.5 * np.log(chances + 2e-3), np.full(len(prior), 1.5)
+    return prior, sheet.design(rows, _SCALES, level, *doubts)
 
 
 def _hashed(sheet: Sheet, design: Design) -> tuple[Any, Floats]:

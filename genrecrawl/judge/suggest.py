@@ -19,12 +19,13 @@ def suggest(
     answered: int,
     admits: Callable[[Verdict], bool] = lambda verdict: True,
     undecided: Container[str] = (),
+    has_found: bool = True,
 ) -> Iterator[str]:
     """Of pages without an answer, best first. `undecided` are wanted if they meet some condition.
 
     Most are those nearest the threshold. Some are results, as a misread request makes the judge
-    sure and wrong. Once little is in doubt, every other one is of the right kind, however low its
-    score: that finds what the words missed, also when nothing has been found yet.
+    sure and wrong. Once little is in doubt, every other one explores: a page of the right kind
+    whatever its subject, or the reverse. Nearly all do if answers have found nothing so far.
     """
     if not verdicts:
         return
@@ -34,7 +35,9 @@ def suggest(
     distances = abs(odds - logit(threshold))
     is_undecided = np.array([verdict.url in undecided for verdict in verdicts])
     distances[is_undecided] = 1 - scores[is_undecided]
-    promise = np.log(genre + 0.01) + 0.3 * np.log(content + 1e-4) + 0.5 * (odds - by_request)
+    taught = 0.5 * (odds - by_request)
+    by_kind = np.log(genre + 0.01) + 0.3 * np.log(content + 1e-4) + taught
+    by_subject = np.log(content + 1e-4) + 0.15 * np.log(genre + 1e-3) + taught
     results = [row for row in np.argsort(-odds, kind="stable") if verdicts[row].relevant]
     taken: set[int] = set()
 
@@ -44,15 +47,16 @@ def suggest(
     def in_order(keys: Floats) -> Iterator[int]:
         return filter(is_open, np.argsort(keys, kind="stable").tolist())
 
-    nearest, promising = in_order(distances), in_order(-promise)
+    nearest, explorers = in_order(distances), [in_order(-by_kind), in_order(-by_subject)]
+    is_lost = not has_found and answered >= _PROBE_EVERY
     is_in_doubt = True
     for turn in count(answered):
         row = None
-        if turn % _PROBE_EVERY == 2 and results:
-            probed = int(results[int(turn * _GOLDEN % 1 * len(results))])
-            row = probed if is_open(probed) else None
-        elif turn % 2 and not is_in_doubt:
-            row = next(promising, None)
+        if turn % _PROBE_EVERY == 2:
+            probed = results[int(turn * _GOLDEN % 1 * len(results)) :][:1]
+            row = next(filter(is_open, map(int, probed)), None)
+        elif is_lost or (turn % 2 and not is_in_doubt):
+            row = next(explorers[(turn if is_lost else turn // 2) % 2], None)
         if row is None:
             if (row := next(nearest, None)) is None:
                 return

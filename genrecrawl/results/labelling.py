@@ -109,7 +109,8 @@ def doubtful(
     verdicts = [entry.verdict for entry in entries]
     undecided = {entry.url for entry in entries if is_untold(entry.left_out or "")}
     answered = len(run.labels()) + answers.questions()
-    best = suggest(verdicts, collection.threshold, answered, may_be_wanted, undecided)
+    has_found = bool(collection.results or undecided)
+    best = suggest(verdicts, collection.threshold, answered, may_be_wanted, undecided, has_found)
     urls = list(islice(best, count))
     if len(urls) < count:  # the language or a value may have been misread
         rest = sorted(

@@ -18,6 +18,7 @@ from genrecrawl.page.rights import opt_outs
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.parallel import map_pages
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
 from genrecrawl.store.site_files import SiteFiles
 from genrecrawl.text.urls import origin_of
@@ -79,6 +80,7 @@ class RowReader:
         if options.explained:
             spec = options.other_spec
             self._evidence = build_scorer(spec).evidence if spec else evidence_finder(run)
+        self._answers = Answers(run)
         self._site_rights = lru_cache(_SITES_KEPT)(SiteFiles(run).rights)
 
     def __call__(self, item: tuple[Entry, list[str]]) -> dict[str, Any] | str:
@@ -86,13 +88,16 @@ class RowReader:
         visit, page = self._run.visit(entry.url, body=False), self._run.page(entry.url)
         if visit is None or page is None:  # a monitor has just found it gone
             return "gone"
-        return self.row(visit, page, entry, aliases)
+        return self.row(visit, self._answers.with_cells(page), entry, aliases)
 
     def row(
         self, visit: Visit, page: Page, entry: Entry, aliases: Sequence[str] = ()
     ) -> dict[str, Any] | str:
         row = page_row(visit, page, entry.verdict, self._evidence(page)) | Row(
             label=entry.label,
+            model_label=entry.opinion.relevant if entry.opinion else None,
+            model_reason=entry.opinion.reason if entry.opinion else None,
+            labelled_by=entry.labelled_by,
             duplicates=entry.duplicates,
             sub_pages=entry.sub_pages,
             redirected_from=list(aliases),

@@ -8,6 +8,7 @@ from typing import Any
 from genrecrawl.crawl.loop import summary
 from genrecrawl.crawl.loop.items import result_items
 from genrecrawl.crawl.loop.job import Job
+from genrecrawl.crawl.loop.model_driver import ModelDriver
 from genrecrawl.crawl.loop.opening import open_crawl
 from genrecrawl.crawl.loop.scout import Goal, Scout
 from genrecrawl.crawl.loop.setup import Setup
@@ -24,11 +25,12 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.robots import Robots
 from genrecrawl.page.visit import Outcome
 from genrecrawl.results.collection import Collection
-from genrecrawl.results.stored_features import scored_pages
+from genrecrawl.results.judgement import teach
 from genrecrawl.steering.fetch import FetchResult
 from genrecrawl.steering.frontier import SEED_PRIORITY, Candidate
 from genrecrawl.steering.leases import end_if_unanswered
 from genrecrawl.steering.steering import Steering
+from genrecrawl.store.answers import Answers
 from genrecrawl.store.listings import Listings
 from genrecrawl.store.site_files import SiteFiles
 from genrecrawl.text.urls import origin_of
@@ -39,7 +41,9 @@ CHECKPOINT_EVERY = 500  # visits; a crash loses no page, but what was learnt fro
 
 class FocusedCrawl(Job):
     def __init__(self, setup: Setup, goal_class: type[Goal]) -> None:
+        service = setup.language_model  # a mistake in its address is told before a run is made
         self._goal, self.parts, self._search, self._rules = open_crawl(setup, goal_class)
+        self._model = service and ModelDriver(self.parts, service)
         self._scout = Scout(self.parts, self._search)
         self._steering: Steering | None = None  # None while the goal prepares
         self._early_listings: list[FetchResult] = []  # came before the topic
@@ -49,6 +53,8 @@ class FocusedCrawl(Job):
                 self._resume(self._start_steering(self._goal.spec))
 
     def start(self) -> None:
+        if self._model:  # before the steps that need the final verdicts
+            self.parts.supervisor.last_steps.insert(0, self._model.finish)
         if self._steering is None:
             self.parts.supervisor.spawn(self._begin())
 
@@ -56,7 +62,7 @@ class FocusedCrawl(Job):
         if self._steering is None:
             return self._scout.may_lease()
         self._calibrate(self._steering)
-        if self._rules.stop():
+        if self._rules.stop() or (self._model and not self._model.may_lease(self._steering.scorer)):
             return False
         if self._search:
             self._search.step()
@@ -107,14 +113,16 @@ class FocusedCrawl(Job):
             yield from result_items(self.parts.run, self._collection, self.parts.setup.settings)
 
     def progress(self) -> str:
-        return summary.progress_line(self.parts, self._rules, self._scout.searcher)
+        line = summary.progress_line(self.parts, self._rules, self._scout.searcher)
+        return f"{line}, {self._model.progress()}" if self._model else line
 
     def conclude(self, reason: str) -> str:
         with self.parts.supervisor.transaction():
             self._checkpoint()
         # Whoever interrupts does not want to wait for the count.
         found = self._collection if self._steering and reason != "shutdown" else None
-        return summary.conclusion(self.parts, self._rules, self._scout.searcher, found, reason)
+        searcher, model = self._scout.searcher, self._model.summary() if self._model else ""
+        return summary.conclusion(self.parts, self._rules, searcher, found, reason, model)
 
     @cached_property
     def _collection(self) -> Collection:
@@ -155,9 +163,9 @@ class FocusedCrawl(Job):
             self._search.plan.reopen(self._search.searcher.answered())
         steering.labels = run.labels()
         learnt = run.get("steering", {}).get("scorer", {})
-        if steering.labels or learnt.get("version") != steering.scorer.state().get("version"):
-            # It learns from the labels, and learns again what an earlier version had.
-            steering.scorer.judge(scored_pages(run, steering.scorer), steering.labels)
+        has_answers = steering.labels or Answers(run).questions()
+        if has_answers or learnt.get("version") != steering.scorer.state().get("version"):
+            teach(run, steering.scorer)  # it also learns again what an earlier version had
         if steering.scorer.threshold is None:
             for page in run.scored_pages():
                 steering.await_threshold(page.url, page.score, page.source)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
+from genrecrawl.crawl.loop.model_driver import as_a_model_reads
 from genrecrawl.crawl.loop.scout import MAX_SEED_WAIT, Goal, Scout
 from genrecrawl.crawl.loop.setup import Setup
 from genrecrawl.crawl.loop.spec import chosen_spec, mismatch
@@ -44,7 +45,7 @@ class TermsGoal(Goal):
         stored = resumed.get("original_topic") if resumed else None
         original = Topic.from_dict(stored) if stored else None
         spec = resumed.spec if resumed else None
-        topic = _given_topic(arguments, spec.topic if spec else original)
+        topic = _given_topic(setup, spec.topic if spec else original)
         self.topic = topic = replace(topic, seeds=tuple(map(setup.secrets.hide, topic.seeds)))
         self._spec = chosen_spec(topic, arguments, setup.settings)
         self._refinement = arguments.choice("refine", REFINEMENTS, "none")
@@ -138,7 +139,8 @@ def _distinct(pages: Sequence[Page | None]) -> list[Page]:
     return list({page.url: page for page in pages if page}.values())
 
 
-def _given_topic(arguments: Arguments, own: Topic | None) -> Topic:
+def _given_topic(setup: Setup, own: Topic | None) -> Topic:
+    arguments = setup.arguments
     names = "want", "topic", "kind", "genre", "content", "language", "exclude", "where", "columns"
     topic = requested_topic(
         own, **{name: arguments.text(name) for name in names if name in arguments}
@@ -154,6 +156,8 @@ def _given_topic(arguments: Arguments, own: Topic | None) -> Topic:
             "To see a crawl first: -a topic=demo"
         )
     if "want" in arguments:
+        if setup.language_model and not (own or "crawl" in arguments):  # workers must agree
+            topic = as_a_model_reads(topic, setup.language_model, arguments)
         tell(f"Understood:\n{understood(topic)}")
     return topic
 

@@ -12,6 +12,7 @@ from genrecrawl.crawl.loop.stop_rules import StopRules
 from genrecrawl.dataset.filters import left_out_lines
 from genrecrawl.errors import UserError
 from genrecrawl.page.visit import Outcome, Source
+from genrecrawl.results.audit import audit, audit_lines
 from genrecrawl.results.collection import Collection
 from genrecrawl.steering.outlook import outlook, site_outlook
 from genrecrawl.steering.search.services.base import Refusal
@@ -46,7 +47,12 @@ def progress_line(parts: Parts, rules: StopRules, searcher: Searcher | None) -> 
 
 
 def conclusion(
-    parts: Parts, rules: StopRules, searcher: Searcher | None, found: Collection | None, reason: str
+    parts: Parts,
+    rules: StopRules,
+    searcher: Searcher | None,
+    found: Collection | None,
+    reason: str,
+    model: str = "",
 ) -> str:
     """The closing summary; a crawl that ran its course without a page is an error."""
     run, frontier, failure = parts.run, parts.frontier, searcher.failure if searcher else None
@@ -71,6 +77,7 @@ def conclusion(
         "Scripts": (hosts := _some(sorted(parts.access.barred_script_hosts), 5))
         and f"not loaded from {hosts}, which is out of scope. Pages may lack what they add.",
         "Search": f"{how}, so the crawl went on by links. {failure}" if failure else "",
+        "Model": model,
         "Engines": searcher.service.caveat() if searcher and not failure else "",
     }
     lines = [("Stopped", f"{stopped}."), ("Fetched", f"{spent}.")]
@@ -106,6 +113,8 @@ def _findings(
     results, sure, check = found.counts()
     yield "Found", f"{counted(results, 'relevant page')}: {sure:,} sure, {check:,} to check."
     yield from (("", line) for line in (*found.left_out_lines(), *found.closest()))
+    for place, line in enumerate(audit_lines(audit(parts.run, found))):
+        yield "" if place else "Audit", line
     if searcher and (
         searcher.failure or (searcher.service.caveat() and not parts.frontier.queued())
     ):

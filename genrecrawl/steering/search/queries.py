@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
 
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.tokens import fold, words
@@ -16,7 +17,7 @@ _WORD = re.compile(r"[^\W_]{2,30}")  # so no title can bring a search operator i
 
 
 def topic_queries(topic: Topic) -> list[str]:
-    """The subject terms alone, and mixed with the genre's in several ways; the likeliest first."""
+    """The topic's own, in turn with mixes of its terms; the likeliest first."""
     subjects, kinds = _subjects_and_kinds(topic)
     subjects = subjects[:_MAX_TERMS]
     ranked = [(1.1, [subjects[0]])]
@@ -27,7 +28,9 @@ def topic_queries(topic: Topic) -> list[str]:
         if place % 3 == 0:
             ranked.append((place / 1.5 + 0.2, [*subjects[place : place + 3], *kinds[:2]]))
     queries = (_join(terms) for _, terms in sorted(ranked))
-    return list(dict.fromkeys(filter(None, queries)))
+    given = (_join([query]) for query in topic.queries)
+    in_turn = chain.from_iterable(zip_longest(given, queries))
+    return list(dict.fromkeys(filter(None, in_turn)))
 
 
 def learnt_query(topic: Topic, titles: Sequence[str], turn: int) -> str | None:
