@@ -10,13 +10,13 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
-from itertools import cycle, islice
+from itertools import compress, cycle, islice
 from pathlib import Path
 from statistics import fmean
 
 from isal import igzip
 
-from benchmarks import modern
+from benchmarks.cases import kept, own_cases
 from benchmarks.common import (
     Cost,
     chosen_sections,
@@ -29,7 +29,6 @@ from benchmarks.common import (
 from benchmarks.held_out import MODERN, held_out
 from genrecrawl.batch.sieve import Sieve
 from genrecrawl.judge.model import Model
-from genrecrawl.lab.metrics import compare
 from genrecrawl.want.topics.files import load_topic
 from genrecrawl.warc.reader import WarcReader
 from genrecrawl.warc.records import read_records
@@ -109,7 +108,7 @@ def speed(folder: Path) -> Rows:
 
 
 def quality(folder: Path) -> Rows:
-    """Against the scorer of `simulate`, which sees all pages together.
+    """Against the judge of `simulate`, which sees all pages together.
 
     Only the pages that a topic's model passes go through the sieve, as it can keep no others.
     """
@@ -117,14 +116,16 @@ def quality(folder: Path) -> Rows:
         responses = {response.url: response for response in WarcReader(file).responses()}
     sifted, simulated, outcomes = [], [], Counter[str]()
     with held_out():
-        for case in modern.own_cases():
+        for case in own_cases("modern"):
             model = Model.from_topic(case.topic)
-            urls = [page.url for page in case.pages if model.rescore(page).total >= model.threshold]
+            sheet = model.request.read((page.url, page.score.features) for page in case.pages)
+            chances = model.predict(sheet)
+            urls = compress(sheet.urls, chances.total * chances.in_language >= model.threshold)
             rows = list(map(Sieve(model).sift, map(responses.get, urls)))
             outcomes.update(row if isinstance(row, str) else "kept" for row in rows)
             found = {row.row["url"] for row in rows if not isinstance(row, str)}
-            sifted.append(compare(found - case.ignored, case.gold).f1)
-            simulated.append(modern.f1(case))
+            sifted.append(case.f1(found))
+            simulated.append(case.f1(kept(case.judge())))
     figures = f"{fmean(sifted):.3f}, and {fmean(simulated):.3f} by `simulate`"
     yield f"Mean F1 of {len(sifted)} topics", figures, "within 0.04"
     lost = sum(outcomes[cause] for cause in ("language", "terms", "kind"))
