@@ -1,14 +1,17 @@
 """A limit on one column, such as "price < 50 USD", and whether a page's value keeps to it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from operator import eq, ge, gt, le, lt, ne
 from typing import Self
 
 from genrecrawl.errors import UserError
 from genrecrawl.fields.numbers import read_number
+from genrecrawl.page.kinds.names import known_kind
+from genrecrawl.text.language import language_code
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.tokens import words
 from genrecrawl.want.dates import day_range, parse_date
@@ -27,6 +30,10 @@ _PERIOD = re.compile(r"[12]\d{3}(-\d\d){0,2}")
 _HOST = re.compile(r"(?:\w+://)?(?:www\.|\*?\.)?([\w-]+(?:\.[\w-]+)*)(?::\d+)?/?")
 _NUMERIC = ("price", "total_minutes", "words", "rating", "review_count", "salary_min", "salary_max")
 _DATED = ("published", "fetched_at", "valid_through", "start", "end")
+_NAMED: dict[str, Callable[[str], str]] = {
+    "language": language_code,
+    "kind": lambda name: known_kind(name) or name,
+}
 # A bare number beside these is too often in another unit, or another currency.
 _NEEDS_ITS_UNIT = ("mass", "length", "volume", "memory", "money")
 _SHARE_A_SIGN = re.compile("USD|CAD|AUD|NZD|JPY|CNY|DKK|NOK|SEK|INR")  # pages leave these untold
@@ -49,14 +56,14 @@ class Condition:
         if not (words(column) and value):
             raise UserError(f"{shorten(text)!r} is not a condition. {_EXAMPLE}")
         key = "_".join(column.lower().split())
-        column = key if key in (*_NUMERIC, *_DATED, HOST) else column
+        column = key if key in (*_NUMERIC, *_DATED, *_NAMED, HOST) else column
         try:
             return cls(column, sign := _SPELT.get(sign, sign), *_value(column, sign, value))
         except UserError as error:
             raise UserError(f"In the condition {shorten(text)!r}: {error}") from error
 
     def __str__(self) -> str:
-        value = self.value if isinstance(self.value, str) else f"{self.value:.15g}"
+        value = self.value if isinstance(self.value, str) else f"{Decimal(f'{self.value:.15g}'):f}"
         return f"{self.column} {self.operator} {value} {self.unit}".strip()
 
     @property
@@ -129,7 +136,8 @@ def _value(column: str, sign: str, text: str) -> tuple[float | str, str]:
         return " | ".join(host[1] for host in hosts if host), ""
     if re.fullmatch(r"[12]\d{3}-\d\d?", text):
         return day_range(text, "")[0][:7], ""
-    if column in _DATED or (re.search(r"\d{4}", text) and not _read_amount(text)):
+    may_be_date = re.search(r"\d{4}", text) and not (text.isdigit() or _read_amount(text))
+    if column in _DATED or may_be_date:
         if re.fullmatch(r"[12]\d{3}", text):
             return float(text), ""
         if column in _DATED or parse_date(text) or parse_date(text, day_first=False):
@@ -140,7 +148,7 @@ def _value(column: str, sign: str, text: str) -> tuple[float | str, str]:
         raise UserError(f"{shorten(text)!r} is not a number or a date. Write 50, or 2024-05-31.")
     if not all(map(words, choices := re.split(r" ?\| ?| or ", text))):
         raise UserError("a value needs letters or digits.")
-    return " | ".join(choices), ""
+    return " | ".join(map(_NAMED.get(column, str), choices)), ""
 
 
 def _read_amount(text: str) -> tuple[float, str] | None:

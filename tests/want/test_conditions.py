@@ -10,6 +10,10 @@ from genrecrawl.want.conditions import Condition, read_conditions
     ("typed", "written"),
     [
         ("price<50", "price < 50"),
+        ("sku = 00123", "sku = 00123"),
+        ("error < 0.00001", "error < 0.00001"),
+        ("Language != English or German", "language != en | de"),
+        ("kind = recipes", "kind = recipe"),
         ("Price ≤ $1,200", "price <= 1200 USD"),
         ("price < 19,99 €", "price < 19.99 EUR"),
         ("salary min => 90k eur", "salary_min >= 90000 EUR"),
