@@ -36,8 +36,8 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
 from genrecrawl.published.analysis.switches import build_analyzer
 from genrecrawl.published.examples.query import JUDGED_RESULTS
+from genrecrawl.results.collection import Collection
 from genrecrawl.results.gold import find_page
-from genrecrawl.results.rows import ranked_entries
 from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.policy import Hit, Query
 from genrecrawl.steering.search.services.registry import open_service
@@ -82,7 +82,7 @@ def crawl(proxy: str, examples: Sequence[str], rest: Sequence[str], method: str)
         measure([*SCRAPY, "crawl", "examples", "-s", "DOWNLOAD_DELAY=0", *flags], through(proxy))
         with Run.open(path) as run:
             given = {find_page(url, run) for url in examples}
-            kept = {entry.url for entry in ranked_entries(run)} - given
+            kept = {entry.url for entry in Collection(run).results} - given
             pages = {url: find_page(url, run) for url in rest}
     found = compare(kept, (page or url for url, page in pages.items()))
     reached = len(set(pages.values()) - {None}) / len(rest)

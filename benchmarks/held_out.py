@@ -29,7 +29,7 @@ from genrecrawl.page.responses import open_response
 from genrecrawl.page.visit import Drop, Response
 from genrecrawl.steering.adaptive import url_kind as url_model
 from genrecrawl.text.urls import normalise, site_of
-from genrecrawl.warc.http import decode_body
+from genrecrawl.warc.http import decode_payload
 from genrecrawl.warc.reader import Capture, WarcReader
 
 FOLDS = 5
@@ -82,7 +82,7 @@ def label_sources() -> dict[str, list[str]]:
 
 def opened(capture: Capture) -> Document | Drop:
     headers = dict(capture.headers)
-    body = decode_body(capture.raw_body, headers)
+    body = decode_payload(capture.raw_body, headers).body
     return open_response(Response(capture.url, capture.status, headers, body))
 
 

@@ -13,7 +13,7 @@ from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Response
 from genrecrawl.reading import glance_is_enough, read
-from genrecrawl.warc.http import decode_body
+from genrecrawl.warc.http import decode_payload
 from genrecrawl.warc.reader import WarcReader
 
 # Each is charged only for what the ones before it have not computed.
@@ -24,7 +24,7 @@ def responses(web: str, every: int):
     with (WEBS / web / "web.warc.gz").open("rb") as archive:
         for capture in islice(WarcReader(archive).responses(), 0, None, every):
             headers = dict(capture.headers)
-            body = decode_body(capture.raw_body, headers)
+            body = decode_payload(capture.raw_body, headers).body
             response = Response(capture.url, capture.status, headers, body)
             if isinstance(read(response, glance_is_enough, alone=True), Page):
                 yield response

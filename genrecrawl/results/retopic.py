@@ -54,6 +54,7 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
                 if _question(Spec.from_dict(entry["spec"]).topic) == _question(spec.topic):
                     rows, entry["labels"] = [*entry["labels"], *rows], []
             replace_label_rows(run, rows)
+            run.put("kept", run.get("kept", []) if keep_labels else [])
         if old != spec:
             earlier += [{"spec": old.to_dict(), "labels": aside}] if old else []
             run.put("earlier_topics", earlier)

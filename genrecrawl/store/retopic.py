@@ -6,7 +6,7 @@ from typing import Any
 from genrecrawl.judge.contract import Score
 from genrecrawl.store.run import Run
 
-_LEARNT = ("steering", "search_plan", "seeded", "original_topic", "kept", "judgement")
+_LEARNT = ("steering", "search_plan", "seeded", "original_topic", "judgement")
 _ASKED = ("example_arguments", "pending_arguments")
 
 
@@ -14,12 +14,11 @@ def forget_topic(run: Run, scores: Mapping[str, Score]) -> None:
     """Pages get these scores, by URL, and the rest none. Call it in a transaction."""
     db = run.db
     db.executemany("DELETE FROM meta WHERE key = ?", zip((*_LEARNT, *_ASKED)))
-    columns = (
-        "relevant = 0, score = ?, genre_score = ?, content_score = ?, url_score = ?, features = ?"
-    )
-    db.execute(f"UPDATE pages SET {columns}", Score(0.0))
+    columns = "relevant = 0, score = ?, genre_score = ?, content_score = ?, url_score = ?"
+    db.execute(f"UPDATE pages SET {columns}", Score(0.0)[:4])  # the features suit any request
     db.executemany(
-        f"UPDATE pages SET {columns} WHERE id = (SELECT id FROM visits WHERE url = ?)",
+        f"UPDATE pages SET {columns}, features = ? "
+        "WHERE id = (SELECT id FROM visits WHERE url = ?)",
         ((*score, url) for url, score in scores.items()),
     )
     # The next crawl ranks the links of every stored page anew.

@@ -41,10 +41,6 @@ def split_response(block: bytes) -> tuple[int, dict[str, str], bytes] | None:
     return None
 
 
-def decode_body(body: bytes, headers: dict[str, str]) -> bytes:
-    return decode_payload(body, headers).body
-
-
 def decode_payload(body: bytes, headers: dict[str, str]) -> Payload:
     """Undo transfer and content encodings, and take their headers out. The bytes decide."""
     named = f"{headers.pop('content-encoding', '')} {headers.pop('transfer-encoding', '')}"

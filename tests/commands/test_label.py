@@ -4,7 +4,6 @@ import pytest
 
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results.collection import Collection
-from genrecrawl.results.labelling import apply_labels
 from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
 
@@ -60,7 +59,7 @@ def test_a_label_wins_until_it_is_taken_back(command, make_run, answers, method)
     assert json.loads(done.stdout).items() >= {"relevant": 1, "irrelevant": 1}.items()
     assert results(run) - {DOUBTFUL} == {OTHER}
     with Run.open(run) as opened:
-        apply_labels(opened, {SURE: None, OTHER: None})
+        opened.set_labels({SURE: None, OTHER: None})
     assert results(run) == before
 
 

@@ -1,7 +1,9 @@
 import json
+from dataclasses import replace
 
 import pytest
 
+from genrecrawl.results.retopic import set_topic
 from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
 from tests.support.sites import html
@@ -91,3 +93,14 @@ def test_the_crawl_goes_on_towards_the_new_topic(serve, scrapy, command, exporte
         assert sum("chess" in url for url in run.page_urls()) >= 5  # of 9, by their URLs
     assert exported(tmp_path / "run") >= {"chess"}
     assert "bread" not in exported(tmp_path / "run")
+
+
+def test_new_columns_cost_neither_the_stored_features_nor_the_results_that_were_kept(make_run):
+    url, topic = "http://a.example/", Topic("soups", content=("soup",))
+    with Run.lock(make_run({url: "<title>Soup</title><p>A soup of leeks."}, topic)) as run:
+        run.set_features({url: b"features"})
+        run.put("kept", [url])
+        set_topic(run, replace(topic, columns=("price",)))
+        assert (run.features(url), run.get("kept")) == (b"features", [url])
+        set_topic(run, Topic("breads", content=("bread",)))
+        assert (run.features(url), run.get("kept")) == (b"features", [])
