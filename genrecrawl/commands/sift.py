@@ -121,7 +121,8 @@ def _model(opts: argparse.Namespace) -> "Model":
     from genrecrawl.judge.model_file import load_model
     from genrecrawl.want.request import overruled, requested_topic, understood
 
-    options = topic_options(opts) | {"where": "", "columns": ""}  # those suit a model too
+    options = topic_options(opts)
+    del options["where"], options["columns"]  # those suit a model too
     if opts.model is None:
         if (topic := requested_topic(**options)) is None:
             raise UserError("Say what to keep, with --want, --topic, --kind or --model.")

@@ -29,5 +29,5 @@ class CheckedTls(_ScrapyClientContextFactory):
 
     @cached_property
     def _options(self) -> Any:
-        settings = self._get_cert_options_kwargs() | {"trustRoot": _Authorities()}
+        settings: dict[str, Any] = self._get_cert_options_kwargs() | {"trustRoot": _Authorities()}
         return _sslverify.OpenSSLCertificateOptions(**settings)

@@ -350,3 +350,9 @@ def test_columns_and_conditions(sift, form):
     assert (table.columns, len(table)) == (["URL", "words", "wingspan"], everything)
     none = sift(*sources, "-o", "other", "--where", "words > 100000").figures
     assert (none["kept"], none["dropped"]["failing words > 100000"]) == (0, everything)
+
+
+def test_a_selector_named_title_may_find_nothing(sift):
+    Path("soup.toml").write_text(f'{TOPIC}\n[selectors]\ntitle = "css:.absent"\n')
+    assert sift(write_archives(Path("in"), 3, 2)).figures["kept"]
+    assert {row["title"] for row in rows_in(OUT)} == {None}
