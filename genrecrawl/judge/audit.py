@@ -118,7 +118,8 @@ def _choose(weights: Floats, rows: Counts, random: np.random.Generator) -> Count
     """For each of `rows`, a column drawn by that row's weights."""
     sums = weights.cumsum(axis=1)
     rising = (sums / sums[:, -1:] + np.arange(len(sums))[:, None]).ravel()
-    return np.searchsorted(rising, rows + random.random(len(rows))) - rows * sums.shape[1]
+    places = np.searchsorted(rising, rows + random.random(len(rows)))
+    return np.asarray(places - rows * sums.shape[1])
 
 
 def _log_likelihood(yes: Floats, answers: Counts) -> Floats:

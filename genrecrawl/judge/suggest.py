@@ -38,14 +38,15 @@ def suggest(
     taught = 0.5 * (odds - by_request)
     by_kind = np.log(genre + 0.01) + 0.3 * np.log(content + 1e-4) + taught
     by_subject = np.log(content + 1e-4) + 0.15 * np.log(genre + 1e-3) + taught
-    results = [row for row in np.argsort(-odds, kind="stable") if verdicts[row].relevant]
+    results = np.flatnonzero([verdict.relevant for verdict in verdicts])
+    results = results[np.argsort(-odds[results], kind="stable")]
     taken: set[int] = set()
 
     def is_open(row: int) -> bool:
         return row not in taken and admits(verdicts[row])
 
     def in_order(keys: Floats) -> Iterator[int]:
-        return filter(is_open, np.argsort(keys, kind="stable").tolist())
+        yield from filter(is_open, map(int, np.argsort(keys, kind="stable")))
 
     nearest, explorers = in_order(distances), [in_order(-by_kind), in_order(-by_subject)]
     is_lost = not has_found and answered >= _PROBE_EVERY

@@ -59,7 +59,6 @@ class Collection:
         self.threshold, verdicts = judged.threshold, judged.verdicts
         # Pages that would be results but for one thing, by that cause.
         self.left_out: Counter[str] = Counter(getattr(judged, "left_out", {}))
-        self.conditions = Conditions(run, conditions or (by_other_topic and RowFilter()))
         answers = Answers(run)
         labels = {} if by_other_topic else answers.teaching_labels()
         opinions = {} if by_other_topic else answers.opinions()
@@ -76,7 +75,7 @@ class Collection:
         for entry in map(self.entries.__getitem__, self._kept):
             if entry.label is None and not entry.verdict.relevant:
                 entry.verdict = entry.verdict._replace(relevant=True, band="check", part_of=None)
-        self._apply_conditions()
+        self._apply(Conditions(run, conditions or (by_other_topic and RowFilter())))
         if not by_other_topic:
             self._apply_audit_labels(run.labels())
         self._group_duplicates(run)
@@ -104,13 +103,13 @@ class Collection:
             if not entry.label and host_of(entry.url) in hosts:
                 entry.verdict = entry.verdict._replace(relevant=False, band=None, part_of=None)
 
-    def _apply_conditions(self) -> None:
+    def _apply(self, conditions: Conditions) -> None:
         for entry in self.entries.values():
             if not entry.verdict.relevant or entry.label:
                 continue
-            cause = None if entry.label is False else self.conditions.cause(entry.verdict)
+            cause = None if entry.label is False else conditions.cause(entry.verdict)
             # A model that knew the conditions may have read what the local reader could not.
-            opinion = entry.opinion if self.conditions.are_the_topic_s else None
+            opinion = entry.opinion if conditions.are_the_topic_s else None
             if cause and is_untold(cause) and opinion and opinion.relevant and opinion.teaches:
                 continue
             if cause or entry.label is False:

@@ -9,6 +9,7 @@ from genrecrawl.judge.model import Model
 from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.methods import build_scorer
 from genrecrawl.results.conditions import Conditions
+from genrecrawl.results.retopic import question_of
 from genrecrawl.results.stored_features import scored_pages
 from genrecrawl.store import verdicts
 from genrecrawl.store.answers import Answers
@@ -58,9 +59,7 @@ def _judge(run: Run, scorer: Scorer, pages: Iterable[ScoredPage]) -> Judgement:
     return scorer.judge(pages, instructive(labels), instructive(said))
 
 
-def judgement_by(
-    run: Run, spec: Spec, workers: int = 1, labels: Mapping[str, bool] | None = None
-) -> Judgement:
+def judgement_by(run: Run, spec: Spec, labels: Mapping[str, bool] | None = None) -> Judgement:
     """Under another topic than the run's, to which only the given labels apply. It is not kept."""
     scorer = build_scorer(spec)
     return scorer.judge(scored_pages(run, scorer), labels or {})
@@ -74,7 +73,7 @@ def frozen_model(run: Run, topic: Topic | None = None, *, needs_match: bool = Fa
         what = "was crawled with method=classic" if scorer else "is an archive with no topic"
         raise UserError(f"{run.path} {what}, so it has learnt nothing. Use a topic in its place.")
     # A crawl's answers are to its own question, and say nothing about another topic.
-    has_answers = is_own or not run.spec
+    has_answers = not (topic and run.spec) or question_of(topic) == question_of(run.spec.topic)
     judged = teach(run, scorer) if has_answers else scorer.judge(scored_pages(run, scorer), {})
     if needs_match and judged.why_nothing and scorer.model.fixed_threshold is None:
         raise UserError(

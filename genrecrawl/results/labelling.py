@@ -1,22 +1,24 @@
 """A user's labels on a run: which pages to ask about, and taking the answers."""
 
+from collections import Counter
 from collections.abc import Container, Mapping
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from genrecrawl.dataset.filters import is_untold
 from genrecrawl.errors import UserError
-from genrecrawl.judge.contract import Judgement, Verdict
+from genrecrawl.judge.contract import Verdict
 from genrecrawl.judge.features import kind_and_language
 from genrecrawl.judge.suggest import suggest
 from genrecrawl.results.collection import Collection
+from genrecrawl.results.conditions import Conditions
 from genrecrawl.results.gold import find_page
-from genrecrawl.results.judgement import judgement
 from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
 from genrecrawl.terminal import warn
 from genrecrawl.text.urls import host_of
 
+_MOST_GLANCES, _MOST_READINGS = 2000, 40  # of pages, for each that is to be asked about
 _MOST_SHOWN = 5  # of the pages that were added, and of those removed
 
 
@@ -100,14 +102,21 @@ def doubtful(
         and not (dropped and host_of(url) in dropped)
     ]
 
+    conditions, looks = Conditions(run), Counter[str]()
+
     def may_be_wanted(verdict: Verdict) -> bool:
-        if languages and kind_and_language(run.features(verdict.url))[1] not in (None, *languages):
-            return False
-        cause = collection.conditions.cause(verdict)
-        return cause is None or is_untold(cause)
+        """Each check is given up after so many pages, as the app asks at every key."""
+        looks["language"] += 1
+        if languages and looks["language"] < _MOST_GLANCES * count:
+            language = kind_and_language(run.features(verdict.url))[1]
+            if language not in (None, *languages):
+                return False
+        looks["conditions"] += 1
+        cause = looks["conditions"] < _MOST_READINGS * count and conditions.cause(verdict)
+        return not cause or is_untold(cause)
 
     verdicts = [entry.verdict for entry in entries]
-    undecided = {entry.url for entry in entries if is_untold(entry.left_out or "")}
+    undecided = {entry.url for entry in entries if entry.left_out and is_untold(entry.left_out)}
     answered = len(run.labels()) + answers.questions()
     has_found = bool(collection.results or undecided)
     best = suggest(verdicts, collection.threshold, answered, may_be_wanted, undecided, has_found)
@@ -118,12 +127,6 @@ def doubtful(
         )
         urls = list(dict.fromkeys([*urls, *(verdict.url for verdict in rest)]))[:count]
     return urls
-
-
-def apply_labels(run: Run, labels: Mapping[str, bool | None]) -> Judgement:
-    """Store labels by the URLs of the run's pages, and judge again. None takes a label back."""
-    run.set_labels(labels)
-    return judgement(run)
 
 
 def import_labels(run: Run, answers: Mapping[str, bool]) -> Imported:

@@ -23,7 +23,7 @@ def set_topic(run: Run, topic: Topic, *, keep_labels: bool = False) -> Labels:
     spec = Spec(topic, old.method) if old.examples else replace(old, topic=topic)
     if old.method == WHOLE_SITE:
         spec = Spec(topic)
-    if _question(topic) == _question(old.topic) and not (
+    if question_of(topic) == question_of(old.topic) and not (
         old.method == WHOLE_SITE and topic.exclude
     ):
         spec = replace(old, topic=topic)
@@ -48,10 +48,10 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
         rows = label_rows(run)
         aside: list[object] = []
         earlier = run.get("earlier_topics", [])
-        if old and _question(old.topic) != _question(spec.topic):
+        if old and question_of(old.topic) != question_of(spec.topic):
             aside, rows = ([], rows) if keep_labels else (rows, [])
             for entry in earlier:
-                if _question(Spec.from_dict(entry["spec"]).topic) == _question(spec.topic):
+                if question_of(Spec.from_dict(entry["spec"]).topic) == question_of(spec.topic):
                     rows, entry["labels"] = [*entry["labels"], *rows], []
             replace_label_rows(run, rows)
             run.put("kept", run.get("kept", []) if keep_labels else [])
@@ -65,6 +65,6 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
     return Labels(len(run.labels()), len(aside))
 
 
-def _question(topic: Topic) -> tuple[object, ...]:
+def question_of(topic: Topic) -> tuple[object, ...]:
     """What a label answers. Limits, exclusions and columns only narrow or shape the table."""
     return topic.kind, topic.genre, topic.subject or topic.content, topic.result_languages

@@ -69,7 +69,7 @@ def test_a_frozen_model_needs_no_calls(command, run, service, rows, tmp_path):
     from genrecrawl.judge.model_file import load_model
 
     command("label", run, "--llm", 30)
-    command("freeze", run, "-o", tmp_path / "soup.model")
+    command("freeze", run, "--columns", "price", "-o", tmp_path / "soup.model")
     model = load_model(tmp_path / "soup.model")
     with Run.open(run) as opened:
         kept = {page.url for page in opened.pages() if model.judge(page).relevant}

@@ -99,7 +99,8 @@ class ModelDriver:
 
         def run() -> None:
             try:
-                done.set_result(work())
+                work()
+                done.set_result(None)
             except Exception as error:  # noqa: BLE001
                 done.set_exception(error)
 
