@@ -27,7 +27,7 @@ def judgement(run: Run) -> Judgement:
     with run.transaction(write=False):  # one snapshot, though a crawl may be adding pages
         key = verdicts.cache_key(run)
         if scorer:
-            made = _judge(run, scorer, pages)
+            made = _judge(run, scorer, pages, Answers(run).teaching_labels())
         else:
             labels = run.labels()
             made = Judgement(0.0, [_as_labelled(page.url, labels.get(page.url)) for page in pages])
@@ -39,12 +39,13 @@ def teach(run: Run, scorer: Scorer) -> Judgement:
     """Let a scorer learn from the run's pages and answers."""
     pages = scored_pages(run, scorer)
     with run.transaction(write=False):
-        return _judge(run, scorer, pages)
+        return _judge(run, scorer, pages, Answers(run).teaching_labels())
 
 
-def _judge(run: Run, scorer: Scorer, pages: Iterable[ScoredPage]) -> Judgement:
-    answers = Answers(run)
-    labels, opinions = answers.teaching_labels(), answers.opinions(teaching=True)
+def _judge(
+    run: Run, scorer: Scorer, pages: Iterable[ScoredPage], labels: Mapping[str, bool]
+) -> Judgement:
+    opinions = Answers(run).opinions(teaching=True)
     said = {url: opinion.relevant for url, opinion in opinions.items()}
     if not isinstance(scorer, AdaptiveScorer):
         return scorer.judge(pages, said | labels)  # it has no probabilities to weigh them against
@@ -59,10 +60,11 @@ def _judge(run: Run, scorer: Scorer, pages: Iterable[ScoredPage]) -> Judgement:
     return scorer.judge(pages, instructive(labels), instructive(said))
 
 
-def judgement_by(run: Run, spec: Spec, labels: Mapping[str, bool] | None = None) -> Judgement:
-    """Under another topic than the run's, to which only the given labels apply. It is not kept."""
+def judgement_by(run: Run, spec: Spec, *, with_answers: bool = False) -> Judgement:
+    """Under another topic than the run's, to which its answers may not apply. It is not kept."""
     scorer = build_scorer(spec)
-    return scorer.judge(scored_pages(run, scorer), labels or {})
+    pages = scored_pages(run, scorer)
+    return _judge(run, scorer, pages, run.labels()) if with_answers else scorer.judge(pages, {})
 
 
 def frozen_model(run: Run, topic: Topic | None = None, *, needs_match: bool = False) -> Model:

@@ -59,11 +59,10 @@ class Selection:
     @cached_property
     def collection(self) -> Collection:
         spec = self.other_spec
-        # The user's answers still hold for the run's own request with other exclusions.
+        # Answers still hold for the run's own request with other exclusions.
         own = self.run.spec and _judged(replace(self.run.spec.topic, exclude=()))
         is_narrowed = spec and own == _judged(replace(spec.topic, exclude=()))
-        labels = self.run.labels() if is_narrowed else {}
-        judged = judgement_by(self.run, spec, labels=labels) if spec else None
+        judged = judgement_by(self.run, spec, with_answers=bool(is_narrowed)) if spec else None
         return Collection(self.run, judged, self._conditions.conditions() if self.topic else None)
 
     @cached_property
