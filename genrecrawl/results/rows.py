@@ -16,7 +16,7 @@ from genrecrawl.methods import build_scorer
 from genrecrawl.page.record import Page
 from genrecrawl.page.rights import opt_outs
 from genrecrawl.page.visit import Outcome, Visit
-from genrecrawl.results.collection import Collection, Entry
+from genrecrawl.results.collection import Entry
 from genrecrawl.results.parallel import map_pages
 from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
@@ -33,17 +33,6 @@ class RowOptions:
     table: Table = field(default_factory=Table)
     other_spec: Spec | None = None  # whose evidence is to be given, in place of the run's
     explained: bool = True  # whether the matched terms and the snippet are needed
-
-
-def results(run: Run, everything: bool = False) -> Iterator[dict[str, Any]]:  # TEMP
-    from genrecrawl.results import selection
-
-    return selection.results(run, everything)
-
-
-def ranked_entries(run: Run, everything: bool = False) -> list[Entry]:
-    collection = Collection(run)
-    return list(collection.entries.values()) if everything else collection.results
 
 
 def row_of(run: Run, entry: Entry) -> dict[str, Any]:
