@@ -9,7 +9,6 @@ python -m training.judge [--folds]
 
 import argparse
 import csv
-import warnings
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,8 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
+from scipy.optimize import minimize
 
 from benchmarks.cases import Case, marked, of_kind, read_cases, read_pages, stored
 from benchmarks.common import ROOT, print_table
@@ -37,9 +35,9 @@ HERE = Path(__file__).parent
 WEIGHTS = ROOT / "genrecrawl/data/models/judge.npz"
 KINDS = ("article", "recipe", "product", "collection", "forum", "documentation", "service")
 FOLDS = 3
-UNITS, PENALTY = 10, 6.0
-SECOND_UNITS, SECOND_PENALTY = 6, 3.0
-_MOST_UNWANTED = 1500  # pages of a web that stand in a run beside the wanted ones
+UNITS = 6
+PENALTY, SECOND_PENALTY = 12.0, 5.0
+_MOST_UNWANTED = 1000  # pages of a web that stand in a run beside the wanted ones
 _HARD, _EASY = 40, 30  # unwanted pages of a run that are fitted on: the best, and of the rest
 _MOST_WANTED = 60
 
@@ -162,9 +160,7 @@ def _example_lessons(random: np.random.Generator) -> Iterator[Lesson]:
         cases.append(Case("modern", Topic(f"any {kind}", kind=(kind,)), every, among=every))
     for case in cases:
         urls = sorted(case.gold & {page.url for page in case.pages})
-        for count in (
-            (5, int(random.integers(1, 5))) if len(urls) >= 8 else (min(3, len(urls) - 2),)
-        ):
+        for count in (5, int(random.integers(1, 6))) if len(urls) >= 8 else (len(urls) - 3,):
             if count > 0:
                 examples = read_pages(case.web, map(str, random.choice(urls, count, replace=False)))
                 direction = direction_of(meanings_of(examples), next(iter(case.topic.kind), None))
@@ -184,16 +180,36 @@ def usual_meanings() -> dict[str, Floats]:
     return found | {"usual page": np.mean(list(found.values()), axis=0)}
 
 
-def fit_network(
-    name: str, parts: Sequence[tuple[Floats, np.ndarray, Floats]], units: int, penalty: float
-) -> None:
-    inputs, targets, weights = map(np.concatenate, zip(*parts, strict=True))
-    model = MLPClassifier((units,), "tanh", solver="lbfgs", alpha=penalty, max_iter=150)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        model.set_params(random_state=0).fit(inputs.astype(float), targets, weights)
-    layers = [np.vstack(pair) for pair in zip(model.coefs_, model.intercepts_, strict=True)]
-    shipped()[f"{name} hidden"] = layers[0].astype(np.float32)
-    shipped()[f"{name} output"] = layers[1][:, 0].astype(np.float32)
+def fit_network(name: str, parts: Sequence[tuple[Floats, ...]], penalty: float) -> None:
+    """In each part: a prior and a trust beside the inputs, then the targets and the weights.
+
+    The log-odds are the prior plus the trust times the network's output.
+    """
+    table, targets, weights = (
+        np.concatenate(each).astype("f4") for each in zip(*parts, strict=True)
+    )
+    prior, trust = table[:, :2].T
+    inputs = np.column_stack([table[:, 2:], np.ones(len(table), "f4")])
+    size = inputs.shape[1] * UNITS
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        output = flat[size:].astype("f4")
+        hidden = np.tanh(inputs @ flat[:size].astype("f4").reshape(-1, UNITS))
+        odds = prior + trust * (hidden @ output[:-1] + output[-1])
+        errors = (trust * weights * (logistic(odds) - targets)).astype("f4")
+        backwards = inputs.T @ (np.outer(errors, output[:-1]) * (1 - hidden**2))
+        gradient = np.r_[backwards.ravel(), errors @ hidden, errors.sum()]
+        cost = weights.astype(float) @ (np.logaddexp(0, odds) - targets * odds)
+        return cost + penalty / 2 * flat[:-1] @ flat[:-1], gradient + penalty * np.r_[flat[:-1], 0]
+
+    start = np.random.default_rng(0).normal(0, 0.1, size + UNITS + 1)
+    found = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150}).x
+    shipped()[f"{name} hidden"] = found[:size].reshape(-1, UNITS).astype("f4")
+    shipped()[f"{name} output"] = found[size:].astype("f4")
+
+
+def beside(prior: Floats | float, trust: float, inputs: Floats) -> Floats:
+    return np.column_stack([np.broadcast_to(prior, len(inputs)), [trust] * len(inputs), inputs])
 
 
 def fitted_rows(
@@ -216,8 +232,8 @@ def first_odds(lesson: Lesson) -> Floats:
     return best_wording(np.stack(both, axis=-1))
 
 
-def second_inputs(lesson: Lesson, first: Floats, run: np.ndarray) -> Floats:
-    """For the pages in the run, which are given by their rows."""
+def feedback_of(lesson: Lesson, first: Floats, run: np.ndarray) -> tuple[Feedback, Design]:
+    """Of the pages in the run, which are given by their rows."""
     heads, first, shown = lesson.heads[run], first[run], lesson.shown[run]
 
     def design(rows: np.ndarray | slice) -> Design:
@@ -225,11 +241,11 @@ def second_inputs(lesson: Lesson, first: Floats, run: np.ndarray) -> Floats:
 
     rows, weights = sample(first[:, 0], lesson.peers[run], shown)
     feedback = Feedback.fit(first[rows], design(rows), weights, 1.0 * shown[rows])
-    return feedback.inputs(first, design(np.s_[:]))
+    return feedback, design(np.s_[:])
 
 
 def runs(lesson: Lesson, first: Floats, random: np.random.Generator) -> Iterator[np.ndarray]:
-    """The whole archive, and a run in which far more or fewer pages are wanted."""
+    """The whole archive, and runs in which far more or fewer pages are wanted."""
     count, wanted = len(lesson.wanted), lesson.wanted
     yield np.arange(count)
     draws, sort = random.random(count), random.choice(4, p=(0.2, 0.15, 0.45, 0.2))
@@ -241,8 +257,10 @@ def runs(lesson: Lesson, first: Floats, random: np.random.Generator) -> Iterator
         chosen = (draws < 0.15) | wanted | (first[:, 0] > np.quantile(first[:, 0], 0.85))
     else:  # the first few pages of a crawl, or a site that has little else
         chosen = draws < np.where(wanted, 0.7, random.uniform(0, 15) / count)
-    if len(rows := np.flatnonzero(chosen | lesson.shown)):
-        yield rows
+    few = ~wanted & (draws < random.uniform(2, 40) / count)  # a small site without a match
+    for some in chosen, few:
+        if len(rows := np.flatnonzero(some | lesson.shown)):
+            yield rows
 
 
 def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> None:
@@ -252,28 +270,31 @@ def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> Non
         nearest = each.inputs[..., TEXT_COSINE].argmax(axis=1)
         inputs, own = each.inputs[np.arange(len(nearest)), nearest][~each.shown], ~each.shown
         rank = inputs[:, TEXT_COSINE] + inputs[:, 38:49].mean(axis=1)
-        parts.append(fitted_rows(inputs, rank, each.wanted[own], each.peers[own], random))
-    fit_network(name, parts, UNITS, PENALTY)
+        parts.append(
+            fitted_rows(beside(0, 1, inputs), rank, each.wanted[own], each.peers[own], random)
+        )
+    fit_network(name, parts, PENALTY)
     parts = []
     for each in some:
         first = first_odds(each)
         for run in runs(each, first, random):
-            inputs, own = second_inputs(each, first, run), ~each.shown[run]
+            (feedback, design), own = feedback_of(each, first, run), ~each.shown[run]
+            inputs = beside(first[run, 0], feedback.trust, feedback.inputs(first[run], design))
             rows = run[own]
             parts.append(
                 fitted_rows(
                     inputs[own], first[rows, 0], each.wanted[rows], each.peers[rows], random
                 )
             )
-    fit_network(f"{name} in a run", parts, SECOND_UNITS, SECOND_PENALTY)
+    fit_network(f"{name} in a run", parts, SECOND_PENALTY)
 
 
 def f1s(lesson: Lesson) -> tuple[float, float]:
     """By the words alone, and in the run."""
     first, own = first_odds(lesson), ~lesson.shown
-    inputs = second_inputs(lesson, first, np.arange(len(first)))
+    feedback, design = feedback_of(lesson, first, np.arange(len(first)))
     alone = logistic(first[:, 0]) * lesson.peers
-    in_run = logistic(network(f"{lesson.facet.name} in a run", inputs)) * lesson.peers
+    in_run = logistic(feedback.log_odds(lesson.facet.name, first, design)) * lesson.peers
     found = (alone >= USUAL_CUT)[own], (in_run >= best_cut(in_run))[own]
     wanted = lesson.wanted[own]
     return tuple(2 * (some & wanted).sum() / (some.sum() + wanted.sum()) for some in found)  # type: ignore[return-value]

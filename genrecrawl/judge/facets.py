@@ -1,8 +1,8 @@
 """One demand of a request, such as its subject, and how likely a page is to meet it.
 
-A first network reads how the page matches the words. In a run, a second one also reads how it
-compares with the other pages, and how like the best of them it is (pseudo-relevance feedback).
-The words remain its main input, so what is learnt cannot drift away from them.
+A first network reads how the page matches the words. In a run, a second one adds to that by how
+it compares with the other pages, and how like the best of them it is (pseudo-relevance feedback).
+The words remain the basis, so what is learnt cannot drift away from them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -16,6 +16,8 @@ from genrecrawl.judge.matching import TEXT_COSINE, Batch, Matcher
 from genrecrawl.text.terms import content_words
 from genrecrawl.text.vectors import DIMENSIONS, embed, unit
 
+_FEW_PEERS = 15
+_MOST_GAIN = 5.0  # in log-odds: what a run teaches never stands in for the words
 _ORDER = 0.4  # the nth term of a list weighs n to the power of minus this
 
 
@@ -156,6 +158,16 @@ class Feedback(NamedTuple):
         of_page.append(np.tanh((values - self.usual) / (abs(self.best - self.usual) + self.spread)))
         of_run = np.concatenate([self.usual / units, self.best / units, self.counts / 3])
         return np.hstack([*of_page, np.broadcast_to(of_run, (len(first), len(of_run)))])
+
+    @property
+    def trust(self) -> float:
+        """The weight of the second network's log-odds. A few peers say little."""
+        peers = float(np.expm1(self.counts[0]))
+        return peers / (peers + _FEW_PEERS)
+
+    def log_odds(self, name: str, first: Floats, design: Design) -> Floats:
+        gain = self.trust * network(f"{name} in a run", self.inputs(first, design))
+        return np.asarray(first[:, 0] + gain.clip(max=_MOST_GAIN))
 
     def to_dict(self) -> dict[str, Any]:
         arrays = dict(zip(self._fields[1:], (array.tolist() for array in self[1:]), strict=True))

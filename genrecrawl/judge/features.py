@@ -1,6 +1,8 @@
 """What is stored of a page for judging it. No request has a part in it, so it serves them all."""
 
 import re
+import struct
+from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
 from itertools import accumulate, filterfalse
@@ -17,7 +19,6 @@ from genrecrawl.judge.subpages import folder_of, is_front_page
 from genrecrawl.judge.words import encode
 from genrecrawl.page.kinds.names import KINDS
 from genrecrawl.page.record import Page
-from genrecrawl.text.tokens import words
 from genrecrawl.text.vectors import DIMENSIONS, table
 
 
@@ -45,28 +46,35 @@ HEAD = np.dtype(
         ("length", "<u4"),  # of the main text, in characters
         ("bounds", "<u2", len(Zone) + 1),  # of the zones among the stems, in bytes
         ("meanings", "i1", (2, DIMENSIONS)),  # of the main text, and of the headline
-        ("rows", "<u4", KEYWORDS + HEADLINE_WORDS + LISTED_WORDS),  # each group's weightiest first
+        (
+            "rows",
+            "<u4",
+            KEYWORDS + HEADLINE_WORDS + LISTED_WORDS,
+        ),  # in the table of vectors; 0 is none
         ("shares", "<f2", KEYWORDS),  # of the main text's weight
         ("columns", "<u2", KEYWORDS + OPENING_WORDS + SHAPES),  # hashed, to learn from; 0 is none
     ]
 )
 # The first number must rise whenever the same page would get other features.
-VERSION = crc32(repr((1, HEAD, KIND_RECORD, KINDS)).encode())
+VERSION = crc32(repr((2, HEAD, KIND_RECORD, KINDS)).encode())
+_FACTS = struct.Struct(f"<IB2s??I{len(Zone) + 1}H")  # the fields of HEAD before its meanings
 STEMS_START = HEAD.itemsize + KIND_RECORD.itemsize
 _GLANCED_AT = HEAD.fields["glanced"][1]  # type: ignore[index]
 
 # In characters. Many a genre shows at the end of a text: "See also".
 _LEAD, _BODY_ENDS, _OTHER_ENDS, _SHORT_ZONE = 400, (4000, 800), (600, 600), 1200
+_GLANCE_ENDS = 1000, 400
 _HEADINGS = 3
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 _MEANING_WORDS = 128
 _TITLE_SEPARATOR = re.compile(r"\s[-|–—·•»:]+\s")
 _SHORTEST_SITE_NAME = 4
 _DIGITS_ALIKE = str.maketrans("123456789", "000000000")
 
 
-def page_features(page: Page) -> bytes:
+def page_features(page: Page, of_subject: tuple[bytes, bytes] | None = None) -> bytes:
     """A `HEAD`, the features of its kind, and the stems of its zones in order."""
-    head, stems = subject_features(page)
+    head, stems = of_subject or subject_features(page)
     return head + kind_features(page) + stems
 
 
@@ -90,76 +98,74 @@ def kind_and_language(features: bytes) -> tuple[str | None, str | None]:
 
 
 def subject_features(page: Page) -> tuple[bytes, bytes]:
-    """A `HEAD`, and the stems."""
-    stems, rows = zip(*(encode(text, page.language) for text in zone_texts(page)), strict=True)
-    keywords, weights = _weightiest(rows[Zone.LEAD] + rows[Zone.BODY], _MEANING_WORDS)
-    headline, headline_weights = _weightiest(rows[Zone.HEADLINE], HEADLINE_WORDS)
-    listed, _ = _weightiest(rows[Zone.INGREDIENTS] + rows[Zone.TAGS], LISTED_WORDS)
+    """A `HEAD`, and the stems. Of a glanced page it reads only what the first look has."""
+    stems, rows = encode(_zone_texts(page), page.language)
+    _, vectors, weights = table()
+    counts = Counter(memoryview(rows[Zone.LEAD] + rows[Zone.BODY]).cast("I"))
+    keywords = np.fromiter(counts, np.uint32, len(counts))
+    shares = weights[keywords] * np.fromiter(counts.values(), np.float32, len(counts)) ** 0.8
+    best = (-shares).argsort(kind="stable")[:_MEANING_WORDS]
+    keywords, shares = keywords[best], shares[best]
+    headline = list(dict.fromkeys(memoryview(rows[Zone.HEADLINE]).cast("I")))[:HEADLINE_WORDS]
+    listed = sorted(set(memoryview(rows[Zone.INGREDIENTS] + rows[Zone.TAGS]).cast("I")))
+    meanings = np.array([shares @ vectors[keywords], weights[headline] @ vectors[headline]])
+    meanings *= 127 / (abs(meanings).max(axis=1, keepdims=True) + 1e-9)
     opening = np.frombuffer((stems[Zone.LEAD] + stems[Zone.BODY])[: 4 * OPENING_WORDS], "<u4")
-    front_page = _heads_its_folder(page)
-    shapes = _shapes(page, front_page)
-
-    record = np.zeros(1, HEAD)
-    head, vectors, kind = record[0], table().vectors, page.kind
-    head["version"], head["kind"] = VERSION, KINDS.index(kind) + 1 if kind in KINDS else 0
-    head["language"], head["glanced"] = page.language or "", page.glanced
-    head["front_page"], head["length"] = front_page, len(page.main_text)
-    head["bounds"][1:] = list(accumulate(map(len, stems)))
-    meanings = np.array([weights @ vectors[keywords], headline_weights @ vectors[headline]])
-    head["meanings"] = np.rint(meanings * 127 / (abs(meanings).max(axis=1, keepdims=True) + 1e-9))
-    keywords, weights = keywords[:KEYWORDS], weights[:KEYWORDS] / (weights.sum() + 1)
-    head["shares"][: len(weights)] = weights
-    _fill(head["rows"], {0: keywords, KEYWORDS: headline, KEYWORDS + HEADLINE_WORDS: listed})
-    # Each group has columns of its own, or the many words would drown the few shapes.
-    groups = {
-        0: keywords % 0x8000,
-        KEYWORDS: opening % 0x4000 + 0x8000,
-        KEYWORDS + OPENING_WORDS: shapes % 0x4000 + 0xC000,
-    }
-    _fill(head["columns"], groups)
-    return record.tobytes(), b"".join(stems)
+    front_page, kind = _heads_its_folder(page), page.kind
+    head = [
+        _FACTS.pack(
+            *(VERSION, KINDS.index(kind) + 1 if kind in KINDS else 0),
+            *((page.language or "").encode(), page.glanced, front_page, len(page.main_text)),
+            *accumulate(map(len, stems), initial=0),
+        ),
+        meanings.round().astype("i1").tobytes(),
+        _padded(keywords, "<u4", KEYWORDS),
+        _padded(headline, "<u4", HEADLINE_WORDS),
+        _padded(listed[::-1], "<u4", LISTED_WORDS),  # the rarest
+        _padded(shares / (shares.sum() + 1), "<f2", KEYWORDS),
+        # Each group has columns of its own, or the many words would drown the few shapes.
+        _padded(keywords & 0x7FFF, "<u2", KEYWORDS),
+        _padded(opening & 0x3FFF | 0x8000, "<u2", OPENING_WORDS),
+        _padded([shape & 0x3FFF | 0xC000 for shape in _shapes(page, front_page)], "<u2", SHAPES),
+    ]
+    return b"".join(head), b"".join(stems)
 
 
-def zone_texts(page: Page) -> list[str]:
-    title, text, fields = _own_title(page), page.main_text, page.fields
-    lines = set(text.split("\n"))
-    headings = [heading for heading in page.headings if heading in lines][:_HEADINGS]
-    other = "" if page.glanced else "\n".join(filterfalse(lines.__contains__, page.blocks))
+def _zone_texts(page: Page) -> list[str]:
+    text, fields = page.main_text, page.fields
     host, _, path = page.url.partition("//")[2].partition("/")
+    title, other = _own_title(page.title, host), ""
+    headings = [title]
+    if not page.glanced:
+        lines = set(text.split("\n"))
+        headings += [heading for heading in page.headings if heading in lines][:_HEADINGS]
+        other = "\n".join(filterfalse(lines.__contains__, page.blocks))
     short = [
         fields.get("headline") or title,
         unquote(path),
-        "\n".join([title, *headings]),
+        "\n".join(headings),
         f"{host}\n{page.title}",
         "\n".join(fields.get("tags") or ()),
         "\n".join((fields.get("data") or {}).get("ingredients") or ()),
     ]
     lead = len(text) if len(text) <= _LEAD else text.rfind(" ", 0, _LEAD) + 1 or _LEAD
-    long = [text[:lead], _ends(text[lead:], *_BODY_ENDS), _ends(other, *_OTHER_ENDS)]
-    return [*(zone[:_SHORT_ZONE] for zone in short), *long]
+    body = _ends(text[lead:], *(_GLANCE_ENDS if page.glanced else _BODY_ENDS))
+    return [*(zone[:_SHORT_ZONE] for zone in short), text[:lead], body, _ends(other, *_OTHER_ENDS)]
 
 
 def _ends(text: str, head: int, tail: int) -> str:
     return text if len(text) <= head + tail else f"{text[:head]}\n{text[-tail:]}"
 
 
-def _weightiest(rows: bytes, count: int) -> tuple[NDArray[np.uint32], NDArray[np.float32]]:
-    distinct, counts = np.unique(np.frombuffer(rows, "<u4"), return_counts=True)
-    weights = table().weights[distinct] * counts.astype(np.float32) ** 0.8
-    best = np.argsort(-weights, kind="stable")[:count]
-    return distinct[best], weights[best]
+def _padded(values: Any, dtype: str, count: int) -> bytes:
+    found = np.asarray(values[:count], dtype)
+    return found.tobytes().ljust(count * found.itemsize, b"\0")
 
 
-def _fill(slots: NDArray[Any], groups: dict[int, NDArray[Any]]) -> None:
-    for start, values in groups.items():
-        slots[start : start + len(values)] = values
-
-
-def _own_title(page: Page) -> str:
+def _own_title(title: str, host: str) -> str:
     """Without a part that spells the host's name, as in "Meatballs | Cake Lovers"."""
-    parts = _TITLE_SEPARATOR.split(page.title[:_SHORT_ZONE])
-    host = "".join(words(page.url.partition("//")[2].partition("/")[0]))
-    names = ("".join(words(part)) for part in parts)
+    parts, host = _TITLE_SEPARATOR.split(title[:_SHORT_ZONE]), "".join(_WORD.findall(host))
+    names = ("".join(_WORD.findall(part.lower())) for part in parts)
     own = [
         part
         for part, name in zip(parts, names, strict=True)
@@ -168,25 +174,25 @@ def _own_title(page: Page) -> str:
     return "\n".join(own or parts)
 
 
-def _shapes(page: Page, front_page: bool) -> NDArray[np.uint32]:
+def _shapes(page: Page, front_page: bool) -> list[int]:
     """What pages of one template share. All numbers of one length are alike: "week 3", "week 4"."""
-    *folders, name = page.url.translate(_DIGITS_ALIKE).split("/")[3:] or [""]
-    title = words(page.title[:200].translate(_DIGITS_ALIKE))
+    *folders, name = page.url.lower().translate(_DIGITS_ALIKE).split("/")[3:] or [""]
+    title = _WORD.findall(page.title[:200].lower().translate(_DIGITS_ALIKE))
     found = [
         *(folder_of(page.url), f"front {front_page}", f"kind {page.kind}"),
         *(f"depth {min(len(folders), 5)}", f"title {min(len(title) // 2, 5)}"),
         f"length {len(page.main_text).bit_length()}",
-        *(f"{word}/" for word in words("".join(folders[-1:]))[:4]),
-        *(f"/{word}" for word in words(name.partition(".")[0])[:8]),
+        *(f"{word}/" for word in _WORD.findall("".join(folders[-1:]))[:4]),
+        *(f"/{word}" for word in _WORD.findall(name.partition(".")[0])[:8]),
         *title,
     ]
-    hashes = [crc32(shape.encode(errors="replace")) for shape in dict.fromkeys(found)]
-    return np.array(hashes[:SHAPES], np.uint32)
+    return [crc32(shape.encode(errors="replace")) for shape in dict.fromkeys(found)]
 
 
 def _heads_its_folder(page: Page) -> bool:
     """Many sites end every URL in a slash, so such a page must also link to a page inside."""
     if not page.url.endswith("/"):
         return is_front_page(page.url)
-    inside = (link.url[len(page.url) :] for link in page.links if link.url.startswith(page.url))
+    links = () if page.glanced else page.links
+    inside = (link.url[len(page.url) :] for link in links if link.url.startswith(page.url))
     return any("." in path.partition("?")[0] for path in inside)

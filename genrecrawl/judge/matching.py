@@ -1,7 +1,7 @@
 """How pages match some words, by their stems and by their meaning. The networks weigh this."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from genrecrawl.judge.features import (
+    HEAD,
     HEADLINE_WORDS,
     KEYWORDS,
     STEMS_START,
@@ -16,7 +17,7 @@ from genrecrawl.judge.features import (
     read_heads,
 )
 from genrecrawl.judge.learning import Floats
-from genrecrawl.judge.words import is_known, search_key
+from genrecrawl.judge.words import is_known, search_keys
 from genrecrawl.text.vectors import DIMENSIONS, embed, pieces, table, unit
 
 # What is measured of each term on each page, after whether each `Zone` has it.
@@ -27,6 +28,7 @@ MEASURES = 19
 _FIRST_KEYWORDS = 8
 _RELATED, _ALIKE = 0.15, 0.4  # the cosines from which a keyword counts as that
 _USUAL_WORDS = 300
+_IN_ORDER = np.arange(HEAD["rows"].shape[0])[None]
 
 
 class Batch:
@@ -36,7 +38,11 @@ class Batch:
         self.heads, self.stems = heads, stems
         self.languages = [code.decode() or None for code in heads["language"].tolist()]
         self.meanings = unit(heads["meanings"])
-        distinct, self.places = np.unique(heads["rows"], return_inverse=True)
+        rows = heads["rows"]
+        if len(rows) == 1:
+            distinct, self.places = rows[0], _IN_ORDER
+        else:
+            distinct, self.places = np.unique(rows, return_inverse=True)
         self.vectors = unit(table().vectors[distinct])
         self.vectors[distinct == 0] = 0
 
@@ -56,7 +62,7 @@ class Matcher:
         self.vectors = embed(terms, DIMENSIONS) if vectors is None else vectors
         self.rarities = np.array([table().weights[pieces(term)].max(initial=0) for term in terms])
         self.known = np.array([all(map(is_known, term.split())) for term in terms], float)
-        self._keys = lru_cache(None)(lambda code: [search_key(term, code) for term in terms])
+        self._keys = lru_cache(None)(partial(search_keys, terms))
 
     def counts(self, batch: Batch) -> Floats:
         """By page, term and zone."""

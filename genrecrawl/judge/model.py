@@ -15,7 +15,7 @@ from genrecrawl.judge.answers import Correction
 from genrecrawl.judge.contract import Band, Evidence, Score, Verdict, passes
 from genrecrawl.judge.explanation import explain
 from genrecrawl.judge.facets import SCALES, Feedback
-from genrecrawl.judge.features import HEAD, page_features, subject_features
+from genrecrawl.judge.features import HEAD, STEMS_START, page_features
 from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.judge.learning import (
     Flags,
@@ -23,10 +23,9 @@ from genrecrawl.judge.learning import (
     Integers,
     logistic,
     logit,
-    network,
 )
-from genrecrawl.judge.matching import Batch
 from genrecrawl.judge.request import Request, Sheet
+from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
 
@@ -35,8 +34,7 @@ VERSION = 2  # it must rise whenever the same data would give a page another sco
 SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 
-_MOST_GAIN = 3.0  # in log-odds: what is learnt from a run never stands in for the words
-_HOPELESS = -6.0  # the log-odds of a facet at a glance, below which a page is not read
+_HOPELESS = -6.0  # the logarithm of the chance at a glance below which a page is not read
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
 _MOST_FITTED = 1500  # pages, half of them the best
@@ -114,6 +112,8 @@ class Model:
         return self._corrected(sheet, Chances(total, genre, content, in_language))
 
     def score(self, page: Page) -> Score:
+        if page.glanced:
+            return self._score_at_a_glance(page)
         features = page_features(page)
         found = self.predict(self.request.read([(page.url, features)]))
         [(total, genre, content)] = shown_scores(found, self.has_subject)
@@ -141,6 +141,28 @@ class Model:
         is_strict = self.correction is None and self.threshold >= LOWEST_CUT
         return FirstLook(self.request, KindJudge(self.topic.kind), answered, is_strict)
 
+    def _score_at_a_glance(self, page: Page) -> Score:
+        """Rough and quick, as the page has been turned down and only steering will use this."""
+        of_subject, first = self.request.glance(page)
+        features, kinds = page_features(page, of_subject), map(known_kind, self.topic.kind)
+        shares = [page.kinds.get(kind or "") for kind in kinds]
+        if None in shares:
+            genre = self.kind.probabilities([page.url], [features[HEAD.itemsize : STEMS_START]])
+        else:
+            genre = np.array([min(sum(filter(None, shares)), 1) if shares else 1.0])
+        content: Floats = np.ones(1)
+        for facet, odds in zip(self.request.facets, first[..., 0].T, strict=True):
+            genre, content = self._with_odds(facet.name, odds, genre, content)
+        is_in = page.language in (None, *self.topic.result_languages)
+        total = min(genre[0] * content[0], self._most_at_a_glance)
+        scores = total * (is_in or not self.topic.result_languages), genre[0], content[0]
+        total, of_genre, of_content = (round(float(score), 4) for score in scores)
+        return Score(total, of_genre, of_content * self.has_subject, features=features)
+
+    @property
+    def _most_at_a_glance(self) -> float:
+        return min(self.threshold, LOWEST_CUT) / 2
+
     def _of_kind(self, probabilities: Floats) -> Floats:
         """Genre terms and examples may ask for any sort of page, even a home page."""
         by_terms = self.topic.genre or self.request.direction is not None
@@ -153,9 +175,12 @@ class Model:
         odds = first[:, 0]
         if feedback := self.feedback.get(name):
             chunks = ((rows, sheet.design(rows, SCALES[name])) for rows in _chunks(len(sheet)))
-            inputs = (feedback.inputs(first[rows], design) for rows, design in chunks)
-            odds = np.concatenate([network(f"{name} in a run", some) for some in inputs])
-            odds = np.minimum(odds, first[:, 0] + _MOST_GAIN)
+            odds = np.concatenate([feedback.log_odds(name, first[rows], x) for rows, x in chunks])
+        return self._with_odds(name, odds, genre, content)
+
+    def _with_odds(
+        self, name: str, odds: Floats, genre: Floats, content: Floats
+    ) -> tuple[Floats, Floats]:
         if name != "genre":
             return genre, logistic(odds)
         if self.topic.kind and len(self.topic.genre) > _NARROWING_TERMS:
@@ -167,7 +192,7 @@ class Model:
         if self.correction:
             total = self.correction.predict(sheet, (chances.genre, chances.content))
         # What was only glanced at has been turned down by the first look.
-        most = np.where(sheet.heads["glanced"], min(self.threshold, LOWEST_CUT) / 2, 1)
+        most = np.where(sheet.heads["glanced"], self._most_at_a_glance, 1)
         return chances._replace(total=np.minimum(total, most))
 
     def to_dict(self) -> dict[str, Any]:
@@ -229,10 +254,8 @@ class FirstLook(NamedTuple):
             return None
         if topic.kind and not self.kind.may_fit(page):
             return "kind"
-        if self.request.facets:
-            head, stems = subject_features(page)
-            first = self.request.first(Batch(np.frombuffer(head, HEAD), [stems]))
-            return None if self._is_hopeful(first)[0] else "terms"
+        if self.request.facets and not self._is_hopeful(self.request.glance(page).first)[0]:
+            return "terms"
         return None
 
     def among(self, pages: Iterable[tuple[str, bytes]]) -> Iterator[str]:
@@ -248,7 +271,7 @@ class FirstLook(NamedTuple):
         # Beside a kind, genre terms may only describe it.
         topic = self.request.topic
         needed = first[:, bool(topic.kind and topic.genre and self.request.direction is None) :, 0]
-        return np.asarray((needed > _HOPELESS).all(axis=1))
+        return np.asarray(np.logaddexp(0, -needed).sum(axis=1) < -_HOPELESS)
 
 
 def best_cut(chances: Floats) -> float:

@@ -1,7 +1,7 @@
 """A text's words as numbers: a hash of each one's stem, and its rows in the table of vectors."""
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple
 from zlib import crc32
@@ -12,31 +12,34 @@ from genrecrawl.text.tokens import words
 from genrecrawl.text.vectors import WORD_START, pieces, table, word_pieces
 
 _UNSPACED = ("zh", "ja", "th")  # languages in which `words` gives single characters
+_BREAK, _END = "zqxbreakxqz", b"\xf1\xf2\xf3\xf4\xf5\xf6\xf7\xf8"  # after each of several texts
 _LONGEST_WORD = 40
+_LEAST_WEIGHT = 0.15  # function words have less
 _SHORTEST_PART = 4  # of a compound; shorter words lie inside others by chance
 _JOINTS = ("", "s", "n", "e", "en", "er", "es")
 
 
 class Encoded(NamedTuple):
-    """Four bytes a number, so that `bytes.count` finds words and phrases."""
+    """An entry a text. A number has four bytes, so that `bytes.count` finds words and phrases."""
 
-    stems: bytes
-    rows: bytes
-
-
-@lru_cache(maxsize=32)  # a page's first look and its score read the same texts
-def encode(text: str, language: str | None) -> Encoded:
-    """A compound has its own stem, and then those of its parts."""
-    if not (found := words(text, accents=False)):
-        return Encoded(b"", b"")
-    stems, rows = map(b"".join, zip(*map(_word_encoder(language), found), strict=True))
-    return Encoded(stems, pieces(text).astype("<u4").tobytes() if language in _UNSPACED else rows)
+    stems: list[bytes]  # a compound has its own, and then those of its parts
+    rows: list[bytes]  # of the words that have a meaning of their own
 
 
-def search_key(term: str, language: str | None) -> bytes:
-    """What the stems of a text in this language hold if it has the term."""
-    stems = encode(term, language).stems
-    return stems[:4] if len(words(term)) == 1 else stems
+def encode(texts: Sequence[str], language: str | None) -> Encoded:
+    """All at once, which is quicker."""
+    joined = " ".join(f"{text.replace(_BREAK, ' ')} {_BREAK}" for text in texts)
+    encoded = map(_word_encoder(language), words(joined, accents=False))
+    stems, rows = (b"".join(each).split(_END)[: len(texts)] for each in zip(*encoded, strict=True))
+    if language in _UNSPACED:
+        rows = [pieces(text).astype("<u4").tobytes() for text in texts]
+    return Encoded(stems, rows)
+
+
+def search_keys(terms: Sequence[str], language: str | None) -> list[bytes]:
+    """What the stems of a text in this language hold if it has each term."""
+    both = zip(terms, encode(terms, language).stems, strict=True)
+    return [stems[:4] if len(words(term)) == 1 else stems for term, stems in both]
 
 
 def is_known(word: str) -> bool:
@@ -45,14 +48,17 @@ def is_known(word: str) -> bool:
 
 @cache
 def _word_encoder(language: str | None) -> Callable[[str], tuple[bytes, bytes]]:
-    stem = word_stem.__wrapped__  # one cache is enough
+    stem, rows_of = word_stem.__wrapped__, word_pieces.__wrapped__  # one cache is enough
+    weights = table().weights
 
     @lru_cache(maxsize=1 << 16)
     def encoded(word: str) -> tuple[bytes, bytes]:
+        if word == _BREAK:
+            return _END, _END
         parts = _compound_parts(word) if language in COMPOUNDING else ()
         stems = [crc32(stem(each, language).encode()) for each in (word, *parts)]
-        is_word = len(word) <= _LONGEST_WORD and not word.isdigit()
-        rows = word_pieces.__wrapped__(word) if is_word else ()
+        rows = rows_of(word) if len(word) <= _LONGEST_WORD and not word.isdigit() else ()
+        rows = tuple(row for row in rows if weights.item(row) >= _LEAST_WEIGHT)
         return struct.pack(f"<{len(stems)}I", *stems), struct.pack(f"<{len(rows)}I", *rows)
 
     return encoded

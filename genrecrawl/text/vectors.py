@@ -26,9 +26,20 @@ _SHORTEST_INNER_WORD = 4
 _HALF_WEIGHT = 2e-4  # the frequency of a piece that counts half as much as the rarest
 
 
+class Packed:
+    """Rows of four bits a number, unpacked as they are taken. All have about one length."""
+
+    def __init__(self, levels: NDArray[np.uint8]) -> None:
+        self._levels, self.shape = levels, (len(levels), DIMENSIONS)
+
+    def __getitem__(self, rows: Any) -> Vectors:
+        levels = self._levels[rows]
+        return np.concatenate([levels >> 4, levels & 15], axis=-1) - np.float32(7.5)
+
+
 class Table(NamedTuple):
-    rows: dict[str, int]  # by piece
-    vectors: NDArray[np.int8]  # all of about one length
+    rows: dict[str, int]  # by piece, the commonest first
+    vectors: Packed
     weights: Vectors
 
 
@@ -38,11 +49,8 @@ def table() -> Table:
         stored = np.load(file)
         pieces, levels = stored["pieces"].tobytes().decode().split("\n"), stored["levels"]
         frequencies = np.exp(-stored["surprise"].astype(np.float32))
-    vectors = np.hstack([levels >> 4, levels & 15]).view(np.int8)  # four bits a number
-    vectors *= 2
-    vectors -= 15
     rows = dict(zip(pieces, range(len(pieces)), strict=True))
-    return Table(rows, vectors, _HALF_WEIGHT / (_HALF_WEIGHT + frequencies))
+    return Table(rows, Packed(levels), _HALF_WEIGHT / (_HALF_WEIGHT + frequencies))
 
 
 def split_word(word: str, rows: Mapping[str, _Row]) -> list[_Row]:
@@ -77,7 +85,7 @@ def embed(texts: Sequence[str], dimensions: int = DIMENSIONS // 2) -> Vectors:
     sums = np.zeros((len(texts), dimensions), np.float32)
     for number, text in enumerate(texts):
         rows = pieces(text)
-        sums[number] = weights[rows] @ vectors[rows, :dimensions]
+        sums[number] = weights[rows] @ vectors[rows][:, :dimensions]
     return unit(sums)
 
 
