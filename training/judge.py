@@ -22,11 +22,12 @@ from scipy.optimize import minimize
 
 from benchmarks.cases import Case, marked, of_kind, read_cases, read_pages, stored
 from benchmarks.common import ROOT, print_table
+from genrecrawl.judge.by_terms import GenreAndContent
 from genrecrawl.judge.examples.lesson import direction_of, meanings_of, shared_words
 from genrecrawl.judge.facets import SCALES, Facet, Feedback, Phrases, TermList, best_wording
 from genrecrawl.judge.features import read_heads
-from genrecrawl.judge.learning import Design, Floats, logistic, network, shipped
-from genrecrawl.judge.matching import TEXT_COSINE, Batch
+from genrecrawl.judge.learning import Design, Floats, logistic, shipped
+from genrecrawl.judge.matching import MEASURES, Batch
 from genrecrawl.judge.model import USUAL_CUT, best_cut, sample
 from genrecrawl.text.vectors import unit
 from genrecrawl.want.topic import Topic
@@ -96,10 +97,11 @@ def lesson(
 
 
 def lessons(name: str, random: np.random.Generator) -> Iterator[Lesson]:
-    lists, subjects = _cases()
     if name == "subject":
-        for case in subjects:
+        for case in _cases()[1]:
             yield lesson(case, Phrases(case.topic.subject, case.topic.language), random)
+    elif name == "terms":
+        yield from _term_lessons()
     elif name == "examples":
         yield from _example_lessons(random)
     else:
@@ -109,14 +111,6 @@ def lessons(name: str, random: np.random.Generator) -> Iterator[Lesson]:
             shorter = [_some(terms, count, random) for count in (2, 5) if count < len(terms) - 1]
             for some in terms, *shorter:
                 yield lesson(case, TermList(name, some, case.topic.language), random)
-        for case in lists if name == "genre" else ():
-            if not case.topic.content and case.web != "modern":  # on a web that lacks the genre
-                elsewhere = Case("manuals" if case.web == "webkb" else "webkb", case.topic, _NONE)
-                if "course" not in case.topic.genre:
-                    yield lesson(elsewhere, TermList(name, case.topic.genre, "en"), random)
-
-
-_NONE: frozenset[str] = frozenset()
 
 
 @cache
@@ -145,6 +139,27 @@ def _list_cases(name: str) -> Iterator[Case]:
 
 def _some(terms: Sequence[str], count: int, random: np.random.Generator) -> list[str]:
     return [terms[0], *map(str, random.choice(terms[1:], count - 1, replace=False))]
+
+
+def _term_lessons() -> Iterator[Lesson]:
+    """Over whole webs, as what self-training gives depends on their size."""
+    for case in _cases()[0]:
+        topic, pages = case.topic, stored(case.web)
+        if topic.genre:
+            wanted = np.array([page.url in case.gold for page in pages])
+            peers = np.array([page.url not in case.ignored for page in pages], float)
+            short = replace(topic, genre=topic.genre[:4], content=topic.content[:2])
+            for facet in map(GenreAndContent, (topic, short)):
+                batch = _whole(case.web)
+                shown = np.zeros(len(pages), bool)
+                yield Lesson(
+                    topic.name, facet, batch.heads, facet.inputs(batch), wanted, peers, shown
+                )
+
+
+@cache
+def _whole(web: str) -> Batch:
+    return Batch.of([page.score.features for page in stored(web)])
 
 
 def _example_lessons(random: np.random.Generator) -> Iterator[Lesson]:
@@ -223,13 +238,11 @@ def fitted_rows(
         rows.append(random.permutation(some)[:most])
         weights.append(peers[rows[-1]] * len(some) / max(len(rows[-1]), 1))
     chosen = np.concatenate(rows)
-    return inputs[chosen], wanted[chosen], np.concatenate(weights) * (8 / (8 + wanted.sum())) ** 0.6
+    return inputs[chosen], wanted[chosen], np.concatenate(weights) * (8 / (8 + wanted.sum())) ** 0.5
 
 
 def first_odds(lesson: Lesson) -> Floats:
-    inputs = lesson.inputs
-    both = [network(lesson.facet.name, inputs), inputs[..., TEXT_COSINE]]
-    return best_wording(np.stack(both, axis=-1))
+    return best_wording(lesson.facet.first_from(lesson.inputs))
 
 
 def feedback_of(lesson: Lesson, first: Floats, run: np.ndarray) -> tuple[Feedback, Design]:
@@ -240,7 +253,7 @@ def feedback_of(lesson: Lesson, first: Floats, run: np.ndarray) -> tuple[Feedbac
         return SCALES[lesson.facet.name].design(heads["meanings"][rows, 0], heads["columns"][rows])
 
     rows, weights = sample(first[:, 0], lesson.peers[run], shown)
-    feedback = Feedback.fit(first[rows], design(rows), weights, 1.0 * shown[rows])
+    feedback = lesson.facet.feedback.fit(first[rows], design(rows), weights, 1.0 * shown[rows])
     return feedback, design(np.s_[:])
 
 
@@ -265,11 +278,13 @@ def runs(lesson: Lesson, first: Floats, random: np.random.Generator) -> Iterator
 
 def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> None:
     parts = []
+    blank = np.zeros((some[0].inputs.shape[2] + 1, 1))
+    shipped().update({f"{name} hidden": blank, f"{name} output": np.zeros(2)})
     for each in some:
         # Of several wordings, a page is taken to meet the one that is nearest.
-        nearest = each.inputs[..., TEXT_COSINE].argmax(axis=1)
-        inputs, own = each.inputs[np.arange(len(nearest)), nearest][~each.shown], ~each.shown
-        rank = inputs[:, TEXT_COSINE] + inputs[:, 38:49].mean(axis=1)
+        cosines, own = each.facet.first_from(each.inputs)[..., 1], ~each.shown
+        inputs = each.inputs[np.arange(len(cosines)), cosines.argmax(axis=1)][own]
+        rank = cosines.max(axis=1)[own] + inputs[:, 2 * MEASURES :][:, :11].sum(axis=1) / 11
         parts.append(
             fitted_rows(beside(0, 1, inputs), rank, each.wanted[own], each.peers[own], random)
         )
@@ -279,7 +294,9 @@ def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> Non
         first = first_odds(each)
         for run in runs(each, first, random):
             (feedback, design), own = feedback_of(each, first, run), ~each.shown[run]
-            inputs = beside(first[run, 0], feedback.trust, feedback.inputs(first[run], design))
+            inputs = beside(
+                feedback.prior(first[run]), feedback.trust, feedback.inputs(first[run], design)
+            )
             rows = run[own]
             parts.append(
                 fitted_rows(
@@ -315,7 +332,7 @@ def main() -> None:
     parser.add_argument("--folds", action="store_true", help="measure, and save nothing")
     folds, rows = parser.parse_args().folds, []
     shipped().update(usual_meanings())
-    for name in "genre", "content", "subject", "examples":
+    for name in "genre", "content", "terms", "subject", "examples":
         random = np.random.default_rng(0)
         every = list(lessons(name, random))
         if folds:

@@ -97,20 +97,29 @@ class _Lazy(Sequence[str]):
 def _reasons(page: Page, model: "Model", places: dict[str, Iterable[str]]) -> Iterator[str]:
     topic, request, features = model.topic, model.request, page_features(page)
     sheet, batch = request.read([(page.url, features)]), Batch.of([features])
-    chances = model.predict(sheet)
+    chances, terms = model.predict(sheet), _terms_of(topic)
     if topic.kind:
         yield model.kind.explain(page.url, sheet.kind_features[0])
     if not chances.in_language[0]:
         yield f"It is in {_names([page.language or ''])}, not in {_names(topic.result_languages)}."
     for facet in request.facets:
-        if facet.name == "genre":
+        if facet.name == "terms":
+            lists = {
+                "genre": terms.spellings[terms.genre],
+                "content": terms.spellings[terms.content],
+            }
+            for name, some in lists.items():
+                if some:
+                    count = sum(term in places["text"] for term in some)
+                    yield f"It has {count} of the {len(some)} {name} terms."
+            yield "The score needs each list, and rises if the page looks like the best ones."
+        elif facet.name == "genre":
             yield f"With the genre terms, it is {chances.genre[0]:.0%} likely to be of the genre."
         else:
             yield f"It is {chances.content[0]:.0%} likely to be {_demand(facet, batch, model)}."
     for place, found in places.items():
         if named := ", ".join(found):
             yield f"In its {place}: {named}."
-    terms = _terms_of(topic)
     lacking = [term for term in terms.spellings[terms.content] if term not in places["text"]]
     if topic.subject:
         yield from _related(page, lacking)

@@ -12,13 +12,23 @@ import numpy as np
 
 from genrecrawl.judge.features import KEYWORDS, OPENING_WORDS, SHAPES, Zone
 from genrecrawl.judge.learning import Design, Floats, Linear, Regression, logistic, network
-from genrecrawl.judge.matching import TEXT_COSINE, Batch, Matcher
+from genrecrawl.judge.matching import (
+    BM25F,
+    GENRE_FIELDS,
+    SUBJECT_FIELDS,
+    TEXT_COSINE,
+    Batch,
+    Matcher,
+)
 from genrecrawl.text.terms import content_words
 from genrecrawl.text.vectors import DIMENSIONS, embed, unit
 
-_FEW_PEERS = 15
+FEW_PEERS = 15
+_MOST_COUNTS = 7.0  # in logarithms: beyond a thousand pages, more say nothing new
 _MOST_GAIN = 5.0  # in log-odds: what a run teaches never stands in for the words
-_ORDER = 0.4  # the nth term of a list weighs n to the power of minus this
+_ORDER = {"genre": 0.2, "content": 0.5, "examples": 0.4}  # the nth term weighs 1/n to this power
+_FRONT_PAGE = 0.25  # what the front page of a folder gains in genre
+_AMPLE = 1.5  # evidence beyond this adds little
 
 
 class Scales(NamedTuple):
@@ -28,24 +38,82 @@ class Scales(NamedTuple):
     keywords: float
     opening: float
     shapes: float
+    folder: float = 0.2
 
     def design(self, meanings: Floats, columns: Any, *others: Floats) -> Design:
         ranks = 1 / np.sqrt(np.arange(KEYWORDS) + 4)
         values = [
             self.keywords * ranks / np.linalg.norm(ranks),
             np.full(OPENING_WORDS, self.opening / OPENING_WORDS**0.5),
-            np.full(SHAPES, self.shapes / SHAPES**0.5),
+            np.array([self.folder]),
+            np.full(SHAPES - 1, self.shapes / SHAPES**0.5),
         ]
         dense = [self.meaning * unit(meanings), np.ones(len(columns)), *others]
         return Design(np.column_stack(dense), columns, np.concatenate(values))
 
 
 SCALES = {
-    "subject": Scales(0.7, 0.7, 0.0, 0.3),
+    "subject": Scales(0.7, 0.7, 0.0, 0.3, 0.1),
     "content": Scales(0.7, 0.7, 0.0, 0.5),
     "genre": Scales(0.1, 0.1, 0.4, 0.6),
-    "examples": Scales(0.7, 0.7, 0.4, 0.8),
+    "examples": Scales(0.7, 0.7, 0.4, 0.8, 0.4),
+    "terms": Scales(0.05, 0.2, 0.3, 0.7, 0.4),
 }
+
+
+class Feedback(NamedTuple):
+    """What a run's pages say of a facet. Its peers are those that meet all earlier facets."""
+
+    likeness: Linear  # to the best pages
+    usual: Floats  # among peers: the means of the log-odds, the cosine and the likeness
+    spread: Floats
+    best: Floats  # their means among the best pages
+    counts: Floats  # the logarithms of the numbers of peers and of best pages
+
+    @classmethod
+    def fit(cls, first: Floats, design: Design, peers: Floats, shown: Floats) -> Self:
+        """`shown` is 1 for pages that are known to be wanted."""
+        peers = np.maximum(peers, shown) + 1e-6
+        targets = np.maximum(logistic(first[:, 0]), shown)
+        likeness = Regression(design).ridge(targets, peers)
+        values = np.column_stack([first, likeness.predict(design)])
+        usual = np.average(values, 0, peers)
+        spread = np.sqrt(np.average((values - usual) ** 2, 0, peers)) + np.array([0.3, 0.03, 0.01])
+        best = np.average(values, 0, peers * targets**2 + 1e-12)
+        return cls(likeness, usual, spread, best, np.log1p([peers.sum(), peers @ targets]))
+
+    def inputs(self, first: Floats, design: Design) -> Floats:
+        """For the second network."""
+        values = np.column_stack([first, self.likeness.predict(design)])
+        units = np.array([4, 1, 0.5])
+        of_page = [values / units, np.arcsinh((values - self.usual) / self.spread)]
+        of_page.append(np.tanh((values - self.usual) / (abs(self.best - self.usual) + self.spread)))
+        of_run = np.concatenate(
+            [self.usual / units, self.best / units, self.counts.clip(max=_MOST_COUNTS) / 3]
+        )
+        return np.hstack([*of_page, np.broadcast_to(of_run, (len(first), len(of_run)))])
+
+    @property
+    def trust(self) -> float:
+        """The weight of the second network's log-odds. A few peers say little."""
+        peers = float(np.expm1(self.counts[0]))
+        return peers / (peers + FEW_PEERS)
+
+    def prior(self, first: Floats) -> Floats:
+        return first[:, 0]
+
+    def log_odds(self, name: str, first: Floats, design: Design) -> Floats:
+        gain = self.trust * network(f"{name} in a run", self.inputs(first, design))
+        return np.asarray(self.prior(first) + gain.clip(max=_MOST_GAIN))
+
+    def to_dict(self) -> dict[str, Any]:
+        arrays = dict(zip(self._fields[1:], (array.tolist() for array in self[1:]), strict=True))
+        return {"likeness": self.likeness.to_dict(), **arrays}
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        arrays = (np.array(data[name], float) for name in cls._fields[1:])
+        return cls(Linear.from_dict(data["likeness"]), *arrays)
 
 
 class Facet:
@@ -53,6 +121,8 @@ class Facet:
 
     name: str
     wordings: Sequence[str]
+    feedback: Any = Feedback  # or a class with the same methods
+    _fields = SUBJECT_FIELDS
     _matcher: Matcher
     _language: str
 
@@ -67,15 +137,17 @@ class Facet:
             [language not in (None, self._language) for language in batch.languages],
         ]
         shared = np.array(of_page, np.float32).T
-        pooled = self._pooled(self._matcher.measure(batch))
+        pooled = self._pooled(self._matcher.measure(batch, self._fields), batch)
         return np.stack([np.concatenate([*own, shared], axis=1) for own in pooled], axis=1)
 
     def first(self, batch: Batch) -> Floats:
-        """By page and wording: the log-odds that its words alone give, and its cosine."""
-        inputs = self.inputs(batch)
+        """By page and wording: the log-odds that its words alone give, and what they rest on."""
+        return self.first_from(self.inputs(batch))
+
+    def first_from(self, inputs: Floats) -> Floats:
         return np.stack([network(self.name, inputs), inputs[..., TEXT_COSINE]], axis=-1)
 
-    def _pooled(self, measures: Floats) -> list[list[Floats]]:
+    def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         """For each wording, some columns. The first are the measures of the whole."""
         raise NotImplementedError
 
@@ -100,7 +172,7 @@ class Phrases(Facet):
             for phrase, parts in zip(phrases, self.parts, strict=True)
         ]
 
-    def _pooled(self, measures: Floats) -> list[list[Floats]]:
+    def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         pooled = []
         for whole, parts in self._places:
             own, weights = measures[:, parts], self._matcher.rarities[parts] ** 2 + 1e-3
@@ -117,66 +189,27 @@ class TermList(Facet):
         self, name: str, terms: Sequence[str], language: str, direction: Floats | None = None
     ) -> None:
         self.name, self.wordings, self._language = name, [", ".join(terms)], language
-        weights = np.arange(1, len(terms) + 1) ** -_ORDER
+        self._fields = GENRE_FIELDS if name == "genre" else SUBJECT_FIELDS
+        weights = np.arange(1, len(terms) + 1) ** -_ORDER[name]
         self._weights = (weights / np.linalg.norm(weights)).astype(np.float32)
         vectors = embed(terms, DIMENSIONS)
         whole = weights @ vectors if direction is None else direction
         self._strength = float(np.linalg.norm(whole) / (weights.sum() if direction is None else 1))
         self._matcher = Matcher(["", *terms], np.vstack([unit(whole), vectors]))
 
-    def _pooled(self, measures: Floats) -> list[list[Floats]]:
+    def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         own, about = measures[:, 1:], self._about_terms(np.s_[1:], len(measures), self._strength)
-        return [[measures[:, 0], own[:, 0], self._weights @ own, own.max(axis=1), about]]
+        evidence = np.log(self.evidence(batch, measures[..., BM25F]) + 0.02)[:, None]
+        return [[measures[:, 0], own[:, 0], self._weights @ own, own.max(axis=1), about, evidence]]
 
-
-class Feedback(NamedTuple):
-    """What a run's pages say of a facet. Its peers are those that meet all earlier facets."""
-
-    likeness: Linear  # to the best pages
-    usual: Floats  # among peers: the means of the log-odds, the cosine and the likeness
-    spread: Floats
-    best: Floats  # their means among the best pages
-    counts: Floats  # the logarithms of the numbers of peers and of best pages
-
-    @classmethod
-    def fit(cls, first: Floats, design: Design, peers: Floats, shown: Floats) -> Self:
-        """`shown` is 1 for pages that are known to be wanted."""
-        targets = np.maximum(logistic(first[:, 0]), shown)
-        peers = np.maximum(peers, shown) + 1e-6
-        likeness = Regression(design).ridge(targets, peers)
-        values = np.column_stack([first, likeness.predict(design)])
-        usual = np.average(values, 0, peers)
-        spread = np.sqrt(np.average((values - usual) ** 2, 0, peers)) + np.array([0.3, 0.03, 0.01])
-        best = np.average(values, 0, peers * targets**2 + 1e-12)
-        return cls(likeness, usual, spread, best, np.log1p([peers.sum(), peers @ targets]))
-
-    def inputs(self, first: Floats, design: Design) -> Floats:
-        """For the second network."""
-        values = np.column_stack([first, self.likeness.predict(design)])
-        units = np.array([4, 1, 0.5])
-        of_page = [values / units, np.arcsinh((values - self.usual) / self.spread)]
-        of_page.append(np.tanh((values - self.usual) / (abs(self.best - self.usual) + self.spread)))
-        of_run = np.concatenate([self.usual / units, self.best / units, self.counts / 3])
-        return np.hstack([*of_page, np.broadcast_to(of_run, (len(first), len(of_run)))])
-
-    @property
-    def trust(self) -> float:
-        """The weight of the second network's log-odds. A few peers say little."""
-        peers = float(np.expm1(self.counts[0]))
-        return peers / (peers + _FEW_PEERS)
-
-    def log_odds(self, name: str, first: Floats, design: Design) -> Floats:
-        gain = self.trust * network(f"{name} in a run", self.inputs(first, design))
-        return np.asarray(first[:, 0] + gain.clip(max=_MOST_GAIN))
-
-    def to_dict(self) -> dict[str, Any]:
-        arrays = dict(zip(self._fields[1:], (array.tolist() for array in self[1:]), strict=True))
-        return {"likeness": self.likeness.to_dict(), **arrays}
-
-    @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> Self:
-        arrays = (np.array(data[name], float) for name in cls._fields[1:])
-        return cls(Linear.from_dict(data["likeness"]), *arrays)
+    def evidence(self, batch: Batch, weighted: Floats | None = None) -> Floats:
+        """From 0 to 1, by the terms that a page holds."""
+        if weighted is None:
+            weighted = self._fields.weigh(self._matcher.counts(batch), batch)
+        total = weighted[:, 1:] @ self._weights
+        if self.name == "genre":
+            total *= 1 + _FRONT_PAGE * batch.heads["front_page"]
+        return np.asarray(np.tanh(total / _AMPLE))
 
 
 def parts_of(phrase: str, language: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +23,35 @@ from genrecrawl.text.vectors import DIMENSIONS, embed, pieces, table, unit
 # What is measured of each term on each page, after whether each `Zone` has it.
 MENTIONS, DENSITY, NEAR_LISTED, NEAR_HEADLINE, NEAR_FIRST, NEAR_ANY, RELATED, ALIKE = range(9, 17)
 TEXT_COSINE, HEADLINE_COSINE = range(17, 19)
-MEASURES = 19
+BM25F = 19  # the saturated count in all zones (Robertson, Zaragoza and Taylor 2004)
+MEASURES = 20
 
 _FIRST_KEYWORDS = 8
 _RELATED, _ALIKE = 0.15, 0.4  # the cosines from which a keyword counts as that
 _USUAL_WORDS = 300
 _IN_ORDER = np.arange(HEAD["rows"].shape[0])[None]
+
+
+class Fields(NamedTuple):
+    """The constants of BM25F."""
+
+    presence: tuple[float, ...]  # what it adds that a zone has the term
+    outside: float  # what a mention outside the main text counts for
+    usual_words: int
+    saturation: float
+
+    def weigh(self, counts: Floats, batch: "Batch") -> Floats:
+        """By page and term, from 0 to 1."""
+        bounds = batch.heads["bounds"]
+        lengths = (bounds[:, -1:] - bounds[:, Zone.LEAD, None]) / (4 * self.usual_words)
+        mentions = counts[..., Zone.LEAD :] @ (1, 1, self.outside)
+        weighted = mentions / np.maximum(lengths, 0.5) + np.minimum(counts, 1) @ self.presence
+        return np.asarray(weighted / (weighted + self.saturation))
+
+
+# A genre shows in how many of its terms a page has, a subject in how much it dwells on any.
+GENRE_FIELDS = Fields((2, 1, 0, 0, 0, 0, 1.5, 0, 0), 1.0, 300, 1.2)
+SUBJECT_FIELDS = Fields((4, 3, 5, 0, 3, 1, 1.5, 0, 0), 0.1, 150, 4.0)
 
 
 class Batch:
@@ -74,7 +97,7 @@ class Matcher:
                     counts[page, term] = [stems.count(key, *zone) for zone in pairwise(bounds)]
         return counts
 
-    def measure(self, batch: Batch) -> Floats:
+    def measure(self, batch: Batch, fields: Fields = SUBJECT_FIELDS) -> Floats:
         """By page, term and measure."""
         counts, bounds = self.counts(batch), batch.heads["bounds"]
         found = np.empty((len(batch), len(self.terms), MEASURES), np.float32)
@@ -83,6 +106,7 @@ class Matcher:
         lengths = (bounds[:, Zone.OTHER] - bounds[:, Zone.LEAD])[:, None] / (4 * _USUAL_WORDS)
         found[..., MENTIONS] = np.log1p(mentions) / 2
         found[..., DENSITY] = mentions / (mentions + 0.3 + 2 * lengths)
+        found[..., BM25F] = fields.weigh(counts, batch)
 
         cosines = (batch.vectors @ self.vectors.T)[batch.places]  # by page, row and term
         keywords, shares = cosines[:, :KEYWORDS], batch.heads["shares"][:, None].astype(np.float32)
@@ -92,5 +116,5 @@ class Matcher:
         found[..., NEAR_ANY] = keywords.max(axis=1)
         for measure, least in (RELATED, _RELATED), (ALIKE, _ALIKE):
             found[..., measure] = 2 * np.sqrt(shares @ np.maximum(keywords - least, 0))[:, 0]
-        found[..., TEXT_COSINE:] = 2 * (batch.meanings @ self.vectors.T).transpose(0, 2, 1)
+        found[..., TEXT_COSINE:BM25F] = 2 * (batch.meanings @ self.vectors.T).transpose(0, 2, 1)
         return found

@@ -91,7 +91,9 @@ class Model:
             first, peers = sheet.first[:, place], genre * in_language
             rows, weights = sample(first[:, 0], peers, wanted)
             design = sheet.design(rows, SCALES[facet.name])
-            feedback[facet.name] = Feedback.fit(first[rows], design, weights, 1.0 * wanted[rows])
+            feedback[facet.name] = facet.feedback.fit(
+                first[rows], design, weights, 1.0 * wanted[rows]
+            )
             genre, content = model._with_facet(sheet, place, genre, content)
         chances = Chances(genre * content * (1 - sheet.excluded), genre, content, in_language)
         # A page in another language is unwanted for that alone, which teaches nothing.
@@ -133,7 +135,7 @@ class Model:
 
     @property
     def has_subject(self) -> bool:
-        return any(facet.name != "genre" for facet in self.request.facets)
+        return bool(self.topic.subject or self.topic.content) or self.request.direction is not None
 
     def first_look(self) -> "FirstLook":
         answered = frozenset({**self.opinions, **self.labels})
@@ -155,9 +157,16 @@ class Model:
             genre, content = self._with_odds(facet.name, odds, genre, content)
         is_in = page.language in (None, *self.topic.result_languages)
         total = min(genre[0] * content[0], self._most_at_a_glance)
+        if self._is_by_terms:
+            genre, content = first[:, 0, 2], first[:, 0, 3]
         scores = total * (is_in or not self.topic.result_languages), genre[0], content[0]
         total, of_genre, of_content = (round(float(score), 4) for score in scores)
         return Score(total, of_genre, of_content * self.has_subject, features=features)
+
+    @property
+    def _is_by_terms(self) -> bool:
+        """Then a page's genre and content scores are the evidence of each list."""
+        return any(facet.name == "terms" for facet in self.request.facets)
 
     @property
     def _most_at_a_glance(self) -> float:
@@ -191,6 +200,8 @@ class Model:
         total = chances.total
         if self.correction:
             total = self.correction.predict(sheet, (chances.genre, chances.content))
+        if self._is_by_terms:
+            chances = chances._replace(genre=sheet.first[:, 0, 2], content=sheet.first[:, 0, 3])
         # What was only glanced at has been turned down by the first look.
         most = np.where(sheet.heads["glanced"], self._most_at_a_glance, 1)
         return chances._replace(total=np.minimum(total, most))
@@ -216,12 +227,14 @@ class Model:
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         try:
             direction = data["direction"] and np.array(data["direction"], float)
+            request = Request(Topic.from_dict(data["topic"]), direction)
+            learners = {facet.name: facet.feedback for facet in request.facets}
             model = cls(
-                Request(Topic.from_dict(data["topic"]), direction),
+                request,
                 KindJudge.from_dict(data["kind"]),
                 None if data["threshold"] is None else float(data["threshold"]),
                 float(data["cut"]),
-                {name: Feedback.from_dict(saved) for name, saved in data["feedback"].items()},
+                {name: learners[name].from_dict(saved) for name, saved in data["feedback"].items()},
                 data["correction"] and Correction.from_dict(data["correction"]),
                 dict(data["labels"]),
                 dict(data["opinions"]),

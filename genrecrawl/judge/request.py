@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from genrecrawl.judge.by_terms import GenreAndContent
 from genrecrawl.judge.exclusions import Exclusions
 from genrecrawl.judge.facets import Facet, Phrases, Scales, TermList, best_wording
 from genrecrawl.judge.features import HEAD, STEMS_START, subject_features
@@ -39,6 +40,9 @@ class Request:
         if direction is not None:
             terms = (*topic.content, *topic.genre)
             self.facets.append(TermList("examples", terms, topic.language, direction))
+            return
+        if topic.genre and not (topic.kind or topic.subject):
+            self.facets.append(GenreAndContent(topic))
             return
         if topic.genre:
             self.facets.append(TermList("genre", topic.genre, topic.language))
@@ -79,11 +83,10 @@ class Request:
         return found
 
     def first(self, batch: Batch) -> Floats:
-        """By page and facet: the log-odds that the words alone give, and the cosine."""
-        found = np.empty((len(batch), len(self.facets), 2))
-        for place, facet in enumerate(self.facets):
-            found[:, place] = best_wording(facet.first(batch))
-        return found
+        """By page and facet, what `Facet.first` gives for the best wording."""
+        if not self.facets:
+            return np.zeros((len(batch), 0, 2))
+        return np.stack([best_wording(facet.first(batch)) for facet in self.facets], axis=1)
 
 
 @dataclass(frozen=True)

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from genrecrawl.judge.contract import Evidence, Judgement, Score, ScoredPage, Verdict
+from genrecrawl.judge.contract import Evidence, Judgement, Score, ScoredPage
 from genrecrawl.judge.explanation import why_nothing
 from genrecrawl.judge.features import page_features
 from genrecrawl.judge.learning import Floats
 from genrecrawl.judge.model import VERSION, Chances, FirstLook, Model, band_of, shown_scores
 from genrecrawl.judge.request import Sheet
-from genrecrawl.judge.subpages import find_homes
+from genrecrawl.judge.subpages import gathered
 from genrecrawl.judge.thresholds import AUTO, automatic_threshold
 from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
@@ -98,7 +98,7 @@ class AdaptiveScorer:
             self._keep_among_best(verdict.score, page.url, page.score.features)
         self._resume_at(len(verdicts))
         if not (self.model.topic.kind or self.model.topic.subject):
-            verdicts = self._with_homes(verdicts, titles)
+            verdicts = gathered(verdicts, titles, {*labels, *self._examples})
         foreign = (chances.total >= self.threshold) & ~chances.in_language
         count = sum(page.url not in labels for page in compress(verdicts, foreign))
         found = any(verdict.relevant for verdict in verdicts)
@@ -140,13 +140,6 @@ class AdaptiveScorer:
             self.model = replace(self.model, fixed_threshold=threshold)
         self._saved = None
         return sheet, chances
-
-    def _with_homes(self, verdicts: list[Verdict], titles: list[str]) -> list[Verdict]:
-        for part, home in find_homes(verdicts, titles).items():
-            if (url := verdicts[part].url) not in self.model.labels and url not in self._examples:
-                found = verdicts[part]._replace(relevant=False, band=None)
-                verdicts[part] = found._replace(part_of=verdicts[home].url)
-        return verdicts
 
     def _resume_at(self, seen: int) -> None:
         self._seen = seen

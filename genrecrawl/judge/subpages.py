@@ -6,7 +6,7 @@ if its folder's pages go by its name, or if it is far better than all of them.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
@@ -22,8 +22,13 @@ _MOST_RIVALS = 8  # a home has few parts that are about as good as itself
 _MOST_UNNAMED = 3
 
 
-def find_homes(verdicts: Sequence[Verdict], titles: Sequence[str]) -> dict[int, int]:
-    """By their places, the home of each page that is a part of a relevant one."""
+def gathered(
+    verdicts: list[Verdict], titles: Sequence[str], fixed: Container[str]
+) -> list[Verdict]:
+    """With each part under its home, which a relevant part makes a result if it bears its name.
+
+    The verdicts on the `fixed` URLs stay as they are.
+    """
     urls, scores = [page.url for page in verdicts], np.array([page.score for page in verdicts])
     fronts = _front_pages(urls, scores)
     heads = set(fronts.values())
@@ -31,20 +36,28 @@ def find_homes(verdicts: Sequence[Verdict], titles: Sequence[str]) -> dict[int, 
     for page, url in enumerate(urls):
         if page not in heads and not is_front_page(url):
             home = next((fronts[folder] for folder in _folders(url) if folder in fronts), None)
-            if home is not None and verdicts[home].relevant:
+            if home is not None and url not in fixed:
                 members[home].append(page)
 
-    homes = {}
+    found = list(verdicts)
     for home, pages in members.items():
         rivals = [page for page in pages if verdicts[page].relevant]
+        if not (rivals or verdicts[home].relevant):
+            continue
         if sum(verdicts[page].band == "sure" for page in rivals) > _MOST_RIVALS:
             continue
         names = _names(urls[home], titles[home])
-        homes |= {page: home for page in pages if names and _bears(names, titles[page])}
+        parts = [page for page in pages if names and _bears(names, titles[page])]
+        if not verdicts[home].relevant:
+            if urls[home] in fixed or not any(verdicts[page].band == "sure" for page in parts):
+                continue
+            found[home] = verdicts[home]._replace(relevant=True, band="check")
         # Without a shared name a home may yet be an index of results, so it takes only a few.
-        if len(rivals) <= _MOST_UNNAMED and scores[pages].max() < _FAR_BELOW * scores[home]:
-            homes |= dict.fromkeys(rivals, home)
-    return homes
+        elif len(rivals) <= _MOST_UNNAMED and scores[pages].max() < _FAR_BELOW * scores[home]:
+            parts += rivals
+        for part in parts:
+            found[part] = verdicts[part]._replace(relevant=False, band=None, part_of=urls[home])
+    return found
 
 
 def folder_of(url: str) -> str:
