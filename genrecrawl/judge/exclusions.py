@@ -7,14 +7,15 @@ import numpy as np
 from genrecrawl.judge.facets import Phrases
 from genrecrawl.judge.features import Zone
 from genrecrawl.judge.learning import Floats, logistic
-from genrecrawl.judge.matching import NEAR_LISTED, Batch, Matcher
+from genrecrawl.judge.matching import NEAR_FIRST, NEAR_LISTED, Batch, Matcher
 
 # How a page says that it lacks the thing, which is no reason to leave it out.
 _DENIALS = (
     *("{} free", "no {}", "without {}", "{} frei", "ohne {}", "sans {}"),
     *("sin {}", "sem {}", "senza {}", "zonder {}", "без {}"),
 )
-_SAME_THING = 0.72  # the cosine of a word with its translation or its other name, at the least
+# The cosine from which an ingredient is a sort of the thing, as pork is of meat, give or take.
+_A_SORT_OF_IT, _DOUBT = 0.53, 0.025
 
 
 class Exclusions:
@@ -32,7 +33,8 @@ class Exclusions:
         denials = self._denied.counts(batch).reshape(*counts.shape[:2], -1, len(Zone)).sum(axis=2)
         has_ingredients = (bounds[:, Zone.LEAD] > bounds[:, Zone.INGREDIENTS])[:, None]
         is_named = (counts - denials)[..., [Zone.HEADLINE, Zone.INGREDIENTS]].max(axis=2) > 0
-        is_near = self._listed.measure(batch)[..., NEAR_LISTED] >= _SAME_THING
+        nearest = self._listed.measure(batch)[..., [NEAR_LISTED, NEAR_FIRST]].max(axis=2)
+        is_near = logistic((nearest - _A_SORT_OF_IT) / _DOUBT)
         about = logistic(self._about.first(batch)[..., 0])
-        found = np.maximum(about, is_near & has_ingredients) * ~denials.any(axis=2)
+        found = np.maximum(about, is_near * has_ingredients) * ~denials.any(axis=2)
         return np.asarray(np.maximum(found, is_named))

@@ -21,6 +21,7 @@ from genrecrawl.judge.matching import (
     Matcher,
 )
 from genrecrawl.text.terms import content_words
+from genrecrawl.text.topical import telling
 from genrecrawl.text.vectors import DIMENSIONS, embed, unit
 
 FEW_PEERS = 15
@@ -213,7 +214,7 @@ class TermList(Facet):
 
 
 def parts_of(phrase: str, language: str) -> list[str]:
-    return list(dict.fromkeys(content_words(phrase, language))) or [phrase]
+    return telling(list(dict.fromkeys(content_words(phrase, language))) or [phrase])
 
 
 def best_wording(first: Floats) -> Floats:

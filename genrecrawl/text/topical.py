@@ -9,6 +9,9 @@ import numpy as np
 
 from genrecrawl.text.vectors import DIMENSIONS, Vectors, embed, pieces, table
 
+_GENERAL, _TOPICAL = -0.8, 2.0  # in log-odds
+_SAME_AS_KIND = 0.55  # a cosine
+
 
 def word_inputs(words: Sequence[str]) -> Vectors:
     """Each word's meaning, its rarity, and a constant."""
@@ -16,12 +19,22 @@ def word_inputs(words: Sequence[str]) -> Vectors:
     return np.column_stack([embed(words, DIMENSIONS), rarities, np.ones(len(words))])
 
 
-def are_general(words: Sequence[str]) -> list[bool]:
-    """When in doubt a word names a subject, so that none is taken from the user lightly."""
-    return [bool(odds < _GENERAL) for odds in word_inputs(words) @ _weights()]
+def telling(words: Sequence[str]) -> list[str]:
+    """Those that may name a subject, or all if none does."""
+    both = zip(words, word_inputs(words) @ _weights(), strict=True)
+    return [word for word, odds in both if odds > _GENERAL or word.isdigit()] or list(words)
 
 
-_GENERAL = -0.5  # in log-odds
+def only_describes(words: Sequence[str], kinds: Sequence[str]) -> bool:
+    """Whether they say what such pages are like anyway, as "cooking" does of recipes.
+
+    When in doubt they name a subject, so that none is taken from the user lightly.
+    """
+    if not (words and kinds):
+        return False
+    cosines = (embed(words, DIMENSIONS) @ embed(kinds, DIMENSIONS).T).max(axis=1)
+    odds = np.where(cosines > _SAME_AS_KIND, 2 * _GENERAL, word_inputs(words) @ _weights())
+    return bool(odds.mean() < _GENERAL and odds.max() < _TOPICAL)
 
 
 @cache
