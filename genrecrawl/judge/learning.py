@@ -17,7 +17,6 @@ COLUMNS = 1 << 16
 _SAVED_WEIGHTS = 4000  # the largest
 _WEIGHT = np.dtype([("column", "<u2"), ("value", "<f2")])
 _STEPS = 25  # of conjugate gradients
-_NEWTON_STEPS = 6
 
 
 def logistic(odds: Any) -> Floats:
@@ -84,16 +83,6 @@ class Regression:
 
     def ridge(self, targets: Floats, weights: Floats) -> Linear:
         return self._linear(self._solve(weights, self._back(weights * targets)))
-
-    def logistic(self, targets: Floats, weights: Floats, prior: Floats) -> Linear:
-        """What to add to the prior's log-odds, by Newton's method."""
-        found = np.zeros(self._width + len(self._used))
-        for _ in range(_NEWTON_STEPS):
-            chances = logistic(prior + self._forward(found))
-            gradient = self._back(weights * (targets - chances)) - found
-            # The least curvature keeps a step from overshooting where the prior is far off.
-            found += self._solve(weights * np.maximum(chances * (1 - chances), 0.08), gradient)
-        return self._linear(found)
 
     def _forward(self, weights: Floats) -> Floats:
         hashed = (self._scales * weights[self._width :])[self._places]

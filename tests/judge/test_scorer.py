@@ -146,8 +146,8 @@ def test_a_label_wins_and_teaches_also_after_a_restart():
 
 def test_a_fallible_answer_is_weighed_and_the_users_wins():
     soups, steaks = dishes(9, "Pea soup"), dishes(9, "Grilled steak")
-    opinions = dict.fromkeys(urls(soups[:8]), 0.9) | dict.fromkeys(urls(steaks), 0.1)
-    opinions[soups[8].url] = 0.1  # wrong
+    opinions = dict.fromkeys(urls(soups[:8]), True) | dict.fromkeys(urls(steaks), False)
+    opinions[soups[8].url] = False  # wrong
     labels = {soups[0].url: False}
     judged = AdaptiveScorer(about("soup")).judge(stored(soups + steaks), labels, opinions)
     assert {v.url for v in judged.verdicts if v.relevant} == urls(soups[1:])
@@ -265,7 +265,7 @@ def test_any_pages_get_sound_verdicts(cases, topic):
         assert verdict.relevant == labels.get(verdict.url, verdict.relevant)
         assert (verdict.band is not None) == verdict.relevant
         assert verdict.part_of is None or verdicts[verdict.part_of].relevant
-    assert sorted(suggest(judgement, labels, 99)) == sorted(verdicts.keys() - labels.keys())
+    assert sorted(suggest(judgement.verdicts, judgement.threshold, 0)) == sorted(verdicts)
 
 
 def test_judging_loads_no_heavy_library():
