@@ -2,7 +2,7 @@
 
 No network of the judge was fitted to these requests, and the kind models never saw a page's site.
 
-python -m benchmarks.asks [asks] [topics] [sites] [answers] [live] [examples]
+python -m benchmarks.asks [asks] [topics] [sites] [live] [examples]
 """
 
 import csv
@@ -20,6 +20,7 @@ from typing import NamedTuple
 
 from benchmarks.cases import Case, archive, listed, normalised, own_cases
 from benchmarks.common import WEBS, chosen_sections, measure, print_table, served, through
+from benchmarks.held_out import held_out
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.errors import UserError
 from genrecrawl.results.collection import Collection
@@ -69,11 +70,11 @@ def site_cases() -> dict[str, Case]:
     return {name: Case("sites", understood(text), *listed("sites", name)) for name, text in rows}
 
 
-def outcome(case: Case, labels: Mapping[str, bool] | None = None) -> Outcome:
+def outcome(case: Case) -> Outcome:
     if not case.topic.name:
         return Outcome(0.0, 0, 0, 0)
-    with Run.open(archive(case.web)) as run:
-        return measured(case, Collection(run, case.judge(labels), RowFilter().within(case.topic)))
+    with Run.open(archive(case.web)) as run, held_out():
+        return measured(case, Collection(run, case.judge(), RowFilter().within(case.topic)))
 
 
 def measured(case: Case, collection: Collection) -> Outcome:
@@ -113,17 +114,6 @@ def show_topics() -> None:
 
 def show_sites() -> None:
     show("sites", {name: [outcome(case)] for name, case in site_cases().items()})
-
-
-def show_answers() -> None:
-    """The gold lists answer the questions that `label --suggest` would ask."""
-    families = {family: cases for family, cases in asks().items() if family != NOTHING}
-    for count in 30, 100:
-        outcomes = {
-            family: [outcome(case, case.answers(count)) for case in cases]
-            for family, cases in families.items()
-        }
-        show(f"After {count} answers", outcomes)
 
 
 def crawled(case: Case, proxy: str, spider: str, **arguments: str) -> Outcome:
@@ -167,7 +157,6 @@ SECTIONS = {
     "asks": show_asks,
     "topics": show_topics,
     "sites": show_sites,
-    "answers": show_answers,
     "live": show_live,
     "examples": show_examples,
 }

@@ -3,18 +3,16 @@
 import re
 import tomllib
 import zlib
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from benchmarks.common import gold_path, ingested, topic_names, topic_path
 from benchmarks.held_out import held_out, labels
 from genrecrawl.judge.contract import Judgement, ScoredPage
 from genrecrawl.judge.scorer import AdaptiveScorer
-from genrecrawl.judge.suggest import suggest
 from genrecrawl.lab.metrics import compare
 from genrecrawl.page.record import Page
 from genrecrawl.results.stored_features import with_features
@@ -22,8 +20,6 @@ from genrecrawl.store.run import Run
 from genrecrawl.text.urls import normalise
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import load_topic
-
-LABELS_A_ROUND = 10
 
 
 @dataclass(frozen=True)
@@ -44,19 +40,6 @@ class Case:
     def f1(self, found: Iterable[str]) -> float:
         return compare(set(found) - self.ignored, self.gold - self.ignored).f1
 
-    def answers(self, count: int) -> dict[str, bool]:
-        """To the suggested questions. The gold list stands in for the user."""
-        given: dict[str, bool] = {}
-        for _ in range(count // LABELS_A_ROUND):
-            judged = self.judge(given)
-            verdicts = [v for v in judged.verdicts if not (v.url in given or v.url in self.ignored)]
-            asked = islice(suggest(verdicts, judged.threshold, len(given)), LABELS_A_ROUND)
-            given |= {url: url in self.gold for url in asked}
-        return given
-
-    def only(self, urls: Container[str]) -> Self:
-        return replace(self, among=frozenset(page.url for page in self.pages if page.url in urls))
-
 
 def kept(judgement: Judgement) -> set[str]:
     return {verdict.url for verdict in judgement.verdicts if verdict.relevant}
@@ -71,7 +54,7 @@ def archive(web: str) -> Path:
 
 @cache
 def stored(web: str) -> list[ScoredPage]:
-    with Run.open(archive(web)) as run:
+    with Run.open(archive(web)) as run, held_out():
         return list(with_features(run))
 
 

@@ -142,7 +142,7 @@ def _some(terms: Sequence[str], count: int, random: np.random.Generator) -> list
 
 
 def _term_lessons() -> Iterator[Lesson]:
-    """Over whole webs, as what self-training gives depends on their size."""
+    """Over whole webs."""
     for case in _cases()[0]:
         topic, pages = case.topic, stored(case.web)
         if topic.genre:
@@ -289,14 +289,14 @@ def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> Non
             fitted_rows(beside(0, 1, inputs), rank, each.wanted[own], each.peers[own], random)
         )
     fit_network(name, parts, PENALTY)
+    if some[0].facet.feedback is not Feedback:
+        return
     parts = []
     for each in some:
         first = first_odds(each)
         for run in runs(each, first, random):
             (feedback, design), own = feedback_of(each, first, run), ~each.shown[run]
-            inputs = beside(
-                feedback.prior(first[run]), feedback.trust, feedback.inputs(first[run], design)
-            )
+            inputs = beside(first[run, 0], feedback.trust, feedback.inputs(first[run], design))
             rows = run[own]
             parts.append(
                 fitted_rows(

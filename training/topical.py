@@ -19,7 +19,9 @@ def main() -> None:
     rows = (HERE / "subjects.tsv").read_text("utf-8").splitlines()[1:]
     wordings = [re.sub(r"\b\w\w:", "", row.split("\t")[2]) for row in rows]
     lists = tomllib.loads((HERE / "term_lists.toml").read_text("utf-8")).values()
-    terms = [" ".join(entry["content"]) for entry in lists if "kind" in entry and "content" in entry]
+    terms = [
+        " ".join(entry["content"]) for entry in lists if "kind" in entry and "content" in entry
+    ]
     subjects = set(content_words(" ".join([*wordings, *terms]), "en")) - general
     inputs = word_inputs([*sorted(subjects), *sorted(general)])
     targets = np.arange(len(inputs)) < len(subjects)

@@ -20,10 +20,12 @@ _LEAST = 0.01  # added to evidence, so that it has a logarithm
 _ROUNDS = 3
 _LIFT, _GAIN = 0.15, 3.0  # what being like the best pages adds to evidence, and multiplies it by
 _BEST, _SLOPE = 0.68, 7.0  # the share of the top score from which a page counts among the best
+_EVEN_ODDS, _ODDS_SLOPE = 0.5, 5.0  # the same for a result; chosen on the benchmarks' topics
+_A_MATCH, _MATCH_SLOPE = 0.32, 50.0  # chance gives the best pages less evidence than this
 
 
 class Template(NamedTuple):
-    """What the best pages of a run look like. It has the methods of a `Feedback`."""
+    """What the best pages of a run look like. It stands in for a `Feedback`."""
 
     likeness: Linear
     top: float  # their score
@@ -41,16 +43,11 @@ class Template(NamedTuple):
         trust = float(peers.sum() / (peers.sum() + FEW_PEERS))
         return cls(likeness, _top(scores, peers), _top(evidence, peers), trust)
 
-    def inputs(self, first: Floats, design: Design) -> Floats:
-        share = _raised(first[:, 1], self.likeness.predict(design)) / self.top
-        return np.log(np.column_stack([share, np.full(len(share), self.top_evidence)]))
-
-    def prior(self, first: Floats) -> Floats:
-        return np.asarray((1 - self.trust) * first[:, 0])
-
     def log_odds(self, name: str, first: Floats, design: Design) -> Floats:
-        learnt = network(f"{name} in a run", self.inputs(first, design))
-        return self.prior(first) + self.trust * learnt
+        share = _raised(first[:, 1], self.likeness.predict(design)) / self.top
+        doubt = _MATCH_SLOPE * min(0, np.log(self.top_evidence / _A_MATCH))
+        in_run = _ODDS_SLOPE * np.log(share / _EVEN_ODDS) + doubt
+        return np.asarray(self.trust * in_run + (1 - self.trust) * first[:, 0])
 
     def to_dict(self) -> dict[str, Any]:
         return self._asdict() | {"likeness": self.likeness.to_dict()}

@@ -100,12 +100,9 @@ class Feedback(NamedTuple):
         peers = float(np.expm1(self.counts[0]))
         return peers / (peers + FEW_PEERS)
 
-    def prior(self, first: Floats) -> Floats:
-        return first[:, 0]
-
     def log_odds(self, name: str, first: Floats, design: Design) -> Floats:
         gain = self.trust * network(f"{name} in a run", self.inputs(first, design))
-        return np.asarray(self.prior(first) + gain.clip(max=_MOST_GAIN))
+        return np.asarray(first[:, 0] + gain.clip(max=_MOST_GAIN))
 
     def to_dict(self) -> dict[str, Any]:
         arrays = dict(zip(self._fields[1:], (array.tolist() for array in self[1:]), strict=True))
@@ -122,7 +119,7 @@ class Facet:
 
     name: str
     wordings: Sequence[str]
-    feedback: Any = Feedback  # or a class with the same methods
+    feedback: Any = Feedback  # or another class that can be fitted, asked and saved
     _fields = SUBJECT_FIELDS
     _matcher: Matcher
     _language: str
