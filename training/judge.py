@@ -98,7 +98,7 @@ def lesson(
 
 def lessons(name: str, random: np.random.Generator) -> Iterator[Lesson]:
     if name == "subject":
-        for case in _cases()[1]:
+        for case in [*_cases()[1], *_conjunctions(random)]:
             yield lesson(case, Phrases(case.topic.subject, case.topic.language), random)
     elif name == "terms":
         yield from _term_lessons()
@@ -139,6 +139,25 @@ def _list_cases(name: str) -> Iterator[Case]:
 
 def _some(terms: Sequence[str], count: int, random: np.random.Generator) -> list[str]:
     return [terms[0], *map(str, random.choice(terms[1:], count - 1, replace=False))]
+
+
+def _conjunctions(random: np.random.Generator) -> Iterator[Case]:
+    """Two subjects of one word each as one phrase, which few pages or none meet in both parts."""
+    single = defaultdict(list)
+    for case in _cases()[1]:
+        topic = case.topic
+        if topic.languages == (topic.language,) and len(" ".join(topic.subject).split()) == 1:
+            single[topic.kind, topic.language].append(case)
+    for kind, count in ("recipe", 90), ("article", 50):
+        some = single[(kind,), "en"]
+        for _ in range(count):
+            one, other = (some[at] for at in random.choice(len(some), 2, replace=False))
+            gold = one.gold & other.gold
+            near = (one.gold | one.ignored) & (other.gold | other.ignored)
+            topic = replace(
+                one.topic, subject=(f"{one.topic.subject[0]} {other.topic.subject[0]}",)
+            )
+            yield replace(one, topic=topic, gold=gold, ignored=near - gold)
 
 
 def _term_lessons() -> Iterator[Lesson]:

@@ -34,13 +34,13 @@ def sift(entry, model=MODEL, **options):
         (record("a", SOUP, "404 Not Found"), "status"),
         (record("a", "GIF89a", headers="Content-Type: image/gif"), "media type"),
         (record("a", GERMAN), "language"),
-        (record("a", recipe("risotto", "<script>soup, soup, soup</script>")), "terms"),
+        (record("a", recipe("risotto", "<script>chess, chess, chess</script>")), "terms"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_cheap_causes_need_no_full_reading(monkeypatch, entry, cause):
     monkeypatch.delattr(reading, "read_document")
-    assert sift(entry) == cause
+    assert sift(entry, Model.from_topic(replace(MODEL.topic, content=("chess",)))) == cause
 
 
 def test_the_causes_after_a_parse():

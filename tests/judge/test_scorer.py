@@ -220,13 +220,16 @@ def test_evidence_is_in_the_users_words_and_teaches_nothing():
 @pytest.mark.parametrize(
     ("pages", "why"),
     [
-        (dishes(3, "Rye bread", kind="article"), "No page is of the kind recipe. The commonest"),
+        (
+            [page.replace(kinds={"article": 1.0}) for page in NEWS[:3]],
+            "No page is of the kind recipe. The commonest",
+        ),
         (dishes(3, "Rye bread", language="de"), 'in German. To keep them, set languages = ["de"]'),
         (dishes(3, "Lemon cake"), "of the kind recipe: 3, but none is about bread."),
     ],
 )
 def test_a_run_without_results_says_why_and_what_came_closest(pages, why):
-    first, _, *listed = closest(judge([dish("Pea soup", kind="forum"), *pages], BREAD))
+    first, _, *listed = closest(judge(pages, BREAD))
     assert why in first
     assert {line.split()[-1] for line in listed} == urls(pages)
 
