@@ -148,9 +148,10 @@ def test_a_fallible_answer_is_weighed_and_the_users_wins():
     soups, steaks = dishes(9, "Pea soup"), dishes(9, "Grilled steak")
     opinions = dict.fromkeys(urls(soups[:8]), True) | dict.fromkeys(urls(steaks), False)
     opinions[soups[8].url] = False  # wrong
-    labels = {soups[0].url: False}
-    judged = AdaptiveScorer(about("soup")).judge(stored(soups + steaks), labels, opinions)
-    assert {v.url for v in judged.verdicts if v.relevant} == urls(soups[1:])
+    judged = AdaptiveScorer(about("soup")).judge(stored(soups + steaks), {}, opinions)
+    assert {v.url for v in judged.verdicts if v.relevant} == urls(soups)
+    judged = AdaptiveScorer(about("soup")).judge(stored(soups), {soups[0].url: False}, opinions)
+    assert not judged.verdicts[0].relevant
 
 
 def test_a_number_is_a_fixed_cut_and_a_name_a_strategy():
