@@ -34,7 +34,7 @@ VERSION = 2  # it must rise whenever the same data would give a page another sco
 SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 
-_HOPELESS = -5.0  # the logarithm of the chance at a glance below which a page is not read
+_HOPELESS = -6.0  # the logarithm of the chance at a glance below which a page is not read
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
 _MOST_FITTED = 1500  # pages, half of them the best

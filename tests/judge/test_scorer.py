@@ -28,6 +28,7 @@ def about(*subject, **parts):
 BREAD = about("bread")
 BY_TERMS = Topic("t", ("ingredients", "directions", "serves"), ("bread", "dough", "yeast", "loaf"))
 OTHERS = [name for name in DISHES if name != "Rye bread"]
+SMALL_TALK = "We had it again on Sunday, when the neighbours came over for the afternoon. " * 12
 NEWS = [
     Page(f"http://news.test/{n}", f"Council meeting {n}", ["The council discussed the bridge."] * 9)
     for n in range(9)
@@ -65,7 +66,7 @@ def test_a_page_that_says_it_lacks_a_thing_is_not_left_out_for_it():
 
 
 def test_a_passing_mention_is_no_match():
-    assert results(dishes(3, *OTHERS, more="It is good with bread."), BREAD) == set()
+    assert results(dishes(3, *OTHERS, more=f"{SMALL_TALK} It is good with bread."), BREAD) == set()
 
 
 @pytest.mark.parametrize(

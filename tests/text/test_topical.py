@@ -1,7 +1,6 @@
 import pytest
 
-from genrecrawl.text.topical import telling
-from genrecrawl.want.sentences.understanding import understand
+from genrecrawl.text.topical import only_describes, telling
 
 
 def test_general_words_are_no_part_of_a_subject_unless_it_has_no_other():
@@ -10,12 +9,12 @@ def test_general_words_are_no_part_of_a_subject_unless_it_has_no_other():
     assert telling(["stories"]) == ["stories"]
 
 
-def test_what_only_describes_the_kind_is_reported_and_not_asked_of_pages():
-    topic = understand("interviews in which someone answers several questions")
-    assert (topic.kind, topic.subject) == (("interview",), ())
-    assert "questions" in " ".join(topic.not_applied)
+def test_a_phrase_may_only_describe_a_kind():
+    assert only_describes(["someone", "answers", "several", "questions"], ["interview"])
+    assert only_describes(["cooking"], ["recipe"])
+    assert not only_describes(["several", "questions"], [])
 
 
 @pytest.mark.parametrize("subject", ["love", "design", "work", "chess"])
-def test_an_abstract_subject_stays(subject):
-    assert understand(f"articles about {subject}").subject == (subject,)
+def test_an_abstract_subject_is_a_subject(subject):
+    assert not only_describes([subject], ["article"])

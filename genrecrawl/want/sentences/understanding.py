@@ -14,7 +14,6 @@ from genrecrawl.text.plurals import singular
 from genrecrawl.text.segments import HAN, HIRAGANA, KATAKANA
 from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import words
-from genrecrawl.text.topical import only_describes
 from genrecrawl.text.vectors import word_pieces
 from genrecrawl.want.conditions import Condition
 from genrecrawl.want.dates import day_range
@@ -60,9 +59,6 @@ def understand(
         _once([*phrases, *(_respelt(phrase, typed) for phrase in phrases)])
         for phrases in (draft.subject, draft.exclude)
     )
-    # "Reviews that compare several options" says what reviews are like, and names no subject.
-    idle = [phrase for phrase in subject if only_describes(content_words(phrase, spoken), kinds)]
-    subject = tuple(phrase for phrase in subject if phrase not in idle)
     topic = Topic(
         name="-".join(words(" ".join([*subject[:1], *kinds[:1]])))[:60] or "pages",
         content=plain_words(subject, spoken),
@@ -72,7 +68,7 @@ def understand(
         subject=subject,
         exclude=exclude,
         columns=_once(draft.columns),
-        not_applied=_once([*draft.not_applied, *idle]),
+        not_applied=_once(draft.not_applied),
     )
     topic = _with_conditions(with_kinds(topic, kinds), draft.where)
     if not topic.asks_for_something:
