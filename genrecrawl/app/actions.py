@@ -1,13 +1,23 @@
 """What a person does to a run. A form is sent to the screen that shows it, and leads back there."""
 
+from dataclasses import replace
+
 from flask import Blueprint, abort, redirect, request
 from flask.typing import ResponseReturnValue
 
 from genrecrawl.app.browsing.answers import HOST_WORDS, LABELS, WORDS, Answers
+from genrecrawl.app.browsing.open_run import OpenRun
+from genrecrawl.app.checking import AUDIT_PAGES, MODEL_QUESTIONS
 from genrecrawl.app.launching.form import CrawlForm, read_budget
-from genrecrawl.app.pages import OUTCOME, to
+from genrecrawl.app.pages import OUTCOME, SCREEN, to
 from genrecrawl.app.workspace import workspace
+from genrecrawl.dataset.table import Table
+from genrecrawl.errors import UserError
+from genrecrawl.results.audit import draw_sample, last_sample, pending
+from genrecrawl.store.answers import Answers as StoredAnswers
 from genrecrawl.store.run import Run
+from genrecrawl.want.spec import WHOLE_SITE
+from genrecrawl.want.topics.files import split_terms
 
 routes = Blueprint("actions", __name__)
 
@@ -20,11 +30,14 @@ def answer_the_review() -> ResponseReturnValue:
     return act(workspace().reviewed or abort(404), "review")
 
 
-@routes.post("/runs/<name>/<any(results, page, review, answers, overview):screen>")
+@routes.post(f"/runs/<name>/{SCREEN}")
 def act(name: str, screen: str) -> ResponseReturnValue:
     with workspace().visit(name) as (opened, run):
+        if request.form.get("action") == "sample":
+            draw_sample(run, AUDIT_PAGES)
+            return redirect(to(name, "review", audit=1, after=0), 303)
         if "answer" not in request.form:
-            changes = _control(run)
+            changes = _control(run, opened)
         elif request.form["answer"] == "undo":
             changes = _undo(run, opened.answers, screen)
         else:
@@ -33,17 +46,44 @@ def act(name: str, screen: str) -> ResponseReturnValue:
     return redirect(to(name, screen, **query), 303)
 
 
-def _control(run: Run) -> Changes:
-    launcher, action = workspace().launcher, request.form.get("action")
-    if action == "stop":
-        launcher.stop(run.path)
-    elif action == "go-on":
-        launcher.go_on(run, read_budget(request.form["more"]), CrawlForm.from_fields(request.form))
-    elif action == "group":
-        launcher.group(run.path)
-    else:
-        abort(400, "The action must be stop, go-on or group.")
-    return dict.fromkeys(OUTCOME)
+def _control(run: Run, opened: OpenRun) -> Changes:
+    launcher, form = workspace().launcher, request.form
+    changes: Changes = dict.fromkeys(OUTCOME)
+    match form.get("action"):
+        case "stop":
+            launcher.stop(run.path)
+        case "go-on":
+            launcher.go_on(run, read_budget(form["more"]), CrawlForm.from_fields(form))
+        case "group":
+            launcher.begin(run.path, "cluster")
+        case "monitor":
+            launcher.begin(run.path, "monitor")
+        case "request":
+            typed = CrawlForm.from_fields(form).understood()
+            topic, own = typed.topic(run.spec.topic if run.spec else None), run.spec
+            if not (topic.asks_for_something or (own and own.method == WHOLE_SITE)):
+                raise UserError("Say what to look for: give a kind of page, or a subject.")
+            Table.of(topic)  # refuses too many columns
+            launcher.change(run, topic, typed.search_choice(), keep_labels="keep" in form)
+            changes |= {"edit": None, "page": None}
+        case "add-column" | "remove-column" if run.spec:
+            topic, named = run.spec.topic, split_terms(form["column"])
+            columns = [name for name in topic.columns if name.lower() not in map(str.lower, named)]
+            columns += named * (form["action"] == "add-column")
+            topic = replace(topic, columns=Table(columns).columns)  # which refuses too many
+            launcher.change(run, topic, "", keep_labels=True)
+            changes |= {f"is:{name}": None for name in named}
+        case "model-label":
+            listing = opened.listing(run)
+            opened.before_model = {item.url for item in listing.results} if listing else None
+            total = StoredAnswers(run).questions() + MODEL_QUESTIONS
+            launcher.begin(run.path, "label", "--llm", str(total))
+        case "model-audit":
+            judged = last_sample(run).keys() - pending(run, for_model=True)
+            launcher.begin(run.path, "audit", "--llm", str(len(judged) + AUDIT_PAGES))
+        case _:
+            abort(400, "This run has no such action.")
+    return changes
 
 
 def _answer(run: Run, answers: Answers, screen: str) -> Changes:

@@ -10,10 +10,13 @@ from urllib.parse import quote
 from flask import Blueprint, Response, request
 
 from genrecrawl.app.browsing import view as views
+from genrecrawl.app.browsing.columns import ALWAYS_SHOWN, Columns
 from genrecrawl.app.browsing.listing import Item
 from genrecrawl.app.browsing.open_run import OpenRun
 from genrecrawl.app.report.document import write_report
 from genrecrawl.app.workspace import workspace
+from genrecrawl.dataset.rows import FIELDS
+from genrecrawl.dataset.table import Table
 from genrecrawl.errors import unknown_name
 from genrecrawl.results.export import EXTENSIONS, export
 from genrecrawl.results.request import Request
@@ -21,23 +24,34 @@ from genrecrawl.results.selection import Selection
 from genrecrawl.store.run import Run
 
 REPORT = "html"
+TABLES = ("csv", "jsonl", "jsonl.gz", "parquet")  # the other formats hold whole pages
+CELLS_AT_ONCE = 1000  # rows
 CHUNK_BYTES = 2**20
 
 routes = Blueprint("downloads", __name__)
 
 
 class _ShownRows(Selection):
-    """These rows with the ranks that the list gives them, counted as they are written."""
+    """These rows with the ranks and the values that the screen gives them."""
 
-    def __init__(self, run: Run, items: Sequence[Item], opened: OpenRun) -> None:
+    def __init__(self, run: Run, items: Sequence[Item], columns: Columns, opened: OpenRun) -> None:
         super().__init__(run, Request(), chosen=[item.entry for item in items])
         self._ranks = {item.url: item.rank for item in items}
-        self._opened = opened
+        self._columns, self._opened = columns, opened
+        self.table = Table()  # the columns have been read
+
+    def only_the_table(self) -> None:
+        names = [*ALWAYS_SHOWN[:-1]]
+        for name in self._columns.names:
+            names += [name, *[f"{name}_unit"] * self._columns.has_units(name)]
+        self.header = Table([*names, "band"], exact=True).header(FIELDS)
 
     def rows(self) -> Iterator[dict[str, Any]]:
         try:
             for done, row in enumerate(super().rows()):
                 self._opened.download = done, len(self._ranks)
+                for name, (value, unit) in self._columns.values(row["url"]).items():
+                    row |= {name: value, f"{name}_unit": unit}
                 yield row | {"rank": self._ranks[row["url"]]}
         finally:
             self._opened.download = None
@@ -63,7 +77,12 @@ def download(name: str) -> Response:
             items = views.in_band(listing, view.band, run.labels())
             if view.needs_index:
                 listing.details(run, [item for item in items if not item.index_id])
-            export(_ShownRows(run, views.select(listing, items, view), opened), path)
+            while unread := listing.columns.unread(items)[:CELLS_AT_ONCE]:
+                listing.columns.read(run, unread)
+            rows = _ShownRows(run, views.select(listing, items, view), listing.columns, opened)
+            if listing.columns.names and extension in TABLES and "whole" not in request.args:
+                rows.only_the_table()
+            export(rows, path)
     headers = {
         "Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}.{extension}",
         "Content-Length": str(path.stat().st_size),

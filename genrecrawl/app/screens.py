@@ -1,4 +1,4 @@
-"""A run's screens: the list, one page, the review, past answers and the overview."""
+"""A run's screens: the list, one page, the review, past answers, changes and the overview."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -11,12 +11,15 @@ from flask.typing import ResponseReturnValue
 from genrecrawl.app.browsing import view as views
 from genrecrawl.app.browsing.answers import Answers, kept_urls
 from genrecrawl.app.browsing.listing import SEARCHED_CHARACTERS, Item, Listing
-from genrecrawl.app.browsing.open_run import term_samples
+from genrecrawl.app.browsing.open_run import OpenRun, term_samples
 from genrecrawl.app.browsing.phrases import phrases
+from genrecrawl.app.checking import AUDIT_PAGES, ROUND, accuracy
 from genrecrawl.app.downloads import formats
 from genrecrawl.app.launching.folder import summary
+from genrecrawl.app.launching.form import CrawlForm
+from genrecrawl.app.launching.launcher import budget
 from genrecrawl.app.launching.messages import for_the_form
-from genrecrawl.app.pages import NOW_AND_THEN, SOON, render, to
+from genrecrawl.app.pages import NOW_AND_THEN, SCREEN, SOON, render, to
 from genrecrawl.app.report.advice import advise
 from genrecrawl.app.report.figures import Figures
 from genrecrawl.app.report.marking import excerpt, hits
@@ -24,18 +27,24 @@ from genrecrawl.app.report.reading import Reading
 from genrecrawl.app.report.rows import MOST_CHOICES, ListRow, RowMaker
 from genrecrawl.app.report.tallies import TermTally
 from genrecrawl.app.workspace import NO_SUCH_RUN, workspace
+from genrecrawl.results.audit import pending
+from genrecrawl.results.changes import changed_fields
 from genrecrawl.results.explain import explain
 from genrecrawl.results.explanation import how_reached, verdict
 from genrecrawl.results.labelling import doubtful
 from genrecrawl.results.rows import row_of
-from genrecrawl.steering.bounds import DEFAULT_MAX_PAGES
+from genrecrawl.store.history import History, Revisit
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of
+from genrecrawl.want.request import understood_parts
+from genrecrawl.want.spec import WHOLE_SITE
 
 READ_AT_ONCE = 100  # pages that a request parses, rather than show a search that is not complete
+CHANGES_A_PAGE = 15  # each has two versions to parse
 
 routes = Blueprint("screens", __name__)
 _figures: WeakKeyDictionary[Listing, Figures] = WeakKeyDictionary()
+_fields: WeakKeyDictionary[Listing, dict[Revisit, Any]] = WeakKeyDictionary()
 
 Context = dict[str, Any]
 
@@ -45,9 +54,10 @@ class Shown(NamedTuple):
     listing: Listing
     labels: dict[str, bool]  # as they are now; the listing's may be older
     answers: Answers
+    opened: OpenRun
 
 
-@routes.get("/runs/<name>/<any(results, page, review, answers, overview):screen>")
+@routes.get(f"/runs/<name>/{SCREEN}")
 def show(name: str, screen: str) -> ResponseReturnValue:
     space = workspace()
     path = space.path(name)
@@ -62,11 +72,12 @@ def show(name: str, screen: str) -> ResponseReturnValue:
         listing = opened.listing(run, crawling=activity.crawling)
         if listing is None:
             return render("waiting", doing=f"Judging {run.page_count():,} pages", refresh=SOON)
-        shown = Shown(run, listing, run.labels(), opened.answers)
+        shown = Shown(run, listing, run.labels(), opened.answers, opened)
         if screen == "review" and listing.spec and (address := _next_to_judge(shown, name)):
             return redirect(address)
         own = _SCREENS[screen](shown)
-        busy = activity.crawling or activity.grouping or opened.is_judging or own.get("unread")
+        unread = own.get("unread") or own.get("unfilled")
+        busy = activity.crawling or activity.job or opened.is_judging or unread
         context = {
             **shown._asdict(),
             "name": name,
@@ -76,7 +87,7 @@ def show(name: str, screen: str) -> ResponseReturnValue:
             "counts": listing.counts,
             "activity": activity,
             "judging": opened.is_judging,
-            "default_budget": DEFAULT_MAX_PAGES,
+            "budget": budget(run),
             "dropped": run.dropped_hosts(),
             "ungrouped": listing.counts.results - sum(len(group.urls) for group in listing.groups),
             "kept": kept_urls(run),
@@ -86,16 +97,33 @@ def show(name: str, screen: str) -> ResponseReturnValue:
             "download": opened.download,
             "refresh": SOON if busy or opened.download else NOW_AND_THEN,
         }
-        return render(screen, **context | _outcome(shown) | own)
+        return render(screen, **context | _request(run) | _outcome(shown) | own)
+
+
+def _request(run: Run) -> Context:
+    """As it is now, though the listing may be older."""
+    topic = run.spec.topic if run.spec else None
+    form = CrawlForm().with_search(run.get("arguments", {}).get("search", ""))
+    earlier = run.get("earlier_topics", [])
+    return {
+        "topic": topic,
+        "is_site": run.spec and run.spec.method == WHOLE_SITE,
+        "understood": understood_parts(topic) if topic else {},
+        "form": form.with_topic(topic) if topic else form,
+        "set_aside": sum(len(entry["labels"]) for entry in earlier),
+    }
 
 
 def _results(shown: Shown) -> Context:
-    run, listing, labels, _ = shown
+    run, listing, labels, *_ = shown
     view = views.View.from_query(request.args)
     in_band = views.in_band(listing, view.band, labels)
     unread = _read_if_few(shown, in_band)
     if view.needs_index:  # for the counts of the other bands
         _read_if_few(shown, listing.bands["all"])
+    unfilled = _fill_if_few(shown, in_band)
+    if view.cells:
+        _fill_if_few(shown, listing.bands["all"])
     found, choices = views.select(listing, in_band, view), views.choices(listing, view)
     paging = views.paging(len(found), request.args.get("page", 1, int))
     wanted = phrases(view.q)
@@ -109,6 +137,8 @@ def _results(shown: Shown) -> Context:
         "groups": listing.groups,
         "in_band": len(in_band),
         "unread": unread,
+        "unfilled": unfilled,
+        "columns": listing.columns,
         "formats": formats(),
     }
 
@@ -135,6 +165,15 @@ def _read_if_few(shown: Shown, items: Iterable[Item]) -> int:
     return 0
 
 
+def _fill_if_few(shown: Shown, items: Iterable[Item]) -> int:
+    """Gives the number of these rows whose cells are still to be read."""
+    unread = shown.listing.columns.unread(items)
+    if len(unread) > READ_AT_ONCE:
+        return len(unread)
+    shown.listing.columns.read(shown.run, unread)
+    return 0
+
+
 def _reader(shown: Shown) -> Context:
     """One page, as a step through the list that it was opened from."""
     context, view = _page(shown), views.View.from_query(request.args)
@@ -148,13 +187,19 @@ def _page(shown: Shown) -> Context:
     facts = explain(run, request.args.get("url", ""), listing.collection)
     item, page = listing.items.get(facts["url"]), run.page(facts["url"])
     is_judged = item and (listing.spec or not run.get("spider"))
+    _fill_if_few(shown, [item] if item else [])
+    column = request.args.get("column", "")
+    cell = listing.columns.cell(column, facts["url"])
     return {
+        "column": column if column in listing.columns.names else "",
+        "cell": cell,
+        "values": listing.columns.values(facts["url"]),
         "facts": facts,
         "verdict": verdict(facts) if is_judged or not page or page.noindex else "Not judged yet.",
         "steps": [(step["url"], how_reached(step)) for step in facts["path"]],
         "item": item,
         "host": host_of(facts["url"]),
-        "reading": page and Reading(page, listing.spec),
+        "reading": page and Reading(page, listing.spec, cell),
         "evidence": page and listing.evidence(page),
         "fields": row_of(run, item.entry) if item else {},
     }
@@ -164,7 +209,13 @@ def _next_to_judge(shown: Shown, name: str) -> str | None:
     """Pin the page and this tab's last answer in the address, so that a reload keeps both."""
     if request.args.get("url") in shown.listing.items:
         return None
-    wanted = doubtful(shown.run, shown.listing.collection, 1, shown.answers.skipped())
+    skipped = shown.answers.skipped()
+    if "audit" in request.args:
+        wanted = [url for url in pending(shown.run) if url not in skipped]
+    elif "round" in request.args and _answered(shown) >= ROUND:
+        wanted = []
+    else:
+        wanted = doubtful(shown.run, shown.listing.collection, 1, skipped)
     if not wanted and "after" in request.args:
         return None
     latest = shown.answers.standing()
@@ -172,11 +223,32 @@ def _next_to_judge(shown: Shown, name: str) -> str | None:
     return to(name, "review", **query | {"url": wanted[0] if wanted else None})
 
 
+def _answered(shown: Shown) -> int:
+    """In this tab, since it began a round or an audit."""
+    trail = shown.answers.trail(request.args.get("after", 0, int))
+    return sum(answer.word in ("yes", "no") for answer in trail)
+
+
 def _review(shown: Shown) -> Context:
     on_page = request.args.get("url") in shown.listing.items and shown.listing.spec
     yes = sum(shown.labels.values())
     tally = {"yes": yes, "no": len(shown.labels) - yes, "skipped": len(shown.answers.skipped())}
-    return tally | (_page(shown) if on_page else {"item": None})
+    asked = {"answered": _answered(shown), "of": ROUND * ("round" in request.args)}
+    if "audit" in request.args:
+        asked["of"] = asked["answered"] + min(len(pending(shown.run)), AUDIT_PAGES)
+    return tally | asked | (_page(shown) if on_page else {"item": None})
+
+
+def _changes(shown: Shown) -> Context:
+    history = History(shown.run)
+    newest_first = history.changes()[::-1]
+    paging = views.paging(len(newest_first), request.args.get("page", 1, int), CHANGES_A_PAGE)
+    known = _fields.setdefault(shown.listing, {})
+    for change in (changes := newest_first[paging.start : paging.stop]):
+        if change.old and change.new and change not in known:
+            versions = history.version(change.old), history.version(change.new)
+            known[change] = changed_fields(*versions, _request(shown.run)["topic"])
+    return {"paging": paging, "changes": changes, "changed": known, "watched": history.exists()}
 
 
 def _answers(shown: Shown) -> Context:
@@ -228,6 +300,8 @@ _SCREENS: dict[str, Callable[[Shown], Context]] = {
     "results": _results,
     "page": _reader,
     "review": _review,
+    "accuracy": lambda shown: accuracy(shown.run, shown.listing, shown.opened.before_model),
     "answers": _answers,
+    "changes": _changes,
     "overview": _overview,
 }

@@ -10,9 +10,7 @@ from genrecrawl.app.launching.form import CrawlForm, uploads_in
 from genrecrawl.app.pages import NOW_AND_THEN, render, to
 from genrecrawl.app.workspace import NO_SUCH_RUN, workspace
 from genrecrawl.errors import UserError
-from genrecrawl.page.kinds.names import KINDS
-from genrecrawl.text.language import LANGUAGES
-from genrecrawl.want.request import requested_topic, understood_parts
+from genrecrawl.want.request import requested_topic
 from genrecrawl.want.topics.files import load_topic
 
 routes = Blueprint("start", __name__)
@@ -46,7 +44,7 @@ def new() -> ResponseReturnValue:
 
 @routes.post("/new")
 def start_crawl() -> ResponseReturnValue:
-    form = CrawlForm.from_fields({name: ", ".join(each) for name, each in request.form.lists()})
+    form = CrawlForm.from_fields(request.form)
     if "reread" in request.form:
         return _read_and_show(form)
     space, files = workspace(), request.files.getlist("files")
@@ -89,14 +87,10 @@ def _read_and_show(form: CrawlForm) -> str:
 
 def _form_page(form: CrawlForm, problem: str = "") -> str:
     topic = None if problem else requested_topic(want=form.read)
-    codes = sorted(LANGUAGES, key=LANGUAGES.__getitem__)
     return render(
         "new",
         form=form,
         problem=problem,
-        kinds=KINDS,
-        languages=[(code, LANGUAGES[code].title()) for code in codes],
-        understood=understood_parts(topic) if topic else {},
         not_applied=topic.not_applied if topic else (),
         uploads=list(uploads_in(workspace().path(form.again))) if form.again else [],
     )

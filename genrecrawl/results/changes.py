@@ -93,7 +93,7 @@ class ChangesSince:
 
 
 # They tell of the collection or the crawl, not of the page.
-_UNCOMPARED = frozenset(
+OF_THE_COLLECTION = frozenset(
     "rank relevant band score genre_score content_score label genre_terms content_terms snippet "  # noqa: SIM905
     "model_label model_reason labelled_by "
     "duplicates sub_pages redirected_from duplicate_of part_of source found_on depth fetched_at "
@@ -107,7 +107,7 @@ def _differences(then: Rows, now: Rows) -> Iterator[dict[str, Any]]:
     for row in now:
         if (old := earlier.pop(_chunk_id(row), None)) is None:
             yield {**row, "change": "added"}
-        elif any(old[name] != row.get(name) for name in old.keys() - _UNCOMPARED - {"chunk"}):
+        elif any(old[name] != row.get(name) for name in old.keys() - OF_THE_COLLECTION - {"chunk"}):
             yield {**row, "change": "changed"}
     for row in earlier.values():
         yield {**row, "relevant": False, "band": None, "change": "removed"}

@@ -17,7 +17,7 @@ class Labels(NamedTuple):
 
 
 def set_topic(run: Run, topic: Topic, *, keep_labels: bool = False) -> Labels:
-    """The run must be locked."""
+    """The run must be locked, unless only the columns change."""
     old = run.spec or Spec(topic)
     topic = replace(topic, seeds=topic.seeds or old.topic.seeds)
     spec = Spec(topic, old.method) if old.examples else replace(old, topic=topic)
@@ -42,7 +42,8 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
         raise UserError(f"{run.path} is a part of a shared crawl. Merge the parts, and name that.")
     old, scorer = run.spec, build_scorer(spec)
     # The default method works its scores out when they are first needed.
-    pages = run.pages() if spec.method != "adaptive" else ()
+    is_judged_alike = old is not None and _judged(old) == _judged(spec)
+    pages = () if is_judged_alike or spec.method == "adaptive" else run.pages()
     scores = {page.url: scorer.score(page) for page in pages}
     with run.transaction():
         rows = label_rows(run)
@@ -58,11 +59,16 @@ def _set_spec(run: Run, spec: Spec, keep_labels: bool) -> Labels:
         if old != spec:
             earlier += [{"spec": old.to_dict(), "labels": aside}] if old else []
             run.put("earlier_topics", earlier)
-            forget_topic(run, scores)
+            if not is_judged_alike:
+                forget_topic(run, scores)
             run.set_spec(spec)
         if run.get("spider") and not spec.examples:
             run.put("spider", "site" if spec.method == WHOLE_SITE else "genre")
     return Labels(len(run.labels()), len(aside))
+
+
+def _judged(spec: Spec) -> Spec:
+    return replace(spec, topic=spec.topic.without_table())
 
 
 def question_of(topic: Topic) -> tuple[object, ...]:

@@ -28,7 +28,6 @@ from genrecrawl.store.run import Run
 from genrecrawl.terminal import counted
 from genrecrawl.text.urls import host_of
 from genrecrawl.want.spec import Spec
-from genrecrawl.want.topic import Topic
 
 _CHANGE = {"change": Field(str, "Since the given time: added, changed or removed")}
 _EXPLANATION = ("genre_terms", "content_terms", "snippet")
@@ -44,7 +43,7 @@ class Selection:
         self.run, self.request, self._workers = run, request, workers
         own = run.spec.topic if run.spec else None
         self.topic = topic = request.topic or own
-        is_other = topic and not (own and _judged(own) == _judged(topic))
+        is_other = topic and not (own and own.without_table() == topic.without_table())
         self.other_spec = Spec(topic) if topic and is_other else None
         fields = CHUNK_FIELDS if request.chunk_words else FIELDS
         self.table = Table.of(topic, request.columns, evidence=request.evidence, fields=fields)
@@ -60,8 +59,8 @@ class Selection:
     def collection(self) -> Collection:
         spec = self.other_spec
         # Answers still hold for the run's own request with other exclusions.
-        own = self.run.spec and _judged(replace(self.run.spec.topic, exclude=()))
-        is_narrowed = spec and own == _judged(replace(spec.topic, exclude=()))
+        own = self.run.spec and replace(self.run.spec.topic, exclude=()).without_table()
+        is_narrowed = spec and own == replace(spec.topic, exclude=()).without_table()
         judged = judgement_by(self.run, spec, with_answers=bool(is_narrowed)) if spec else None
         return Collection(self.run, judged, self._conditions.conditions() if self.topic else None)
 
@@ -104,7 +103,7 @@ class Selection:
     def rows(self) -> Iterator[dict[str, Any]]:
         """Best first, with all fields whatever the columns. See `shown`."""
         entries = self.entries()
-        self._learn_templates(entries)
+        learn_templates(self.run, self.table, entries)
         if self.request.changed_since is None:
             for row in self._page_rows(entries):
                 yield from self._cut(row)
@@ -142,14 +141,6 @@ class Selection:
         words = self.request.chunk_words
         return list(chunk_rows(row, words)) if words else [row]
 
-    def _learn_templates(self, entries: Sequence[Entry]) -> None:
-        by_site: dict[str, list[str]] = {}
-        for entry in entries if self.table.read else ():
-            by_site.setdefault(host_of(entry.url), []).append(entry.url)
-        sites = sorted(by_site.values(), key=len, reverse=True)[:_TEMPLATE_SITES]
-        urls = (url for site in sites if len(site) > 2 for url in site[:_TEMPLATE_PAGES])
-        self.table.learn(filter(None, map(self.run.page, urls)))
-
     @cached_property
     def _earlier_reader(self) -> tuple[RowReader, Callable[[Page], Verdict] | None]:
         wanted = self.request.wanted if self.request.everything else self._conditions
@@ -171,12 +162,16 @@ class Selection:
         return [] if isinstance(row, str) else self._cut(row)
 
 
+def learn_templates(run: Run, table: Table, entries: Sequence[Entry]) -> None:
+    by_site: dict[str, list[str]] = {}
+    for entry in entries if table.read else ():
+        by_site.setdefault(host_of(entry.url), []).append(entry.url)
+    sites = sorted(by_site.values(), key=len, reverse=True)[:_TEMPLATE_SITES]
+    urls = (url for site in sites if len(site) > 2 for url in site[:_TEMPLATE_PAGES])
+    table.learn(filter(None, map(run.page, urls)))
+
+
 def results(run: Run, everything: bool = False) -> Iterator[dict[str, Any]]:
     """One row a result, or with `everything` one a page; best first."""
     selection = Selection(run, Request(everything))
     return map(selection.shown, selection.rows())
-
-
-def _judged(topic: Topic) -> Topic:
-    """Without the parts that the judge does not see."""
-    return replace(topic, since="", until="", where=(), columns=(), selectors=())

@@ -1,4 +1,4 @@
-"""A cache beside a run: facts that need a page parsed, and a full-text index of its words.
+"""A cache beside a run: facts about its pages, their columns' values, and an index of their words.
 
 It holds nothing of its own, so it is made anew if it is damaged or was made for other terms.
 """
@@ -8,19 +8,21 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from sys import intern
 from typing import Any
 
 from genrecrawl.store import schema
 from genrecrawl.store.database import sqlite_uri
 
 FILE = "index.sqlite"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 # A contentless FTS5 table cannot forget a row, so a page that is read again gets a new id.
 _TABLES = f"""
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 DROP TABLE IF EXISTS basis; DROP TABLE IF EXISTS pages; DROP TABLE IF EXISTS words;
+DROP TABLE IF EXISTS cells;
 CREATE TABLE basis (digest TEXT NOT NULL);
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -30,6 +32,10 @@ CREATE TABLE pages (
     language TEXT,
     published TEXT,
     details TEXT NOT NULL
+);
+CREATE TABLE cells (
+    key TEXT, url TEXT, fetched_at REAL, value TEXT, passage TEXT, means TEXT,
+    PRIMARY KEY (key, url)
 );
 CREATE VIRTUAL TABLE words USING fts5(text, content = '', tokenize = "ascii tokenchars '+#'");
 PRAGMA user_version = {FORMAT_VERSION};
@@ -83,6 +89,28 @@ class PageIndex:
         """The ids of the pages with these words in a row. The last may be a word's beginning."""
         query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
         return set(self._as_json(query, '"{}" *'.format(phrase.replace('"', '""'))))
+
+    def add_cells(self, rows: Iterable[tuple[Any, ...]]) -> None:
+        with self._lock, schema.transaction(self._db):
+            self._db.executemany("REPLACE INTO cells VALUES (?, ?, ?, ?, ?, ?)", rows)
+
+    def keep_columns(self, keys: Iterable[str]) -> None:
+        with self._lock, schema.transaction(self._db):
+            query = "DELETE FROM cells WHERE key NOT IN (SELECT value FROM json_each(?))"
+            self._db.execute(query, (json.dumps(list(keys)),))
+
+    def column(self, key: str, fetch_times: Mapping[str, float]) -> dict[str, str]:
+        """The values, by URL, of the pages that have not been fetched again since."""
+        with self._lock:
+            rows = self._db.execute("SELECT url, fetched_at, value FROM cells WHERE key = ?", [key])
+            return {url: intern(value) for url, at, value in rows if fetch_times.get(url) == at}
+
+    def evidence(self, key: str, url: str) -> tuple[str, str]:
+        """A cell's passage, and the means by which it was read."""
+        query = "SELECT passage, means FROM cells WHERE key = ? AND url = ?"
+        with self._lock:
+            passage, means = self._db.execute(query, (key, url)).fetchone() or ("", "")
+        return passage or "", means or ""
 
     def _as_json(self, query: str, value: str) -> Any:
         # One row, because fetching each would wait for the GIL while another thread judges.

@@ -1,7 +1,7 @@
 """What the user looks for: a kind of page, a subject and a language."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from genrecrawl.text.analyzer import Analyzer
@@ -66,6 +66,10 @@ class Topic:
         if self.languages:
             return () if ANY_LANGUAGE in self.languages else self.languages
         return (self.language,) if self.kind or self.want else ()
+
+    def without_table(self) -> Self:
+        """Without the parts that the judge does not see."""
+        return replace(self, since="", until="", where=(), columns=(), selectors=())
 
     def analyzer(self) -> Analyzer:
         """The analysis that this topic's terms and pages both go through."""

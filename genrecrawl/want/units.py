@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ class Unit(NamedTuple):
     size: float = 1.0
 
 
+@lru_cache(maxsize=1024)
 def find_unit(text: str) -> Unit:
     folded = fold(text).strip(" .")
     for unit, spelling in spellings().items():

@@ -5,7 +5,9 @@ import pytest
 
 from genrecrawl.app.server import address, open_server
 from genrecrawl.app.workspace import Workspace
+from genrecrawl.want.topic import Topic
 from tests.support import kitchen, processes
+from tests.support.app import PANS
 
 
 class App:
@@ -45,3 +47,9 @@ def open_app(tmp_path, monkeypatch):
 @pytest.fixture
 def dinners(make_run):
     return make_run(kitchen.PAGES, kitchen.TOPIC, "dinners", **kitchen.CHOICES)
+
+
+@pytest.fixture
+def pans(make_run):
+    topic = Topic("pans", ("buy",), ("pan",), columns=("price", "weight"))
+    return make_run(PANS, topic, "pans", **kitchen.CHOICES)

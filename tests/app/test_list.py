@@ -105,11 +105,11 @@ def test_groups_are_offered_once_there_are_some_and_name_what_they_lack(dinners,
     assert "59 results came after" in client.text("runs/dinners/overview", "#clusters")
 
 
-def test_pages_are_not_called_left_out_while_terms_are_learnt(make_run, client):
+def test_pages_are_not_called_left_out_while_examples_are_read(make_run, client):
     with Run.lock(make_run(kitchen.PAGES, name="dinners")) as run:
         with run.transaction():
-            run.put("spider", "genre")
-        assert "Working out" in client.text("runs", "#runs")
+            run.put("spider", "examples")
+        assert "Reading its first pages" in client.text("runs", "#runs")
         assert "left out" not in client.text(LIST, "#list")
         assert "0.000" not in client.text(LIST, "#list")
         assert client.text("runs/dinners/page", "#verdict", url=kitchen.SOUP) == "Not judged yet."

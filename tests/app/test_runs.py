@@ -33,7 +33,7 @@ def client(tmp_path, open_app):  # which sets the environment for crawls
 def commands(monkeypatch):
     """The words of each command that the app would have run."""
     seen = []
-    monkeypatch.setattr(Launcher, "_run", lambda self, path, command, words: seen.append(words))
+    monkeypatch.setattr(Launcher, "_run", lambda self, path, job, words: seen.append(words))
     return seen
 
 
@@ -54,11 +54,11 @@ def finish(client):
 def test_reading_again_changes_only_what_the_sentence_changes(client):
     form = filled("Recipes for bread.") | {"want": "Recipes for soup.", "genre": "ladle"}
     page = Selector(client.post("new", **form, reread="").text)
-    assert page.css("#search [selected]::attr(value)").get() == "searxng"
+    assert page.css("#search-menu [selected]::attr(value)").get() == "searxng"
     for name in "searxng", "max_pages", "name":
         assert page.css(f"#{name}::attr(value)").get() == CHOSEN[name]
-    texts = [page.css(f"#{name}::text").get() for name in ("seeds", "genre", "content")]
-    assert texts == [CHOSEN["seeds"], "ladle", "soup"]
+    texts = [page.css(f"#{name}::text").get() for name in ("seeds", "genre")]
+    assert (texts, page.css("#subject::attr(value)").get()) == ([CHOSEN["seeds"], "ladle"], "soup")
 
 
 def test_the_sentence_on_screen_is_crawled_and_no_password_is_stored(client, commands, tmp_path):
@@ -115,8 +115,8 @@ def test_going_on_uses_the_passwords_or_asks_for_them(client, serve, tmp_path, r
     assert not [f for f in tmp_path.glob("*/*") if b"sesame" in f.read_bytes()]
 
     commands, later = request.getfixturevalue("commands"), Client(tmp_path)
-    assert not client.page(screen).css("[name=searxng]")
-    assert later.page(screen).css("[name=searxng]")
+    assert not client.page(screen).css("#crawl [name=searxng]")
+    assert later.page(screen).css("#crawl [name=searxng]")
     assert later.post(screen, action="go-on", more=1).status_code == 409
     client.post(screen, action="go-on", more=1)
     later.post(screen, action="go-on", more=1, search="searxng", searxng=searxng, seeds=seed)

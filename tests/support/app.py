@@ -24,7 +24,7 @@ class Client:
 
     def page(self, path="", **query):
         response = self.get(path, **query)
-        assert response.status_code == 200, response.text[-6000:]
+        assert response.status_code == 200, Selector(response.text).css("#problem::text").get()
         return Selector(response.text)
 
     def text(self, path, selector, **query):
@@ -37,3 +37,19 @@ class Client:
 
     def answer(self, word, url=BEST, headers=OWN):
         return self.post("answer", headers, answer=word, url=url)
+
+
+def pan_page(name, price, weight, material):
+    facts = {"Price": f"€{price}", "Weight": weight, "Material": material}
+    rows = "".join(f"<tr><th>{key}<td>{value}" for key, value in facts.items() if value)
+    text = f"Buy this {name} pan. " + " ".join(f"{name}{letter}" for letter in "abcdefghijklmnop")
+    return f"<title>The {name} pan</title><h1>The {name} pan</h1><p>{text}<table>{rows}</table>"
+
+
+PAN_FACTS = [
+    ("frying", "42.00", "2.4 kg", "Cast iron"),
+    ("pancake", "9.50", "900 g", "Aluminium"),
+    ("copper", "120.00", "1.2 kg", "Copper"),
+    ("grill", "19.00", "", "Enamelled iron"),
+]
+PANS = {f"http://shop.example/{facts[0]}": pan_page(*facts) for facts in PAN_FACTS}

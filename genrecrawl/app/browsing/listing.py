@@ -9,11 +9,13 @@ from operator import attrgetter
 from typing import Any
 
 from genrecrawl import __version__
+from genrecrawl.app.browsing.columns import Columns
 from genrecrawl.app.browsing.details import Details
 from genrecrawl.app.browsing.groups import read_groups
 from genrecrawl.app.browsing.phrases import searchable
 from genrecrawl.app.launching.messages import for_the_form
 from genrecrawl.page.visit import Outcome, Source
+from genrecrawl.results.audit import audit
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.rows import evidence_finder
 from genrecrawl.results.stored_features import page_kinds
@@ -80,6 +82,9 @@ class Listing:
         basis = _basis(run)
         self.index = index if index and index.basis == basis else PageIndex(run.path, basis)
         self._read_facets(run)
+        self.columns = Columns(run, [item.entry for item in self.results], self.index)
+        self.is_read = False  # until every page is in the index
+        self.audit = audit(run, collection)
 
     def facet_counts(self, band: str, name: str) -> list[tuple[Any, int]]:
         """The values of an item's attribute in a band, the commonest first."""
@@ -158,5 +163,6 @@ def budget_outlook(run: Run, collection: Collection) -> str:
 
 
 def _basis(run: Run) -> str:
-    facts = [__version__, Details._fields, run.spec and [run.spec.method, run.spec.topic.to_dict()]]
+    judged_by = run.spec and [run.spec.method, run.spec.topic.without_table().to_dict()]
+    facts = [__version__, Details._fields, judged_by]
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()

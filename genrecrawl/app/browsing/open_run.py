@@ -6,8 +6,9 @@ listing meanwhile, so that no click waits for it.
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -18,12 +19,14 @@ from genrecrawl.app.browsing.listing import Item, Listing
 from genrecrawl.results.labelling import what_changed
 from genrecrawl.results.sampling import evenly
 from genrecrawl.store import verdicts
+from genrecrawl.store.answers import Answers as StoredAnswers
 from genrecrawl.store.run import Run
 
 SMALL_RUN = 5000  # pages
 PATIENCE = 8.0  # seconds that a request waits for a small run
 REST_RATIO = 3  # while a crawl adds pages, rest this many times as long as judging takes
 UNWATCHED = 600.0  # seconds without a request, after which indexing pauses
+CELL_ROWS = 25  # whose cells are read in one step
 TERM_SAMPLE = 1000  # results, and other pages, that are indexed first, to count terms on
 
 
@@ -36,6 +39,7 @@ class OpenRun:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.answers = Answers()
+        self.before_model: set[str] | None = None  # the results, when a model was last asked
         self.download: tuple[int, int] | None = None  # rows written so far, and in all
         self._listing: Listing | None = None
         self._stamp: _Stamp | None = None
@@ -125,15 +129,30 @@ class OpenRun:
             self._changed.notify_all()
 
     def _index(self, run: Run, listing: Listing) -> None:
-        for item in chain(*term_samples(listing), listing.results, listing.items.values()):
-            if item.index_id:
-                continue
+        for step in _steps(run, listing):
             with self._changed:
                 self._changed.wait_for(lambda: self.is_judging or not self._visitors)
             unwatched = time.monotonic() > self._last_visit + UNWATCHED
             if self.is_judging or unwatched or listing is not self._listing:
                 return
-            listing.read(run, item)
+            step()
+
+
+def _steps(run: Run, listing: Listing) -> Iterator[Callable[[], object]]:
+    """What is still to be read, in short steps. The table comes first."""
+
+    def cells(items: list[Item]) -> Iterator[Callable[[], object]]:
+        unread = listing.columns.unread(items)
+        for start in range(0, len(unread), CELL_ROWS):
+            yield partial(listing.columns.read, run, unread[start : start + CELL_ROWS])
+
+    if not listing.is_read:
+        yield from cells(listing.results)
+        for item in chain(*term_samples(listing), listing.results, listing.items.values()):
+            if not item.index_id:
+                yield partial(listing.read, run, item)
+        yield from cells(listing.bands["out"])
+        listing.is_read = True
 
 
 def term_samples(listing: Listing) -> tuple[list[Item], list[Item]]:
@@ -147,5 +166,7 @@ def _stamp(run: Run) -> _Stamp:
     with suppress(OSError):
         grouped_at = (run.path / groups.FILE).stat().st_mtime_ns
     with run.transaction(write=False):
-        choices = run.labels(), run.dropped_hosts(), kept_urls(run), grouped_at
+        stored = StoredAnswers(run)
+        asked = stored.questions(), len(stored.opinions()), len(stored.sample())
+        choices = run.spec, run.labels(), run.dropped_hosts(), kept_urls(run), grouped_at, asked
         return _Stamp(f"{verdicts.cache_key(run)} {run.spent()} {run.get('stopped')}", choices)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import date
 from operator import attrgetter
 from typing import Any, NamedTuple, Self
@@ -41,18 +41,22 @@ class View:
     group: str = ""
     since: str = ""
     until: str = ""
-    sort: str = "rank"
+    sort: str = "rank"  # one of ORDERS, or "up:" or "down:" and a column
+    cells: tuple[tuple[str, str], ...] = ()  # columns with their filters, from "is:COLUMN=..."
 
     @classmethod
     def from_query(cls, query: Mapping[str, str]) -> Self:
-        given = {field.name: query[field.name] for field in fields(cls) if query.get(field.name)}
+        given: dict[str, Any] = {f.name: query[f.name] for f in fields(cls) if query.get(f.name)}
+        typed = ((key[3:], query[key].strip()) for key in query if key.startswith("is:"))
+        given["cells"] = tuple((column, text) for column, text in typed if text)
         for name in given.keys() & {"since", "until"}:
             try:
                 given[name] = date.fromisoformat(given[name]).isoformat()
             except ValueError:
                 raise UserError(f"{given[name]!r} is no date. Write it as 2024-03-31.") from None
         view = cls(**given)
-        for name, known in ("band", BANDS), ("sort", ORDERS):
+        orders = [view.sort] if view.sort.startswith(("up:", "down:")) else [*ORDERS]
+        for name, known in ("band", [*BANDS]), ("sort", orders):
             if getattr(view, name) not in known:
                 raise unknown_name(name, getattr(view, name), known)
         return view
@@ -60,7 +64,7 @@ class View:
     @property
     def filters(self) -> list[str]:
         """The names of those that are set, beside the search and the band."""
-        return [name for name in (*FACETS, "since", "until") if getattr(self, name)]
+        return [name for name in (*FACETS, "since", "until", "cells") if getattr(self, name)]
 
     @property
     def needs_index(self) -> bool:
@@ -103,7 +107,12 @@ def select(listing: Listing, items: Sequence[Item], view: View) -> Sequence[Item
     for phrase in phrases(view.q):
         in_text = listing.index.holding(phrase)
         items = [item for item in items if item.index_id in in_text or phrase in item.words]
-    if order := ORDERS[view.sort]:
+    for column, typed in view.cells:
+        items = listing.columns.matching(column, typed, items)
+    direction, _, column = view.sort.partition(":")
+    if column:
+        return listing.columns.ordered(column, items, descending=direction == "down")
+    if order := ORDERS.get(view.sort):
         return sorted(items, key=order[0], reverse=order[1])
     return items
 
@@ -112,12 +121,13 @@ def choices(listing: Listing, view: View) -> Choices:
     if not (view.q or view.filters):
         bands = {band: len(items) for band, items in listing.bands.items()}
         return Choices(bands, {name: listing.facet_counts(view.band, name) for name in FACETS})
-    found = select(listing, listing.bands["all"], View(view.q, since=view.since, until=view.until))
+    searched = View(view.q, since=view.since, until=view.until, cells=view.cells)
+    found = select(listing, listing.bands["all"], searched)
     chosen = View(**{name: getattr(view, name) for name in FACETS})
     narrowed, banded = select(listing, found, chosen), list(filter(BANDS[view.band], found))
     facets = {}
     for name in FACETS:
-        items = select(listing, banded, replace(chosen, **{name: ""}))
+        items = select(listing, banded, View(**{n: getattr(view, n) for n in FACETS if n != name}))
         facets[name] = Counter(filter(None, map(attrgetter(name), items))).most_common()
     return Choices({band: len([*filter(holds, narrowed)]) for band, holds in BANDS.items()}, facets)
 
@@ -132,8 +142,8 @@ def neighbours(listing: Listing, item: Item, view: View) -> tuple[Item | None, I
     return None, None
 
 
-def paging(total: int, number: int) -> Paging:
+def paging(total: int, number: int, size: int = PAGE_SIZE) -> Paging:
     """A page past the end, as after rejecting its last row, is the last."""
-    last = max(1, -(-total // PAGE_SIZE))
+    last = max(1, -(-total // size))
     number = min(max(number, 1), last)
-    return Paging(number, last, (number - 1) * PAGE_SIZE, min(number * PAGE_SIZE, total), total)
+    return Paging(number, last, (number - 1) * size, min(number * size, total), total)

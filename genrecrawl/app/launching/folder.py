@@ -17,12 +17,14 @@ from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
 
 NAME_FILE = "name.txt"
+JOBS = ("cluster", "label", "audit", "monitor")  # that the app runs, beside the crawl
 LONGEST_NAME = 100
 
 _COPIED = (TOPIC_FILE, SEEDS_FILE, EXAMPLES, "clusters")
 _OWN = (
     *(name + end for name in (DATABASE, page_index.FILE) for end in ("", "-wal", "-shm")),
-    *(*_COPIED, NAME_FILE, FORM_FILE, LOCK, signals.STOP, "crawl.log", "cluster.log"),
+    *(*_COPIED, NAME_FILE, FORM_FILE, LOCK, signals.STOP),
+    *(f"{job}.log" for job in ("crawl", *JOBS)),
 )
 
 

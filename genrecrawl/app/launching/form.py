@@ -12,13 +12,14 @@ import tomli_w
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.steering.scope import Scope
 from genrecrawl.steering.search.services.registry import SERVICES
-from genrecrawl.text.urls import without_secrets
+from genrecrawl.text.urls import host_of, without_secrets
 from genrecrawl.want.arguments import Arguments
-from genrecrawl.want.request import requested_topic
+from genrecrawl.want.conditions import read_conditions
+from genrecrawl.want.request import requested_topic, understood_parts
 from genrecrawl.want.tables import user_url
 from genrecrawl.want.text import shorten
-from genrecrawl.want.topic import Topic
-from genrecrawl.want.topics.files import parse_topic, split_terms, topic_to_toml
+from genrecrawl.want.topic import ANY_LANGUAGE, Topic
+from genrecrawl.want.topics.files import parse_topic, plain_words, split_terms, topic_to_toml
 
 TOPIC_FILE = "topic.toml"
 SEEDS_FILE = "seeds.txt"
@@ -27,7 +28,8 @@ EXAMPLES = "examples"
 
 Upload = tuple[str, bytes]  # an example file's name and content
 
-_TOPIC_FIELDS = ("name", "kind", "language", "languages", "content", "genre", "since", "until")
+_LISTS = ("kind", "subject", "exclude", "columns", "content", "genre")
+_TOPIC_FIELDS = (*_LISTS, "where", "languages", "language", "name")
 _BETWEEN_URLS = re.compile(r"[,;]?\s+|[,;](?=https?://)")
 
 
@@ -40,12 +42,14 @@ class CrawlForm:
     read: str = ""  # the sentence from which the topic's fields were filled
     name: str = ""
     kind: str = ""
-    language: str = "en"
+    subject: str = ""
+    exclude: str = ""
+    where: str = ""
     languages: str = ""
+    columns: str = ""
+    language: str = "en"
     content: str = ""
     genre: str = ""
-    since: str = ""
-    until: str = ""
     examples: str = ""
     seeds: str = ""
     search: str = ""  # a service's name, "none", or nothing for the crawl's own default
@@ -81,58 +85,82 @@ class CrawlForm:
         return replace(new, want=self.want, read=self.want, **{n: getattr(self, n) for n in kept})
 
     def with_topic(self, topic: Topic) -> Self:
+        lists = {name: ", ".join(getattr(topic, name)) for name in _LISTS}
+        if topic.content == plain_words(topic.subject, topic.language):
+            lists["content"] = ""  # so that they follow the subject
+        parts = understood_parts(topic)
         return replace(
             self,
+            **lists,
             want=topic.want,
             read=topic.want,
             name=topic.name,
-            kind=", ".join(topic.kind),
+            where=parts.get("where", ""),
+            languages=parts["language"].replace(" or ", ", "),
             language=topic.language,
-            languages=", ".join(topic.languages),
-            content=", ".join(topic.content),
-            genre=", ".join(topic.genre),
-            since=topic.since,
-            until=topic.until,
             seeds="\n".join(topic.seeds) or self.seeds,
         )
 
-    def topic(self) -> Topic:
-        lists = {name: split_terms(getattr(self, name)) for name in ("genre", "content")}
-        if not (self.kind or any(lists.values())):
-            raise UserError("Say what to look for: choose a kind of page, or give some words.")
-        name = self.name or " ".join([*lists["content"][:1], self.kind or "pages"])
-        texts = {key: getattr(self, key) for key in _TOPIC_FIELDS} | {"name": name}
-        typed = parse_topic(tomli_w.dumps(texts | lists), "The topic")
-        if not (read := requested_topic(want=self.want)):
-            return typed
-        # The sentence may say more than the form has fields for, such as conditions.
-        subject = read.subject if typed.content == read.content else ()
-        return replace(read, subject=subject, **{n: getattr(typed, n) for n in _TOPIC_FIELDS})
+    def with_search(self, choice: str) -> Self:
+        search, _, address = choice.partition(":")
+        return replace(self, search=search, searxng=address)
+
+    def topic(self, own: Topic | None = None) -> Topic:
+        """The sentence's, or the run's `own`, with each field that was edited in its place."""
+        is_own = own and self.want in ("", own.want)
+        base = (own if is_own else requested_topic(want=self.want)) or Topic("")
+        lists = {name: split_terms(getattr(self, name)) for name in _LISTS}
+        texts = {"where": self.where, "language": self.language}
+        data = lists | texts | {"languages": self.languages or ANY_LANGUAGE}
+        typed, shown = parse_topic(tomli_w.dumps(data), "The request"), self.with_topic(base)
+        edited = {name for name in data if getattr(self, name) != getattr(shown, name)}
+        if not self.languages and not base.name:  # the default of a topic file
+            edited.discard("languages")
+        edited |= {"content"} if edited & {"subject", "language"} else set()
+        edited |= {"since", "until"} if "where" in edited else set()
+        topic = replace(base, want=self.want, **{name: getattr(typed, name) for name in edited})
+        if topic.result_languages != base.result_languages and self.languages:
+            topic = replace(topic, languages=typed.languages)
+        if edited & {"kind", "subject"}:
+            topic = replace(topic, description="", queries=())
+        selectors = (own or base).selectors
+        named = " ".join([*(topic.subject or topic.content)[:1], self.kind or "pages"])
+        name = own.name if own else self.name or named
+        return replace(topic, name=name, selectors=selectors)
 
     def title(self) -> str:
+        if self.spider == "site":
+            return self.name or next(map(host_of, _urls(self.seeds)), "site")
         return self.name or ("like these" if self.spider == "examples" else self.topic().name)
 
     def write(self, folder: Path, uploads: Sequence[Upload] = ()) -> dict[str, str]:
         """Put the crawl's input files into its folder, and give the spider's arguments."""
         budget = str(read_budget(self.max_pages))
-        arguments = {"max_pages": budget, "search": self._search(), "allow": self.allow}
+        arguments = {"max_pages": budget, "search": self.search_choice(), "allow": self.allow}
         Scope(Arguments({"allow": self.allow}, ["allow"]).words("allow"))  # refuses a bad rule
         arguments["render"] = self.render
         if seeds := _urls(self.seeds):
             arguments["seeds"] = _url_list(folder / SEEDS_FILE, seeds)
         if self.spider == "examples":
             arguments["examples"] = self._write_examples(folder / EXAMPLES, uploads)
+        elif self.spider == "site":
+            if not seeds:
+                raise UserError("Give the address of the site, such as https://example.org/docs/.")
+            where = "; ".join(read_conditions(self.where))
+            arguments |= {"search": "", "where": where, "columns": self.columns}
         elif self.spider == "genre":
+            if not (topic := self.topic()).asks_for_something:
+                raise UserError("Say what to look for: give a kind of page, or a subject.")
             if not seeds and self.search == "none":
                 raise UserError("There is nowhere to start. Give some seeds, or choose a search.")
-            arguments["topic"] = _write(folder / TOPIC_FILE, topic_to_toml(self.topic()))
+            arguments["topic"] = _write(folder / TOPIC_FILE, topic_to_toml(topic))
         else:
-            raise unknown_name("spider", self.spider, ["genre", "examples"])
+            raise unknown_name("spider", self.spider, ["genre", "examples", "site"])
         public = {name: without_secrets(value) for name, value in asdict(self).items()}
         _write(folder / FORM_FILE, json.dumps(public))
         return {name: value for name, value in arguments.items() if value}
 
-    def _search(self) -> str:
+    def search_choice(self) -> str:
         if self.search not in ("", "none", *SERVICES):
             raise unknown_name("search service", self.search, [*SERVICES, "none"])
         if self.search != "searxng":
@@ -144,7 +172,7 @@ class CrawlForm:
     def secret_arguments(self) -> dict[str, str]:
         """Those that a run does not remember, as they hold a password or a token."""
         urls = [url for url in _urls(f"{self.seeds} {self.examples}") if _is_secret(url)]
-        search = self._search() if _is_secret(self.searxng) else ""
+        search = self.search_choice() if _is_secret(self.searxng) else ""
         given = {"search": search, "seeds": ",".join(urls)}
         return {name: value for name, value in given.items() if value}
 

@@ -37,7 +37,8 @@ def hits(text: str, phrases: list[str]) -> list[Piece]:
 def excerpt(text: str, phrases: list[str]) -> list[Piece]:
     """The text around a search's first match. Nothing if there is none."""
     for start, end in matches(text, phrases)[:1]:
-        start, end = max(0, start - BEFORE_MATCH), end + AFTER_MATCH
+        before = max(0, start - BEFORE_MATCH)
+        start, end = before and (text.find(" ", before, start) + 1 or before), end + AFTER_MATCH
         return hits("…" * (start > 0) + text[start:end] + "…" * (end < len(text)), phrases)
     return []
 

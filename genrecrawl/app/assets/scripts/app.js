@@ -30,6 +30,7 @@ document.addEventListener("submit", (event) => {
     answered.add(row.dataset.row);
     row.querySelector("a").focus({ preventScroll: true });
   }
+  form.closest(".request")?.querySelector("summary").focus(); // the form is about to fold
   send(new FormData(form, submitter));
 });
 

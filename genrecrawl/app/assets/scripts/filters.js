@@ -12,7 +12,7 @@ export function viewOf(form) {
 export function foldOnPhones(root = document) {
   for (const fold of root.querySelectorAll(".wide-open")) {
     const form = fold.closest("form");
-    const narrowed = form && [...viewOf(form).keys()].some((name) => !["q", "band"].includes(name));
+    const narrowed = form && [...viewOf(form).keys()].some((name) => !/^(q|band|sort|is:.*)$/.test(name));
     fold.open = !PHONE.matches || narrowed;
   }
   PHONE.onchange = () => foldOnPhones();
@@ -20,8 +20,8 @@ export function foldOnPhones(root = document) {
 
 export function onViewChange(show) {
   document.addEventListener("input", (event) => {
-    const form = event.target.closest("#filters");
-    if (form) show(viewOf(form), event.target.type === "search");
+    const form = event.target.form;
+    if (form?.id === "filters") show(viewOf(form), event.target.type === "search");
   });
   document.addEventListener("submit", (event) => {
     if (event.target.id !== "filters") return;

@@ -29,7 +29,7 @@ export function enableKeys() {
     const control = event.repeat ? null : controlFor(key);
     if (!control || control.disabled) return;
     event.preventDefault();
-    if (control.matches("input")) control.focus();
-    else control.click();
+    if (control.matches("input, summary")) control.focus();
+    if (!control.matches("input")) control.click();
   });
 }

@@ -1,0 +1,151 @@
+"""The values of a run's columns: read as `export` reads them, kept in the index, and compared."""
+
+import json
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from genrecrawl.app.browsing.phrases import searchable
+from genrecrawl.dataset.table import Table
+from genrecrawl.fields.cells import Cell
+from genrecrawl.results.changes import OF_THE_COLLECTION
+from genrecrawl.results.collection import Entry
+from genrecrawl.results.rows import RowOptions, RowReader
+from genrecrawl.results.selection import learn_templates
+from genrecrawl.store import verdicts
+from genrecrawl.store.answers import Answers
+from genrecrawl.store.page_index import PageIndex
+from genrecrawl.store.run import Run
+from genrecrawl.text.urls import host_of
+from genrecrawl.want.conditions import Condition
+from genrecrawl.want.units import find_unit
+
+ALWAYS_SHOWN = ("rank", "title", "url", "band")
+_YOUNG_RUN = 300  # pages. Until then, each may teach a site's template something
+_BESIDE = ("unit", "evidence", "means")
+_SIGNS = "<>=!≠≤≥"
+
+
+class Columns:
+    """Each value is held as JSON, so that the rows which share one are compared once."""
+
+    def __init__(self, run: Run, results: Sequence[Entry], index: PageIndex) -> None:
+        self._topic = topic = run.spec.topic if run.spec else None
+        named = topic.columns if topic else ()
+        self.names = [name for name in named if name.lower() not in ALWAYS_SHOWN]
+        self._index, self._lock = index, threading.Lock()
+        self._keys = {name: _key(run, name) for name in self.names}
+        self._times = run.fetch_times() if self.names else {}
+        index.keep_columns(self._keys.values())
+        self._values = {name: index.column(key, self._times) for name, key in self._keys.items()}
+        self._tables: dict[tuple[str, ...], tuple[Table, set[str]]] = {}
+        self._sites: dict[str, list[Entry]] = defaultdict(list)
+        for entry in results if self.names else ():
+            self._sites[host_of(entry.url)].append(entry)
+        self._read = set(self._times).intersection(*self._values.values())
+
+    def unread(self, items: Iterable[Any]) -> list[Entry]:
+        return [item.entry for item in items if item.url not in self._read] if self.names else []
+
+    def read(self, run: Run, entries: Sequence[Entry]) -> None:
+        """Only the columns that one of these pages lacks."""
+        with self._lock:
+            urls = {entry.url for entry in entries}
+            names = tuple(name for name in self.names if not urls <= self._values[name].keys())
+            if not names:
+                return
+            if names not in self._tables:
+                self._tables[names] = Table.of(self._topic, names, evidence=True), set()
+            table, learnt = self._tables[names]
+            sites = set(map(host_of, urls)) - learnt
+            learn_templates(run, table, [entry for site in sites for entry in self._sites[site]])
+            learnt |= sites
+            explained = any(map(_is_of_the_collection, names))
+            row_of, rows = RowReader(RowOptions(table=table, explained=explained), run), []
+            for entry in entries:
+                row = {} if isinstance(found := row_of((entry, [])), str) else found
+                for name, value in table.shown(row, names).items():
+                    unit, *evidence = (row.get(f"{name}_{part}") for part in _BESIDE)
+                    held = "" if value in (None, "", []) else json.dumps([value, unit])
+                    self._values[name][entry.url] = held
+                    at = self._times.get(entry.url)
+                    rows.append((self._keys[name], entry.url, at, held, *evidence))
+            self._index.add_cells(rows)
+            self._read |= urls
+
+    def values(self, url: str) -> dict[str, tuple[Any, str | None]]:
+        """With their units. A column that is yet to be read is left out."""
+        held = ((name, values.get(url)) for name, values in self._values.items())
+        return {name: _decoded(text) for name, text in held if text is not None}
+
+    def has_units(self, name: str) -> bool:
+        return any(_decoded(held)[1] for held in set(self._values[name].copy().values()))
+
+    def cell(self, name: str, url: str) -> Cell | None:
+        value, unit = self.values(url).get(name, (None, None))
+        if value is None:
+            return None
+        return Cell(value, unit, *self._index.evidence(self._keys[name], url))
+
+    def matching(self, name: str, typed: str, items: Sequence[Any]) -> Sequence[Any]:
+        if name not in self.names or not typed.strip(_SIGNS + " "):
+            return items
+        values, holds = self._values[name].copy(), _test(name, typed)
+        passing = set(filter(holds, set(values.values())))
+        return [item for item in items if values.get(item.url) in passing]
+
+    def ordered(self, name: str, items: Sequence[Any], *, descending: bool) -> Sequence[Any]:
+        """Rows without a value come last, either way."""
+        values = self._values.get(name, {}).copy()
+        distinct = sorted(set(values.values()) - {""}, key=_magnitude, reverse=descending)
+        places = {held: place for place, held in enumerate(distinct)}
+        return sorted(items, key=lambda item: places.get(values.get(item.url, ""), len(places)))
+
+
+def _key(run: Run, name: str) -> str:
+    """All that a column's values depend on, beside their pages."""
+    assert run.spec
+    pages = run.page_count()
+    growth = pages if pages < _YOUNG_RUN else -pages.bit_length()
+    judged = _is_of_the_collection(name) and verdicts.cache_key(run)
+    selector = dict(run.spec.topic.selectors).get(name)
+    return json.dumps([name, selector, growth, judged, Answers(run).questions()])
+
+
+def _is_of_the_collection(name: str) -> bool:
+    return name.lower().replace(" ", "_") in OF_THE_COLLECTION
+
+
+def _decoded(held: str) -> tuple[Any, str | None]:
+    value, unit = json.loads(held) if held else (None, None)
+    return value, unit
+
+
+@lru_cache(maxsize=16)
+def _test(name: str, typed: str) -> Callable[[str], bool]:
+    """A condition without its column, such as "< 50 EUR"; or else words that a value holds."""
+    if typed[0] in _SIGNS or typed == "*":
+        condition = Condition.parse(f"{name} {'= ' * (typed == '*')}{typed}")
+        return lru_cache(None)(lambda held: bool(condition.holds(*_decoded(held))))
+    wanted = re.compile(rf"\b{re.escape(searchable(typed))}(?!\d)")
+
+    def holds(held: str) -> bool:
+        value, unit = _decoded(held)
+        return bool(held and wanted.search(searchable(f"{value} {unit or ''}")))
+
+    return lru_cache(None)(holds)
+
+
+@lru_cache(maxsize=2**18)
+def _magnitude(held: str) -> tuple[int, str, float]:
+    """Amounts by their measure, so that 900 g is less than 1 kg, or their currency; then texts."""
+    value, spelt = _decoded(held)
+    if not isinstance(value, int | float):
+        return 1, searchable(str(value)), 0
+    unit = find_unit(spelt or "")
+    if unit.measure == "money":  # no rate is known
+        return 0, unit.symbol, value
+    return 0, unit.measure, value * unit.size
