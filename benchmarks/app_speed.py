@@ -1,25 +1,30 @@
 """What the app's requests cost at 100,000 results, against loading the judged run once.
 
 Every command pays for that load. The pages are generated: each takes its score and evidence from
-one of a few hundred, and has words of its own, so that none is a duplicate.
+one of a hundred, and has words of its own, so that none is a duplicate.
 """
 
 import argparse
+import json
 import random
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import median
 from string import ascii_lowercase
 
 from benchmarks.common import print_table
+from genrecrawl.app.browsing.columns import column_key
 from genrecrawl.app.browsing.details import Details
 from genrecrawl.app.browsing.listing import Listing
 from genrecrawl.app.browsing.phrases import searchable
 from genrecrawl.app.server import create_app
 from genrecrawl.app.workspace import Workspace
 from genrecrawl.methods import build_scorer
+from genrecrawl.page.fingerprints import fingerprint
+from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results.collection import Collection
@@ -29,8 +34,10 @@ from genrecrawl.want.topic import Topic
 from tests.support.pages import read_page
 
 TOPIC = Topic("bread", ("recipe", "ingredients", "oven"), ("bread", "dough", "yeast"))
+TOPIC = replace(TOPIC, columns=("price", "material"))
+METALS = ("iron", "steel", "copper")
 HEADERS = {"content-type": "text/html"}
-ORIGINALS, HOSTS, OTHERS_SHARE = 300, 5000, 0.1
+ORIGINALS, HOSTS, OTHERS_SHARE = 50, 5000, 0.1
 SLOWEST_SECONDS = 0.5
 VIEWS = {
     "The list": "results",
@@ -39,6 +46,10 @@ VIEWS = {
     "Search for a phrase": "results?q=%22bread+recipe%22+ab",
     "One host": "results?host=site7.example",
     "A range of dates, by title": "results?since=2015-01-01&sort=title",
+    "The table by price": "results?sort=down:price",
+    "The table under a price": "results?is:price=%3C+50+EUR",
+    "The table by a word and a price": "results?is:material=iron&is:price=%3C500&sort=up:price",
+    "A cell's evidence": "page?url=http://site7.example/7&column=price&sort=up:price",
     "One page": "page?url=http://site7.example/7",
     "The next page to review": "review",
 }
@@ -72,11 +83,19 @@ def build(path: Path, results: int) -> None:
                 title, words = " ".join(draw.choices(vocabulary, k=4)), text(wanted)
                 score, details = draw.choice(originals[wanted])
                 visit = Visit(url, Outcome.PAGE, time.time(), 200, HEADERS, markup(title, words))
-                run.add_visit(visit, Page(url, title, [words]), score)
+                mark = fingerprint(parse_page(url, visit.body, HEADERS))
+                run.add_visit(visit, Page(url, title, [words], fingerprint=mark), score)
                 indexed.append(
                     (url, details._replace(published=f"{2000 + number % 25}-01-01"), words)
                 )
         index, fingerprints = Listing(run).index, run.fingerprints()
+        values = {
+            "price": lambda: [draw.randrange(100, 100_000) / 100, "EUR"],
+            "material": lambda: [f"{draw.choice(vocabulary[:500])} {draw.choice(METALS)}", None],
+        }
+        for name, value in values.items():
+            key, times = column_key(run, name), run.fetch_times().items()
+            index.add_cells((key, *page, json.dumps(value()), "", "table") for page in times)
         for url, details, words in indexed:
             index.add(url, fingerprints[url], details._asdict(), searchable(words))
 
@@ -109,10 +128,9 @@ def measure(folder: Path) -> tuple[int, float, dict[str, float], dict[str, float
     with Run.open(folder / "run") as run:
         baseline = cpu_seconds(lambda: Collection(run))
     background = {"Opening the run": cpu_seconds(judged, time.process_time)}
-    costs = {
-        name: median(cpu_seconds(lambda: get(path)) for _ in range(3))  # noqa: B023
-        for name, path in VIEWS.items()
-    }
+    # The first time, as a user meets it: later ones find more cached.
+    client.get(root + "answers")  # compiles the templates that all screens share
+    costs = {name: cpu_seconds(partial(get, path)) for name, path in VIEWS.items()}
     started = time.process_time()
     costs["An answer, and the list after it"] = cpu_seconds(answer)
     listing = judged()
@@ -123,8 +141,12 @@ def measure(folder: Path) -> tuple[int, float, dict[str, float], dict[str, float
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--results", type=int, default=100_000)
-    with tempfile.TemporaryDirectory() as folder:
-        build(Path(folder, "run"), parser.parse_args().results)
+    parser.add_argument("--folder", help="keep the run here, or use the one that is here")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.folder or scratch
+        if not Run.exists(Path(folder, "run")):
+            build(Path(folder, "run"), options.results)
         results, baseline, costs, background = measure(Path(folder))
     print(f"{results:,} results. Loading the judged run takes {baseline:.2f} CPU seconds.\n")
     rows = [

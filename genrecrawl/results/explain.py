@@ -74,6 +74,8 @@ def _scores(run: Run, url: str, stored: StoredPage, collection: Collection) -> d
         "rank": _rank(collection, entry),
         "results": len(collection.results),
         "label": entry.label,
+        "left_out": entry.left_out,
+        "kept": entry.label is None and url in run.get("kept", ()),
         "host_dropped": host_of(url) in run.dropped_hosts(),
         "score": verdict.score,
         "threshold": collection.threshold,

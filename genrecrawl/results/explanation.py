@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from genrecrawl.dataset.filters import cause_in_words
 from genrecrawl.want.spec import WHOLE_SITE
 
 Facts = Mapping[str, Any]
@@ -49,10 +50,12 @@ def verdict(facts: Facts) -> str:
         return "Not judged and never exported: the page asks not to be indexed."
     if "score" not in facts:
         return "Not scored: the run is an archive without a topic. The simulate command scores it."
+    if facts["left_out"]:
+        return f"No result: it is among the pages {cause_in_words(facts['left_out'])}."
     if facts["method"] == WHOLE_SITE and facts["label"] is None and not facts["duplicate_of"]:
         if facts["rank"] or not facts["score"]:
             return f"{'Kept' if facts['rank'] else 'Left out'}. {' '.join(facts['reasons'])}"
-        return "Left out by the run's conditions, or with its host."
+        return "Left out with its host, which you dropped."
     if facts["rank"]:
         place = f'Result {facts["rank"]:,} of {facts["results"]:,}, in the band "{facts["band"]}"'
         return f"{place}: {_reason(facts)}."
@@ -66,6 +69,8 @@ def verdict(facts: Facts) -> str:
 def _reason(facts: Facts) -> str:
     if facts["label"] is not None:
         return f"you labelled it {'relevant' if facts['label'] else 'not relevant'}"
+    if facts["kept"]:
+        return "you kept it"
     if facts["host_dropped"]:
         return "you dropped its host"
     if facts["relevant"] and facts["score"] < facts["threshold"]:

@@ -37,7 +37,7 @@ class Columns:
         named = topic.columns if topic else ()
         self.names = [name for name in named if name.lower() not in ALWAYS_SHOWN]
         self._index, self._lock = index, threading.Lock()
-        self._keys = {name: _key(run, name) for name in self.names}
+        self._keys = {name: column_key(run, name) for name in self.names}
         self._times = run.fetch_times() if self.names else {}
         index.keep_columns(self._keys.values())
         self._values = {name: index.column(key, self._times) for name, key in self._keys.items()}
@@ -105,7 +105,7 @@ class Columns:
         return sorted(items, key=lambda item: places.get(values.get(item.url, ""), len(places)))
 
 
-def _key(run: Run, name: str) -> str:
+def column_key(run: Run, name: str) -> str:
     """All that a column's values depend on, beside their pages."""
     assert run.spec
     pages = run.page_count()

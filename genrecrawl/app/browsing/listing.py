@@ -126,7 +126,7 @@ class Listing:
                 if item := self.items.get(url):
                     item.kind, item.language = known
         for index_id, url, fingerprint, kind, language, published in self.index.facets():
-            if (item := self.items.get(url)) and fingerprint == self._fingerprints.get(url):
+            if (item := self.items.get(url)) and fingerprint == self._fingerprints.get(url, b""):
                 item.kind, item.language, item.published = kind, language, published
                 item.index_id = index_id
 
