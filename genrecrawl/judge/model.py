@@ -89,7 +89,8 @@ class Model:
         in_language = sheet.is_in(self.topic.result_languages)
         for place, facet in enumerate(self.request.facets):
             first, peers = sheet.first[:, place], genre * in_language
-            rows, weights = sample(first[:, 0], peers, wanted)
+            rank = first[:, 1] if self._is_by_terms else first[:, 0]  # evidence, or log-odds
+            rows, weights = sample(rank, peers, wanted)
             design = sheet.design(rows, SCALES[facet.name])
             feedback[facet.name] = facet.feedback.fit(
                 first[rows], design, weights, 1.0 * wanted[rows]
