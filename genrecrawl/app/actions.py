@@ -34,7 +34,9 @@ def answer_the_review() -> ResponseReturnValue:
 def act(name: str, screen: str) -> ResponseReturnValue:
     with workspace().visit(name) as (opened, run):
         if request.form.get("action") == "sample":
-            draw_sample(run, AUDIT_PAGES)
+            waiting = pending(run)
+            if opened.answers.skipped().issuperset(waiting):
+                draw_sample(run, len(waiting) + AUDIT_PAGES)
             return redirect(to(name, "review", audit=1, after=0), 303)
         if "answer" not in request.form:
             changes = _control(run, opened)

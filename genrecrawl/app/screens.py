@@ -170,7 +170,8 @@ def _fill_if_few(shown: Shown, items: Iterable[Item]) -> int:
     unread = shown.listing.columns.unread(items)
     if len(unread) > READ_AT_ONCE:
         return len(unread)
-    shown.listing.columns.read(shown.run, unread)
+    if unread:
+        shown.listing.columns.read(shown.run, unread)
     return 0
 
 

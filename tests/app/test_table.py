@@ -12,6 +12,8 @@ import pytest
 from genrecrawl.app import screens
 from genrecrawl.app.browsing.columns import Columns
 from genrecrawl.app.launching.form import CrawlForm
+from genrecrawl.results.explain import explain
+from genrecrawl.results.explanation import describe
 from genrecrawl.results.request import Request
 from genrecrawl.results.selection import Selection
 from genrecrawl.store.run import Run
@@ -111,6 +113,16 @@ def test_a_condition_narrows_at_once_and_keeps_the_answers(pans, client):
     assert "Where price < 20 EUR" in client.text("runs/pans/review", "#request summary")
     assert edit(client, where="price < dear").status_code == 409
     assert labels(pans) == {url: True}
+
+
+def test_explain_names_the_condition_that_a_page_fails_and_a_page_that_was_kept(pans, client):
+    frying, pancake, *_ = PANS
+    edit(client, where="price < 20 EUR")
+    client.post(RESULTS, answer="drop", host="shop.example")
+    client.post(RESULTS, answer="keep", url=[frying, pancake])
+    with Run.open(pans) as run:
+        assert "failing price < 20 EUR" in describe(explain(run, frying))
+        assert "you kept it" in describe(explain(run, pancake))
 
 
 def test_another_sentence_judges_again_and_sets_the_answers_aside(make_run, client):

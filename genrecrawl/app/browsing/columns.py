@@ -24,7 +24,8 @@ from genrecrawl.want.conditions import Condition
 from genrecrawl.want.units import find_unit
 
 ALWAYS_SHOWN = ("rank", "title", "url", "band")
-_YOUNG_RUN = 300  # pages. Until then, each may teach a site's template something
+# A site's template is learnt anew with each page of a young run, and then whenever it has doubled.
+_YOUNG_RUN, _GROWN_RUN = 100, 4096
 _BESIDE = ("unit", "evidence", "means")
 _SIGNS = "<>=!≠≤≥"
 
@@ -56,6 +57,7 @@ class Columns:
             urls = {entry.url for entry in entries}
             names = tuple(name for name in self.names if not urls <= self._values[name].keys())
             if not names:
+                self._read |= urls
                 return
             if names not in self._tables:
                 self._tables[names] = Table.of(self._topic, names, evidence=True), set()
@@ -109,7 +111,7 @@ def column_key(run: Run, name: str) -> str:
     """All that a column's values depend on, beside their pages."""
     assert run.spec
     pages = run.page_count()
-    growth = pages if pages < _YOUNG_RUN else -pages.bit_length()
+    growth = pages if pages < _YOUNG_RUN else -min(pages, _GROWN_RUN).bit_length()
     judged = _is_of_the_collection(name) and verdicts.cache_key(run)
     selector = dict(run.spec.topic.selectors).get(name)
     return json.dumps([name, selector, growth, judged, Answers(run).questions()])

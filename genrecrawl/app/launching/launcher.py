@@ -25,6 +25,8 @@ from genrecrawl.store.run import Run
 from genrecrawl.terminal import program
 from genrecrawl.want.topic import Topic
 
+_BUSY = "This run is busy. Stop it, or wait until it has finished."
+
 
 class Activity(NamedTuple):
     crawling: bool
@@ -96,17 +98,17 @@ class Launcher:
         search = "" if search in (now, now.partition(":")[0]) else search
         with self._lock:
             if self._job(path) in ("change", "label", "audit", "monitor"):
-                raise UserError("The run is busy. Try again once it has done what it is doing.")
+                raise UserError(_BUSY)
             self._changing.pop(path, None)
             if own and not search and replace(own, columns=topic.columns) == topic:
                 set_topic(run, topic)
             elif not self._is_crawling(path):
                 self._apply(path, topic, search, keep_labels)
             else:
-                self._changing[path] = None
-                signals.ask_to_stop(path)
                 # One from a terminal has settings and feeds that the app does not know.
-                job = path, topic, search, keep_labels, self._is_alive(path, "crawl")
+                goes_on = self._is_alive(path, "crawl") and not signals.is_asked_to_stop(path)
+                self._changing[path], job = None, (path, topic, search, keep_labels, goes_on)
+                signals.ask_to_stop(path)
                 threading.Thread(target=self._change_once_stopped, args=job, daemon=True).start()
 
     def _change_once_stopped(
@@ -144,7 +146,7 @@ class Launcher:
         """One of JOBS, unless it is running."""
         with self._lock:
             if (running := self._job(path)) not in ("", job):
-                raise UserError("The run is busy. Try again once it has done what it is doing.")
+                raise UserError(_BUSY)
             if running:
                 return
             words = [job, str(path), *options]
@@ -191,7 +193,7 @@ class Launcher:
 
     def _refuse_if_busy(self, path: Path) -> None:
         if self._is_crawling(path) or self._job(path):
-            raise UserError("This run is busy. Stop it, or wait for it to end.")
+            raise UserError(_BUSY)
 
     def _crawl(self, path: Path, spider: str, arguments: Mapping[str, str]) -> None:
         signals.clear_stop_request(path)
@@ -200,6 +202,8 @@ class Launcher:
         self._run(path, "crawl", ["crawl", spider, *words, *self._settings])
 
     def _run(self, path: Path, job: str, words: Sequence[str]) -> None:
+        if self._changing.get(path):
+            del self._changing[path]
         for ended in (name for name in runs.JOBS if not self._is_alive(path, name)):
             self._processes.pop((path, ended), None)  # with its error
         with log_path(path, job).open("wb") as log:

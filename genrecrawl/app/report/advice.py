@@ -17,7 +17,7 @@ MOST_NAMED = 6
 _LISTS = {"genre": "kind", "content": "subject"}
 _CURES = {
     "genre": "That is no fault if the other pages are of the right kind, on other subjects.",
-    "content": "Leave them out of the next crawl, or make each part of a phrase.",
+    "content": "Take them out of the request, or make each part of a phrase.",
 }
 
 
@@ -50,7 +50,8 @@ def advise(
 def _on_terms(tally: TermTally, figures: Figures) -> Iterator[str]:
     lists = figures.term_lists
     terms = list(chain(*lists.values()))
-    if min(tally.results, tally.others) >= LEAST_PAGES and tally.matched(terms):
+    is_enough = min(tally.results, tally.others) >= LEAST_PAGES
+    if figures.is_by_terms and is_enough and tally.matched(terms):
         untelling = {name: _untelling(tally, some) for name, some in lists.items()}
         for name, named in untelling.items():
             if named:

@@ -15,6 +15,7 @@ class Figures:
         self.counts = collection.counts()
         self.visits = VisitTally(run, {entry.url for entry in collection.results})
         self.term_lists = scored_terms(run.spec) if run.spec else {}
+        self.is_by_terms = bool(run.spec and not run.spec.topic.subject)  # else by its meaning
         self.typed_terms = _typed_terms(run)
         self.stopped = for_the_form(run.get("stopped") or "")
         self.freshness = history.summary(run)

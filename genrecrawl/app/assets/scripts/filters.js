@@ -12,7 +12,7 @@ export function viewOf(form) {
 export function foldOnPhones(root = document) {
   for (const fold of root.querySelectorAll(".wide-open")) {
     const form = fold.closest("form");
-    const narrowed = form && [...viewOf(form).keys()].some((name) => !/^(q|band|sort|is:.*)$/.test(name));
+    const narrowed = form && [...viewOf(form).keys()].some((name) => !["q", "band"].includes(name));
     fold.open = !PHONE.matches || narrowed;
   }
   PHONE.onchange = () => foldOnPhones();
