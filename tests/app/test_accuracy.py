@@ -54,6 +54,7 @@ def test_an_audit_hides_the_verdicts_and_gives_the_figures_of_the_command(client
     assert 0.6 < found.precision.estimate < 1
     shown = client.page(ACCURACY).css("#audit dd::text").getall()
     assert shown == [f"{found.precision.estimate:.0%}", f"{found.recall.estimate:.0%}"]
+    assert f"Precision: {shown[0]}" in client.get("runs/dinners/download", format="html").text
 
 
 def test_a_model_is_asked_only_on_request_and_can_be_overruled(client, dinners, monkeypatch):

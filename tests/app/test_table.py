@@ -60,6 +60,8 @@ def test_amounts_are_sorted_and_filtered_across_units(pans, client):
     assert column(client, "price", sort="up:price") == prices
     for typed, found in ("< 2 kg", 2), (">=1200 g", 2), ("*", 3), ("<", 4), ("900", 1), ("90", 0):
         assert len(column(client, "weight", **{"is:weight": typed})) == found, typed
+    assert column(client, "weight", **{"is:weight": "= 1200 g"}) == ["1.2 kg"]
+    assert column(client, "weight", **{"is:weight": "!= *"}) == ["–"]
     page = client.page(RESULTS, **{"is:price": "< 20", "is:gone": "x", "sort": "up:gone"})
     assert page.css("#bands small::text").get() == "2"
     assert "not a number" in client.get(RESULTS, **{"is:price": "< dear"}).text

@@ -3,8 +3,9 @@
 import json
 import re
 import threading
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -20,7 +21,7 @@ from genrecrawl.store.answers import Answers
 from genrecrawl.store.page_index import PageIndex
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of
-from genrecrawl.want.conditions import Condition
+from genrecrawl.want.conditions import PRESENT, Condition
 from genrecrawl.want.units import find_unit
 
 ALWAYS_SHOWN = ("rank", "title", "url", "band")
@@ -47,6 +48,9 @@ class Columns:
         for entry in results if self.names else ():
             self._sites[host_of(entry.url)].append(entry)
         self._read = set(self._times).intersection(*self._values.values())
+        self._sorted: dict[str, tuple[int, _Distinct]] = {}  # with the number of rows they are from
+        for name in self.names:
+            self._distinct(name)  # now, and not in a request
 
     def unread(self, items: Iterable[Any]) -> list[Entry]:
         return [item.entry for item in items if item.url not in self._read] if self.names else []
@@ -84,7 +88,7 @@ class Columns:
         return {name: _decoded(text) for name, text in held if text is not None}
 
     def has_units(self, name: str) -> bool:
-        return any(_decoded(held)[1] for held in set(self._values[name].copy().values()))
+        return any(_decoded(held)[1] for held in self._distinct(name).places)
 
     def cell(self, name: str, url: str) -> Cell | None:
         value, unit = self.values(url).get(name, (None, None))
@@ -95,16 +99,61 @@ class Columns:
     def matching(self, name: str, typed: str, items: Sequence[Any]) -> Sequence[Any]:
         if name not in self.names or not typed.strip(_SIGNS + " "):
             return items
-        values, holds = self._values[name].copy(), _test(name, typed)
-        passing = set(filter(holds, set(values.values())))
+        values, passing = self._values[name], self._distinct(name).passing(name, typed)
         return [item for item in items if values.get(item.url) in passing]
 
     def ordered(self, name: str, items: Sequence[Any], *, descending: bool) -> Sequence[Any]:
         """Rows without a value come last, either way."""
-        values = self._values.get(name, {}).copy()
-        distinct = sorted(set(values.values()) - {""}, key=_magnitude, reverse=descending)
-        places = {held: place for place, held in enumerate(distinct)}
-        return sorted(items, key=lambda item: places.get(values.get(item.url, ""), len(places)))
+        if name not in self.names:
+            return items
+        values, places = self._values[name], self._distinct(name).places
+        last = -1 if descending else len(places)
+        return sorted(
+            items, key=lambda i: places.get(values.get(i.url, ""), last), reverse=descending
+        )
+
+    def _distinct(self, name: str) -> "_Distinct":
+        count, values = len(self._values[name]), self._values[name]
+        if name not in self._sorted or self._sorted[name][0] != count:
+            self._sorted[name] = count, _Distinct(set(values.copy().values()) - {""})
+        return self._sorted[name][1]
+
+
+class _Distinct:
+    """A column's values, each once and in order."""
+
+    def __init__(self, values: set[str]) -> None:
+        ordered = sorted(values, key=_magnitude)
+        self.places = {held: place for place, held in enumerate(ordered)}
+        self.amounts: dict[str, list[str]] = defaultdict(list)  # by their unit, as it is spelt
+        self.texts: list[str] = []
+        for held in ordered:
+            is_text = _magnitude(held)[0]
+            (self.texts if is_text else self.amounts[held.partition(",")[2]]).append(held)
+
+    def passing(self, name: str, typed: str) -> set[str]:
+        """By a condition without its column, such as "< 50 EUR"; or else by words."""
+        if typed == PRESENT:
+            return set(self.places)
+        if typed[0] not in _SIGNS:
+            words, digits = (rf"\b{re.escape(text)}(?!\d)" for text in (searchable(typed), typed))
+            in_words, in_digits = re.compile(words).search, re.compile(digits, re.I).search
+            found = {held for held in self.texts if in_words(_magnitude(held)[1])}
+            return found.union(*(filter(in_digits, some) for some in self.amounts.values()))
+        condition = Condition.parse(f"{name} {typed}")
+
+        def holds(held: str) -> bool:
+            return bool(condition.holds(*_decoded(held)))
+
+        found = set(filter(holds, ["", *self.texts]))
+        for rising in self.amounts.values():
+            if "<" in condition.operator:
+                found.update(rising[: bisect_left(rising, True, key=lambda held: not holds(held))])
+            elif ">" in condition.operator:
+                found.update(rising[bisect_left(rising, True, key=holds) :])
+            else:
+                found.update(filter(holds, rising))
+        return found
 
 
 def column_key(run: Run, name: str) -> str:
@@ -126,26 +175,11 @@ def _decoded(held: str) -> tuple[Any, str | None]:
     return value, unit
 
 
-@lru_cache(maxsize=16)
-def _test(name: str, typed: str) -> Callable[[str], bool]:
-    """A condition without its column, such as "< 50 EUR"; or else words that a value holds."""
-    if typed[0] in _SIGNS or typed == "*":
-        condition = Condition.parse(f"{name} {'= ' * (typed == '*')}{typed}")
-        return lru_cache(None)(lambda held: bool(condition.holds(*_decoded(held))))
-    wanted = re.compile(rf"\b{re.escape(searchable(typed))}(?!\d)")
-
-    def holds(held: str) -> bool:
-        value, unit = _decoded(held)
-        return bool(held and wanted.search(searchable(f"{value} {unit or ''}")))
-
-    return lru_cache(None)(holds)
-
-
 @lru_cache(maxsize=2**18)
 def _magnitude(held: str) -> tuple[int, str, float]:
     """Amounts by their measure, so that 900 g is less than 1 kg, or their currency; then texts."""
     value, spelt = _decoded(held)
-    if not isinstance(value, int | float):
+    if isinstance(value, bool) or not isinstance(value, int | float):
         return 1, searchable(str(value)), 0
     unit = find_unit(spelt or "")
     if unit.measure == "money":  # no rate is known

@@ -20,6 +20,7 @@ from genrecrawl.app.report.tallies import TermTally
 from genrecrawl.app.report.templates import InlineAssets, template
 from genrecrawl.errors import UserError
 from genrecrawl.files import replacing
+from genrecrawl.results.audit import audit, audit_lines
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.rows import evidence_finder
 from genrecrawl.results.sampling import evenly
@@ -61,6 +62,7 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
             now=time.time(),
             pages=run.page_count(),
             collection=collection,
+            audit_notes=audit_lines(audit(run, collection), user="the run’s maker"),
             counts=figures.counts,
             labels=len(run.labels()),
             rows=[markup for _, markup in shown],
