@@ -61,7 +61,8 @@ def example_scorer(spec: Spec) -> Scorer:
 
     topic, direction = spec.topic, None
     examples = [page.replace(language=page.language or topic.language) for page in examples]
-    if topic.terms and not topic.subject:
+    # One example cannot show what the wanted pages share, so its words alone count.
+    if topic.terms and not topic.subject and len(examples) > 1:
         direction = lesson.direction_of(lesson.meanings_of(examples), next(iter(topic.kind), None))
     return AdaptiveScorer(topic, spec.threshold, examples=examples, direction=direction)
 

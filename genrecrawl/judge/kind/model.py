@@ -20,6 +20,7 @@ from genrecrawl.text.vectors import Vectors
 _TOLD_AT_A_GLANCE = frozenset(
     {"article", "recipe", "product", "collection", "documentation", "forum", "service", *JUNK}
 )
+_FEWEST_POOLED = 6  # pages; fewer say nothing of a template
 _HOPELESS = 0.02
 _MOST_GROUPS = 2000  # folders and hosts in the frozen form
 _MENTION = 0.5  # the likeness of a word that is worth naming
@@ -41,7 +42,7 @@ class KindJudge:
         cls, names: Sequence[str], urls: Sequence[str], features: Sequence[bytes]
     ) -> tuple[Self, NDArray[np.float64]]:
         """The judge that these pages make, and each one's probability."""
-        if not names or not urls:
+        if not names or len(urls) < _FEWEST_POOLED:
             return (judge := cls(tuple(names))), judge.probabilities(urls, features)
         pages, places = Pages(records(features)), Places(urls)
         pools, found = {}, []
