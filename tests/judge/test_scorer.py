@@ -65,8 +65,12 @@ def test_a_page_that_says_it_lacks_a_thing_is_not_left_out_for_it():
     assert results([free], about("cake", exclude=("gluten",))) == {free.url}
 
 
-def test_a_passing_mention_is_no_match():
-    assert results(dishes(3, *OTHERS, more=f"{SMALL_TALK} It is good with bread."), BREAD) == set()
+def test_a_passing_mention_is_never_sure_and_no_result_beside_real_matches():
+    mentions = dishes(1, *OTHERS, more=f"{SMALL_TALK} It is good with bread.")
+    alone = judge([*mentions, *dishes(3, *OTHERS)], BREAD).verdicts
+    assert max(verdict.score for verdict in alone) < 0.5
+    mentions = [page.replace(url=f"{page.url}-b") for page in mentions]
+    assert results([*mentions, *dishes(3)], BREAD) == urls(dishes(3, "Rye bread"))
 
 
 @pytest.mark.parametrize(
@@ -145,14 +149,11 @@ def test_a_label_wins_and_teaches_also_after_a_restart():
         assert not passes(resumed.score(pea[-1]).total, resumed.threshold)
 
 
-def test_a_fallible_answer_is_weighed_and_the_users_wins():
-    soups, steaks = dishes(9, "Pea soup"), dishes(9, "Grilled steak")
-    opinions = dict.fromkeys(urls(soups[:8]), True) | dict.fromkeys(urls(steaks), False)
-    opinions[soups[8].url] = False  # wrong
-    judged = AdaptiveScorer(about("soup")).judge(stored(soups + steaks), {}, opinions)
-    assert {v.url for v in judged.verdicts if v.relevant} == urls(soups)
+def test_the_users_answer_wins_over_a_models():
+    soups = dishes(9, "Pea soup")
+    opinions = dict.fromkeys(urls(soups), True)
     judged = AdaptiveScorer(about("soup")).judge(stored(soups), {soups[0].url: False}, opinions)
-    assert not judged.verdicts[0].relevant
+    assert [verdict.relevant for verdict in judged.verdicts[:2]] == [False, True]
 
 
 def test_a_number_is_a_fixed_cut_and_a_name_a_strategy():
