@@ -67,6 +67,8 @@ class Scope:
         if not (self._allow or self._deny):
             return True
         allowed, denied = self._prefixes(origin := origin_of(url))
+        if not denied and ("/" in allowed or not allowed):  # whole hosts, as most rules name
+            return bool(allowed) or not self._allow
         targets = _targets(url, origin)
         if denied and any(target.startswith(denied) for target in targets):
             return False

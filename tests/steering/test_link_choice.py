@@ -157,3 +157,9 @@ def test_each_skipped_link_is_counted_once(scope, expected):
         policy.follow(Step(Candidate(url, 1), Page(url), Score(0), links=links), frontier)
     assert drops == expected
     assert frontier.queued() == len(links) - len(expected)
+
+
+def test_a_kind_that_the_model_of_urls_does_not_know_is_told_by_its_words():
+    topic = Topic("talks", genre=("interview",), kind=("interview",))
+    named, other = priorities(topic, [Link(f"{SITE}/interview-1"), Link(f"{SITE}/weather-1")])
+    assert named > other

@@ -93,8 +93,6 @@ class SiteCrawl(FocusedCrawl):
     def _note_skipped(self, link: Candidate, cause: str) -> None:
         """As a visit, so that the summary, the report and `explain` all know of it."""
         if hash(link.url) not in self._skipped and not self.parts.run.visit(link.url, body=False):
-            origin = {"source": link.source, "found_on": link.found_on, "depth": link.depth}
-            self.parts.run.add_visit(
-                Visit(link.url, Outcome.REFUSED, time(), detail=cause, **origin)
-            )
+            visit = Visit(link.url, Outcome.REFUSED, time(), detail=cause, source=link.source)
+            self.parts.run.add_visit(replace(visit, found_on=link.found_on, depth=link.depth))
         self._skipped.add(hash(link.url))

@@ -38,7 +38,10 @@ class LinkReader:
     def __init__(self, topic: Topic, listing_share: float) -> None:
         self._listing_share = listing_share
         self.text, self._url_text = TextReader(topic), TextReader(topic, "/")
-        self._kinds, self._languages = topic.kind, topic.result_languages
+        self._languages = topic.result_languages
+        # The model of URLs knows the commonest kinds. Others are told by their words alone.
+        known = url_model.shipped_model().kinds if topic.kind else ()
+        self._kinds = topic.kind if set(topic.kind).issubset(known) else ()
         self._host_content = lru_cache(1 << 12)(lambda host: self._url_text.read(host).content)
 
     def read_anchors(self, links: Sequence[Link]) -> list[TextFeatures]:

@@ -33,7 +33,7 @@ class Spellings:
     def add(self, url: str, page: Page | None = None) -> None:
         """This URL gave a page."""
         bare, style = _split(url)
-        text = page and hash((page.title, page.main_text))
+        text = hash((page.title, page.main_text)) if page else None
         for other, others_text in self._pages[bare].items():
             if text and others_text:
                 self._alike[frozenset((style, other))] += 1 if text == others_text else -math.inf
