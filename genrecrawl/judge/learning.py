@@ -59,7 +59,7 @@ class Linear(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         largest = np.argsort(-abs(self.hashed), kind="stable")[:_SAVED_WEIGHTS]
         kept = np.sort(largest[self.hashed[largest] != 0])
-        records = np.rec.fromarrays([kept, self.hashed[kept]], _WEIGHT)  # type: ignore[call-overload]
+        records = np.rec.fromarrays([kept, self.hashed[kept]], _WEIGHT)
         return {"dense": self.dense.round(5).tolist(), "hashed": b64encode(records).decode()}
 
     @classmethod

@@ -34,7 +34,7 @@ class Packed:
 
     def __getitem__(self, rows: Any) -> Vectors:
         levels = self._levels[rows]
-        return np.concatenate([levels >> 4, levels & 15], axis=-1) - np.float32(7.5)
+        return np.asarray(np.concatenate([levels >> 4, levels & 15], axis=-1) - np.float32(7.5))
 
 
 class Table(NamedTuple):
