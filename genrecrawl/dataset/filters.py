@@ -121,4 +121,5 @@ def _conditions(
 ) -> tuple[list[Condition], Table]:
     conditions = list(map(Condition.parse, where))
     columns = [condition.column for condition in conditions]
-    return conditions, Table(columns, selectors_of(columns, selectors))
+    measured = [condition.column for condition in conditions if condition.unit]
+    return conditions, Table(columns, selectors_of(columns, selectors), stated=measured)

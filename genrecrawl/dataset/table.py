@@ -22,12 +22,16 @@ _COMPUTED: dict[str, Callable[[Page], Any]] = {
     "host": lambda page: hostname_of(page.url),
     "words": lambda page: count_words(page.main_text),
 }
+_OF_THE_CRAWL = ("rank", "band", "score", "label", "source", "depth")
 _STRUCTURAL = ("url", "data", "markdown", "duplicates", "redirected_from")  # writers rely on them
 _BESIDE = {"unit": "The unit or currency", "evidence": "The passage", "means": "The means"}
 
 
 class Table:
-    """With `exact`, a row has only these columns. Otherwise they join its other fields."""
+    """With `exact`, a row has only these columns. Otherwise they join its other fields.
+
+    The `stated` names are the page's own, even where a field of the crawl is called the same.
+    """
 
     def __init__(
         self,
@@ -37,6 +41,7 @@ class Table:
         exact: bool = False,
         evidence: bool = False,
         fields: Mapping[str, Field] = FIELDS,
+        stated: Iterable[str] = (),
     ) -> None:
         if len(columns) > MOST_COLUMNS:
             raise UserError(f"{len(columns):,} columns are too many. Name {MOST_COLUMNS} at most.")
@@ -45,7 +50,8 @@ class Table:
         if taken := next((name for name in _STRUCTURAL if name in selectors), None):
             raise UserError(f"A selector cannot replace {taken}. Give its column another name.")
         # Until it is shown, a selected "title" must not displace the page's own.
-        self._kept_as = {name: f"selected {name}" for name in selectors if name in fields}
+        own = {*selectors, *(name for name in stated if _key(name) in _OF_THE_CRAWL)}
+        self._kept_as = {name: f"selected {name}" for name in own if name in fields}
         self._units = {
             name: name[:-5]
             for name in columns
@@ -54,7 +60,7 @@ class Table:
         self._fields = {
             name: _key(name)
             for name in columns
-            if name not in selectors and (_key(name) in fields or _key(name) in _COMPUTED)
+            if name not in own and (_key(name) in fields or _key(name) in _COMPUTED)
         }
         self.read = [name for name in self.columns if name not in self._fields | self._units]
         self._shown = [*self.read]  # with their evidence
@@ -79,7 +85,14 @@ class Table:
         topic = topic or Topic("")
         names = columns or topic.columns
         selectors = selectors_of(names, topic.selectors)
-        return cls(names, selectors, exact=bool(columns), evidence=evidence, fields=fields)
+        return cls(
+            names,
+            selectors,
+            exact=bool(columns),
+            evidence=evidence,
+            fields=fields,
+            stated=topic.columns,
+        )
 
     def learn(self, pages: Iterable[Page]) -> None:
         """Where each site's template puts the values."""

@@ -54,4 +54,5 @@ def _copy_state(runs: Sequence[Run], merged: Run) -> None:
         if (value := largest.get(key)) is not None:
             merged.put(key, value)
     merged.put("own_fields", list(dict.fromkeys(name for run in runs for name in run.own_fields())))
-    merged.put("named_hosts", sorted({host for run in runs for host in run.get("named_hosts", ())}))
+    for key in "named_hosts", "dropped_hosts", "kept":
+        merged.put(key, sorted({name for run in runs for name in run.get(key, ())}))

@@ -154,3 +154,10 @@ def test_a_very_long_number_makes_its_column_text():
     pytest.importorskip("pyarrow")
     rows, types = [{"code": 7}, {"code": 10**22}], ColumnTypes({"code": Field(None, "")})
     assert types.table(list(types.noting(rows)))["code"].to_pylist() == ["7", str(10**22)]
+
+
+def test_a_requests_column_is_the_pages_own_though_a_field_has_its_name(make_run, exported):
+    desk = product("Oak desk", 40) + "<table><tr><th>Depth<td>60 cm<tr><th>Width<td>90 cm</table>"
+    topic = Topic("t", kind=("product",), columns=("depth",), where=("depth > 50 cm",))
+    [row] = exported(make_run({f"{SHOP}/desk": desk}, topic)).rows
+    assert (row["depth"], row["depth_unit"]) == (60, "cm")
