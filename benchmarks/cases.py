@@ -48,6 +48,8 @@ def kept(judgement: Judgement) -> set[str]:
 @cache
 def archive(web: str) -> Path:
     """The web as a run. The kinds of pages that models learnt from come from ones that did not."""
+    if web in ("webkb", "manuals"):  # their topics name no kind
+        return ingested(web)
     with held_out():
         return ingested(web, "-held-out")
 

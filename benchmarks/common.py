@@ -50,7 +50,7 @@ def ingested(web: str, variant: str = "") -> Path:
     archive = WEBS / web / "web.warc.gz"
     digest = hashlib.sha256(archive.read_bytes())
     package = ROOT / "genrecrawl"
-    patterns = "reading.py", "page/**/*.py", "fields/**/*.py", "data/models/*.npz"
+    patterns = "reading.py", "page/**/*.py", "fields/**/*.py", "data/models/[bk]*s.npz"
     readers = sorted(path for pattern in patterns for path in package.glob(pattern))
     for source in package / "store" / "schema.py", *readers:
         digest.update(source.read_bytes())
