@@ -71,7 +71,7 @@ def show(name: str, screen: str) -> ResponseReturnValue:
     with space.visit(name) as (opened, run):
         listing = opened.listing(run, crawling=activity.crawling)
         if listing is None:
-            return render("waiting", doing=f"Judging {run.page_count():,} pages", refresh=SOON)
+            return render("waiting", doing=f"Judging {found.pages or 0:,} pages", refresh=SOON)
         shown = Shown(run, listing, run.labels(), opened.answers, opened)
         if screen == "review" and listing.spec and (address := _next_to_judge(shown, name)):
             return redirect(address)
@@ -82,6 +82,7 @@ def show(name: str, screen: str) -> ResponseReturnValue:
             **shown._asdict(),
             "name": name,
             "title": found.title,
+            "pages_read": found.pages or 0,
             "screen": screen,
             "spec": listing.spec,
             "counts": listing.counts,

@@ -159,7 +159,7 @@ class _Distinct:
 def column_key(run: Run, name: str) -> str:
     """All that a column's values depend on, beside their pages."""
     assert run.spec
-    pages = run.page_count()
+    pages, _ = verdicts.fetched_pages(run)
     growth = pages if pages < _YOUNG_RUN else -min(pages, _GROWN_RUN).bit_length()
     judged = _is_of_the_collection(name) and verdicts.cache_key(run)
     selector = dict(run.spec.topic.selectors).get(name)

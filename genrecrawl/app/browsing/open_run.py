@@ -68,7 +68,7 @@ class OpenRun:
 
     def listing(self, run: Run, *, crawling: bool = False, patient: bool = False) -> Listing | None:
         """The newest; None until the first is made. If `patient`, one with every answer so far."""
-        stamp, is_small = _stamp(run), run.page_count() <= SMALL_RUN
+        stamp, is_small = _stamp(run), verdicts.fetched_pages(run)[0] <= SMALL_RUN
         with self._changed:
             self._last_visit = time.monotonic()
             resting = self.is_judging or (crawling and self._last_visit < self._rest_until)

@@ -14,6 +14,7 @@ from genrecrawl.files import replacing
 from genrecrawl.store import page_index, signals
 from genrecrawl.store.database import DATABASE, LOCK
 from genrecrawl.store.run import Run
+from genrecrawl.store.verdicts import fetched_pages
 from genrecrawl.want.topic import Topic
 
 NAME_FILE = "name.txt"
@@ -61,7 +62,7 @@ def summary(path: Path) -> RunSummary | None:
             with Run.open(path) as run:
                 topic = run.spec.topic if run.spec else None
                 created_at = run.get("created_at", 0.0)
-                facts = topic, run.page_count(), bool(run.get("spider"))
+                facts = topic, fetched_pages(run)[0], bool(run.get("spider"))
                 return RunSummary(path, title_of(path, topic), created_at, *facts)
         return RunSummary(path, title_of(path), (path / FORM_FILE).stat().st_mtime)
     except (UserError, sqlite3.DatabaseError) as error:
