@@ -126,6 +126,8 @@ def measure(folder: Path) -> tuple[int, float, dict[str, float], dict[str, float
         assert "You said no" in client.get(sent.location).text
 
     with Run.open(folder / "run") as run:
+        run.set_labels(dict.fromkeys(run.labels()))  # a kept run has the last answer
+        Collection(run)
         baseline = cpu_seconds(lambda: Collection(run))
     background = {"Opening the run": cpu_seconds(judged, time.process_time)}
     # The first time, as a user meets it: later ones find more cached.
