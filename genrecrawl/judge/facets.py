@@ -29,6 +29,7 @@ _MOST_COUNTS = 7.0  # in logarithms: beyond a thousand pages, more say nothing n
 _MOST_GAIN = 5.0  # in log-odds: what a run teaches never stands in for the words
 _ORDER = {"genre": 0.2, "content": 0.5, "examples": 0.4}  # the nth term weighs 1/n to this power
 _FRONT_PAGE = 0.25  # what the front page of a folder gains in genre
+_SLOPE, _SHIFT, _FOR_LONG_PHRASES = 0.75, 0.7, 1.2  # Platt scaling of a subject's log-odds
 _AMPLE = 1.5  # evidence beyond this adds little
 
 
@@ -142,6 +143,9 @@ class Facet:
         """By page and wording: the log-odds that its words alone give, and what they rest on."""
         return self.first_from(self.inputs(batch))
 
+    def calibrated(self, odds: Floats) -> Floats:
+        return odds
+
     def first_from(self, inputs: Floats) -> Floats:
         return np.stack([network(self.name, inputs), inputs[..., TEXT_COSINE]], axis=-1)
 
@@ -169,6 +173,11 @@ class Phrases(Facet):
             (terms.index(phrase), list(map(terms.index, parts)))
             for phrase, parts in zip(phrases, self.parts, strict=True)
         ]
+
+    def calibrated(self, odds: Floats) -> Floats:
+        """The networks learnt from terse subjects. People's own words match more loosely."""
+        parts = max(float(np.mean([len(parts) for parts in self.parts])), 2)
+        return np.asarray(_SLOPE * odds + _SHIFT + _FOR_LONG_PHRASES * np.log2(parts / 2))
 
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         pooled = []

@@ -14,7 +14,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.judge.answers import Correction
 from genrecrawl.judge.contract import Band, Evidence, Score, Verdict, passes
 from genrecrawl.judge.explanation import explain
-from genrecrawl.judge.facets import SCALES, Feedback
+from genrecrawl.judge.facets import SCALES, Facet, Feedback
 from genrecrawl.judge.features import HEAD, STEMS_START, page_features
 from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.judge.learning import (
@@ -155,7 +155,7 @@ class Model:
             genre = np.array([min(sum(filter(None, shares)), 1) if shares else 1.0])
         content: Floats = np.ones(1)
         for facet, odds in zip(self.request.facets, first[..., 0].T, strict=True):
-            genre, content = self._with_odds(facet.name, odds, genre, content)
+            genre, content = self._with_odds(facet, odds, genre, content)
         is_in = page.language in (None, *self.topic.result_languages)
         total = min(genre[0] * content[0], self._most_at_a_glance)
         if self._is_by_terms:
@@ -186,13 +186,13 @@ class Model:
         if feedback := self.feedback.get(name):
             chunks = ((rows, sheet.design(rows, SCALES[name])) for rows in _chunks(len(sheet)))
             odds = np.concatenate([feedback.log_odds(name, first[rows], x) for rows, x in chunks])
-        return self._with_odds(name, odds, genre, content)
+        return self._with_odds(self.request.facets[place], odds, genre, content)
 
     def _with_odds(
-        self, name: str, odds: Floats, genre: Floats, content: Floats
+        self, facet: Facet, odds: Floats, genre: Floats, content: Floats
     ) -> tuple[Floats, Floats]:
-        if name != "genre":
-            return genre, logistic(odds)
+        if facet.name != "genre":
+            return genre, logistic(facet.calibrated(odds))
         if self.topic.kind and len(self.topic.genre) > _NARROWING_TERMS:
             return logistic(logit(genre) + _DESCRIPTION_WEIGHT * odds), content
         return genre * logistic(odds), content

@@ -9,8 +9,7 @@ import numpy as np
 
 from genrecrawl.text.vectors import DIMENSIONS, Vectors, embed, pieces, table
 
-_GENERAL, _TOPICAL = -0.8, 2.0  # in log-odds
-_SAME_AS_KIND = 0.55  # a cosine
+_GENERAL = -0.8  # in log-odds
 
 
 def word_inputs(words: Sequence[str]) -> Vectors:
@@ -21,20 +20,13 @@ def word_inputs(words: Sequence[str]) -> Vectors:
 
 def telling(words: Sequence[str]) -> list[str]:
     """Those that may name a subject, or all if none does."""
-    both = zip(words, word_inputs(words) @ _weights(), strict=True)
+    both = zip(words, topicality(words), strict=True)
     return [word for word, odds in both if odds > _GENERAL or word.isdigit()] or list(words)
 
 
-def only_describes(words: Sequence[str], kinds: Sequence[str]) -> bool:
-    """Whether they say what such pages are like anyway, as "cooking" does of recipes.
-
-    When in doubt they name a subject, so that none is taken from the user lightly.
-    """
-    if not (words and kinds):
-        return False
-    cosines = (embed(words, DIMENSIONS) @ embed(kinds, DIMENSIONS).T).max(axis=1)
-    odds = np.where(cosines > _SAME_AS_KIND, 2 * _GENERAL, word_inputs(words) @ _weights())
-    return bool(odds.mean() < _GENERAL and odds.max() < _TOPICAL)
+def topicality(words: Sequence[str]) -> Vectors:
+    """The log-odds that each names a subject."""
+    return word_inputs(words) @ _weights()
 
 
 @cache

@@ -19,11 +19,12 @@ from genrecrawl.want.conditions import Condition
 from genrecrawl.want.dates import day_range
 from genrecrawl.want.sentences.amounts import take_amounts, take_states
 from genrecrawl.want.sentences.draft import GAP, Draft
-from genrecrawl.want.sentences.kinds import take_kinds
+from genrecrawl.want.sentences.kinds import take_descriptions, take_kinds
 from genrecrawl.want.sentences.lexicon import LISTED, WITHOUT_SPACES, is_name_in
 from genrecrawl.want.sentences.lists import take_columns, take_exclusions
 from genrecrawl.want.sentences.origins import take_authors, take_hosts, take_languages
 from genrecrawl.want.sentences.periods import take_dates, take_periods
+from genrecrawl.want.sentences.roles import word_roles
 from genrecrawl.want.sentences.subject import take_subject
 from genrecrawl.want.sentences.tagging import Tagged
 from genrecrawl.want.text import shorten
@@ -48,7 +49,7 @@ def understand(
     text = unicodedata.normalize("NFKC", sentence.lower() if sentence.isupper() else sentence)
     text = re.sub("[’‘´`]", "'", "".join(filter(str.isprintable, text)))
     text = " ".join(re.sub('["“”„«»「」]', " ", text).split())
-    spoken = _language(text)
+    spoken = sentence_language(text)
     typos = _typos(text, spoken)
     draft = Draft(_unprefixed(_respelt(text, typos), spoken), spoken, today or date.today())
     _read(draft)
@@ -80,17 +81,26 @@ def understand(
 
 def _read(draft: Draft) -> None:
     """Each step takes its part out of the sentence. The subject is what remains."""
+    tagged = without_limits(draft)
+    roles = word_roles(tagged)
+    described = take_descriptions(tagged, roles)
+    take_columns(tagged)
+    take_exclusions(tagged)
+    take_kinds(tagged, roles, described)
+    take_subject(tagged)
+
+
+def without_limits(draft: Draft) -> Tagged:
     draft.mentioned = {token.kind for token in Tagged(draft).tokens if token.kind}
     for take in take_hosts, take_languages, take_periods, take_dates, take_states, take_amounts:
         take(draft)
     take_authors(draft)
     tagged = Tagged(draft)
     tagged.settle()
-    for take_phrases in take_columns, take_exclusions, take_kinds, take_subject:
-        take_phrases(tagged)
+    return tagged
 
 
-def _language(text: str) -> str:
+def sentence_language(text: str) -> str:
     """Detectors go wrong on so few words, so the language whose lists explain most of them wins."""
     if re.search(f"[{HIRAGANA}{KATAKANA}]", text):
         return "ja"
