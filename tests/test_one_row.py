@@ -37,7 +37,8 @@ def test_feed_export_sift_app_and_python_agree(scrapy, command, tmp_path, monkey
     assert len(exported) >= 3
     assert all(row["servings"] and "focaccia" not in url for url, row in exported.items())
     assert parsed((tmp_path / "feed.jsonl").read_text()) == exported
-    assert parsed(Client(tmp_path).get("runs/run/download", format="jsonl").text) == exported
+    downloaded = Client(tmp_path).get("runs/run/download", format="jsonl", whole=1)
+    assert parsed(downloaded.text) == exported
     assert {row["url"]: row for row in read_results("run")} == exported
 
     sifted = {row["url"]: row for row in rows_in(tmp_path / "sifted")}

@@ -16,7 +16,7 @@ from genrecrawl.text.urls import hostname_of, normalise, origin_of
 from genrecrawl.want.text import read_text
 
 SETTING = "GENRECRAWL_CREDENTIALS"
-FOR_NAMED_HOSTS = "GENRECRAWL_SECRET_HEADERS"
+FOR_NAMED_HOSTS = "_SECRET_HEADERS"  # a setting that only the add-on sets
 ANONYMOUS = "genrecrawl_anonymous"  # meta: send no credentials with this request
 _FORM = 'Give a TOML file with ["example.org"] and then Cookie = "name=value", or the same as JSON.'
 _SECRET_NAME = re.compile(

@@ -90,9 +90,13 @@ def test_simulate_without_gold_shows_both_sides(command):
 
 @pytest.mark.parametrize("method", ["adaptive", "classic"])
 def test_simulate_leaves_the_run_unchanged(figures, method):
-    before = files()
+    def contents():  # what was read from the pages may be kept, for the next time
+        with Run.open("run") as run:
+            return files().keys(), run.spec, run.labels(), list(run.visits(bodies=True))
+
+    before = contents()
     assert figures("simulate", "run", "--topic", "cats.toml", "--method", method)["pages"] == 4
-    assert files() == before
+    assert contents() == before
 
 
 def test_labels_count_only_under_the_runs_own_topic(figures):

@@ -34,7 +34,7 @@ def test_the_published_threshold_holds_unless_a_label_says_otherwise():
     scorer = VectorScorer(Centroid([page("tea")], Analyzer()), Topic("t", (), ("tea",)), None)
     texts = {"above": "tea jam jam jam", "below": "tea jam jam jam jam", "labelled": "jam"}
     pages = [ScoredPage(url, "", scorer.score(page(text))) for url, text in texts.items()]
-    threshold, verdicts, _ = scorer.judge(pages, {"labelled": True})
+    threshold, verdicts, *_ = scorer.judge(pages, {"labelled": True})
     assert threshold == 0.30
     assert [verdict.relevant for verdict in verdicts] == [True, False, True]
     assert "tea 0.316" in scorer.evidence(page(texts["above"])).reasons[1]
