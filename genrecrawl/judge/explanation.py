@@ -12,6 +12,7 @@ import numpy as np
 from genrecrawl.judge.contract import Evidence
 from genrecrawl.judge.facets import Facet, Phrases
 from genrecrawl.judge.features import page_features
+from genrecrawl.judge.learning import Flags
 from genrecrawl.judge.matching import Batch
 from genrecrawl.judge.terms import Terms
 from genrecrawl.page.kinds.names import KINDS, OTHER
@@ -67,13 +68,13 @@ def why_nothing(model: "Model", sheet: "Sheet", chances: "Chances") -> str:
         commonest = ", ".join(f"{name} {count:,}" for name, count in seen.most_common(3))
         narrowed = " and has the genre terms" if topic.kind and topic.genre else ""
         return f"No page is {kind}{narrowed}. The commonest kinds are: {commonest}."
-    if count := np.count_nonzero((chances.genre * chances.content >= cut) & (sheet.excluded > 0.5)):
+    if count := _count((chances.genre * chances.content >= cut) & (sheet.excluded > 0.5)):
         return f"Pages that match, but have {_either(topic.exclude)}: {count:,}."
     if not (subject := topic.subject or topic.content):
         return "No page reaches the threshold."
     if not (topic.kind or topic.genre):
         return f"No page is about {_either(subject[:3])}."
-    count = np.count_nonzero((chances.genre >= cut) & chances.in_language)
+    count = _count((chances.genre >= cut) & chances.in_language)
     return f"Pages {kind}: {count:,}, but none is about {_either(subject[:3])}."
 
 
@@ -131,9 +132,13 @@ def _reasons(page: Page, model: "Model", places: dict[str, Iterable[str]]) -> It
         yield "The answers about other pages have corrected its score."
 
 
+def _count(flags: Flags) -> int:
+    return int(flags.sum())
+
+
 def _demand(facet: Facet, batch: Batch, model: "Model") -> str:
     if isinstance(facet, Phrases):
-        return f"about {facet.wordings[facet.first(batch)[0, :, 0].argmax()]}"
+        return f"about {facet.wordings[int(facet.first(batch)[0, :, 0].argmax())]}"
     return "like the examples" if facet.name == "examples" else "on the content terms' subject"
 
 

@@ -42,7 +42,7 @@ class Scales(NamedTuple):
     shapes: float
     folder: float = 0.2
 
-    def design(self, meanings: Floats, columns: Any, *others: Floats) -> Design:
+    def design(self, meanings: Any, columns: Any, *others: Floats) -> Design:
         ranks = 1 / np.sqrt(np.arange(KEYWORDS) + 4)
         values = [
             self.keywords * ranks / np.linalg.norm(ranks),
@@ -224,4 +224,4 @@ def parts_of(phrase: str, language: str) -> list[str]:
 
 
 def best_wording(first: Floats) -> Floats:
-    return first[np.arange(len(first)), first[..., 0].argmax(axis=1)]
+    return np.asarray(first[np.arange(len(first)), first[..., 0].argmax(axis=1)])

@@ -85,7 +85,8 @@ class Model:
         kind, of_kind = KindJudge.fit(self.topic.kind, sheet.urls, sheet.kind_features)
         feedback: dict[str, Feedback] = {}
         model = replace(self, kind=kind, feedback=feedback, correction=None)
-        genre, content = self._of_kind(of_kind), np.ones(len(sheet))
+        genre = self._of_kind(of_kind)
+        content: Floats = np.ones(len(sheet))
         in_language = sheet.is_in(self.topic.result_languages)
         for place, facet in enumerate(self.request.facets):
             first, peers = sheet.first[:, place], genre * in_language
@@ -107,7 +108,8 @@ class Model:
 
     def predict(self, sheet: Sheet) -> Chances:
         of_kind = self.kind.probabilities(sheet.urls, sheet.kind_features)
-        genre, content = self._of_kind(of_kind), np.ones(len(sheet))
+        genre = self._of_kind(of_kind)
+        content: Floats = np.ones(len(sheet))
         for place in range(len(self.request.facets)):
             genre, content = self._with_facet(sheet, place, genre, content)
         total = genre * content * (1 - sheet.excluded)
@@ -149,6 +151,7 @@ class Model:
         of_subject, first = self.request.glance(page)
         features, kinds = page_features(page, of_subject), map(known_kind, self.topic.kind)
         shares = [page.kinds.get(kind or "") for kind in kinds]
+        genre: Floats
         if None in shares:
             genre = self.kind.probabilities([page.url], [features[HEAD.itemsize : STEMS_START]])
         else:
@@ -246,7 +249,8 @@ class Model:
         return model
 
 
-class FirstLook(NamedTuple):
+@dataclass(frozen=True)
+class FirstLook:
     """Whether a page that was glanced at may be wanted. It learns nothing."""
 
     request: Request

@@ -48,7 +48,9 @@ def _judge(
     opinions = Answers(run).opinions(teaching=True)
     said = {url: opinion.relevant for url, opinion in opinions.items()}
     if not isinstance(scorer, AdaptiveScorer):
-        return scorer.judge(pages, said | labels)  # it has no probabilities to weigh them against
+        return scorer.judge(
+            pages, {**said, **labels}
+        )  # it has no probabilities to weigh them against
     conditions = Conditions(run)
 
     def instructive(given: Mapping[str, bool]) -> dict[str, bool]:

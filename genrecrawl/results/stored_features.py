@@ -4,7 +4,7 @@ They are stored in turn, so this happens once. A read-only run has them in memor
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -34,7 +34,7 @@ def scored_pages(run: Run, scorer: Scorer) -> Iterable[ScoredPage]:
     pages = with_features(run)
     answers = Answers(run)
     answered = frozenset({*answers.teaching_labels(), *answers.opinions(teaching=True)})
-    look = scorer.first_look()._replace(answered=answered)
+    look = replace(scorer.first_look(), answered=answered)
     _compute(run, _wanted_after_all(run, pages, look), full=True)
     return pages
 

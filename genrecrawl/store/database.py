@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 import time
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any, Self
@@ -97,6 +97,10 @@ class RunDatabase:
 
     def transaction(self, *, write: bool = True) -> AbstractContextManager[None]:
         return schema.transaction(self.db, write=write)
+
+    def copy_to(self, path: Path) -> None:
+        with closing(sqlite3.connect(path)) as target:
+            self.db.backup(target)
 
     def rollback(self) -> None:
         self.db.rollback()

@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -100,8 +100,8 @@ def copy(path: Path, title: str) -> Path:
                     shutil.copytree(source, new / source.name, symlinks=True)
                 elif source.is_file():
                     shutil.copyfile(source, new / source.name)
-            with replacing(new / DATABASE) as draft, closing(sqlite3.connect(draft)) as target:
-                run.db.backup(target)
+            with replacing(new / DATABASE) as draft:
+                run.copy_to(draft)
         except BaseException:
             shutil.rmtree(new)
             raise

@@ -50,7 +50,8 @@ def has_subject(direction: Floats) -> bool:
 
 def shared_words(examples: Sequence[Page], direction: Floats, language: str) -> list[str]:
     """Those that lie that way and that several examples dwell on, the most telling first."""
-    weights, spellings = Counter[str](), {}
+    weights: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
     for page in examples:
         text = f"{page.title} {page.title} {page.main_text[:_CHARACTERS]}"
         counts = Counter(content_words(text, page.language or language))

@@ -95,6 +95,10 @@ def descriptions(tagged: Tagged, roles: Vectors) -> list[Range]:
         are_fields = all({*tagged.fields(at, at + 1)} - {"yields"} for at in places)  # "no replies"
         if are_fields or (not found and tagged.text(start, start + 1) in ("about", "on")):
             continue
+        if (
+            not found and "x" in tagged.tags[start:end]
+        ):  # an exclusion, unless a description led to it
+            continue
         other, named, describes = roles[places].mean(axis=0)
         if describes > max(named, other * (1 if found else _DOUBT)):
             if found and not re.search("[WK._]", tagged.tags[found[-1][1] : start]):
