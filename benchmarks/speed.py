@@ -19,6 +19,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
+from benchmarks import cases
 from benchmarks.common import (
     BASELINE,
     CACHE,
@@ -43,6 +44,7 @@ TOPICS = {"manuals": "sql-commands", "modern": "chicken-recipes"}
 CRAWL4AI = "crawl4ai==0.9.5"
 WIDE = {"CONCURRENT_REQUESTS_PER_DOMAIN": 8}  # Scrapy's own default
 PLAIN, EXPORT = "Plain Scrapy", "`export --all` of the adaptive run"
+NEW_SENTENCE = "Articles about gardening"
 
 
 class Work(NamedTuple):
@@ -105,6 +107,11 @@ class Contest:
         cost = measure([*SCRAPY, "export", self._folder / "adaptive", "--all", "-o", self._feed])
         return Work(len(self._feed.read_bytes().splitlines()), cost.cpu_seconds)
 
+    def new_request(self) -> float:
+        """The CPU seconds that another sentence takes, on `modern` as it was ingested."""
+        words = "export", cases.archive("modern"), "--want", NEW_SENTENCE, "-o", self._feed
+        return measure([*SCRAPY, *words]).cpu_seconds
+
     def bare(self) -> Work:
         urls = self._fetched("adaptive")
         command = [*BASELINE, "-a", f"urls={self._listed(urls)}", "-s", "CONCURRENT_ITEMS=1"]
@@ -143,6 +150,8 @@ def show(done: dict[str, list[Work]]) -> None:
         rows.append([name, *figures, median_and_range(ratios)])
     header = "Pages", "CPU seconds", "Pages a CPU second", "Against plain Scrapy"
     print_table(["", *header], rows)
+    if EXPORT not in done:
+        return
     pairs = zip(done[EXPORT], done[PLAIN], strict=True)
     shares = [export.cpu_seconds / scrapy.cpu_seconds for export, scrapy in pairs]
     print(f"\n`export --all` against plain Scrapy's CPU time: {median_and_range(shares)}")
@@ -177,10 +186,13 @@ def main() -> None:
             for _ in range(options.rounds):
                 done["genrecrawl, adaptive"].append(contest.ours("adaptive"))
                 done[PLAIN].append(contest.plain())
-                done[EXPORT].append(contest.export())
                 if not options.brief:
+                    done[EXPORT].append(contest.export())
                     done["genrecrawl, classic"].append(contest.ours("classic"))
                     done["Scrapy, no parsing"].append(contest.bare())
+            if options.web == "modern":
+                share = contest.new_request() / done[PLAIN][-1].cpu_seconds
+                print(f"`export --want` against plain Scrapy's CPU time: {share:.3f}\n")
             if options.web == "manuals" and not (options.brief or options.no_crawl4ai):
                 done["Crawl4AI"].append(contest.crawl4ai())
     return show(done)

@@ -46,5 +46,8 @@ def test_feed_export_sift_app_and_python_agree(scrapy, command, tmp_path, monkey
     classifier = Classifier.load("model")
     for url, row in exported.items():
         for other in sifted[url], classifier.score(demo_pages()[url], url):
-            names = other.keys() - OF_THE_CRAWL
-            assert {name: other[name] for name in names} == {name: row[name] for name in names}
+            for name in other.keys() - OF_THE_CRAWL:
+                is_score = name.endswith("score")  # its last digit may round either way
+                assert other[name] == (
+                    pytest.approx(row[name], abs=2e-4) if is_score else row[name]
+                )
