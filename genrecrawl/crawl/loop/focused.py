@@ -152,6 +152,7 @@ class FocusedCrawl(Job):
             self._search.plan = build_search_plan(spec, policy, seeded=run.get("seeded", False))
         parts.priority_floor.ratio = policy.min_priority_ratio
         parts.reader.needs_reading = scorer.first_look()
+        parts.reader.max_depth = parts.bounds.max_depth
         self._steering.seed(parts.access.seeds)
         return self._steering
 
