@@ -36,7 +36,12 @@ async def learn(base: Spec, examples: Sequence[Page], analyzer: Analyzer, survey
     stored: dict[str, Any] = {"version": VERSION, "pages": list(map(_essentials, examples))}
     examples = [Page(**fields) for fields in stored["pages"]]
     direction = lesson.direction_of(lesson.meanings_of(examples), kind)
-    if kind and not lesson.has_subject(direction):
+    genre, content = ([], []) if kind else lesson.genre_and_content(examples, language)
+    if genre:
+        topic = replace(
+            _topic(content or genre, language), genre=tuple(genre), content=tuple(content)
+        )
+    elif kind and not lesson.has_subject(direction):
         topic = Topic(kind, language=language, description=_DESCRIPTION)
     else:
         shared = lesson.shared_words(examples, direction, language)
@@ -62,7 +67,8 @@ def example_scorer(spec: Spec) -> Scorer:
     topic, direction = spec.topic, None
     examples = [page.replace(language=page.language or topic.language) for page in examples]
     # One example cannot show what the wanted pages share, so its words alone count.
-    if topic.terms and not topic.subject and len(examples) > 1:
+    is_by_terms = topic.genre and not topic.kind
+    if topic.terms and not (topic.subject or is_by_terms) and len(examples) > 1:
         direction = lesson.direction_of(lesson.meanings_of(examples), next(iter(topic.kind), None))
     return AdaptiveScorer(topic, spec.threshold, examples=examples, direction=direction)
 

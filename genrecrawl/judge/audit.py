@@ -18,8 +18,8 @@ _BOUNDS = np.array([3.5, 2, 1, 0, -1, -2, -3, -4, -5, -6, -7])
 _LAST_RESULT = 3
 _SET_ASIDE = len(_BOUNDS) + 1  # scored as a result but is none, as by a condition
 # The log-odds that a page of each stratum is wanted, as they usually are.
-_USUAL = np.array([3, 1.4, 0.3, -0.7, -1.6, -2.6, -3.6, -4.6, -5.6, -6.6, -7.6, -12, -2])
-_SPREAD, _LIKENESS = 1.5, 0.9  # of the departures: their deviation, and neighbours' correlation
+_USUAL = np.array([3, 1.4, 0.3, -0.7, -1.6, -2.6, -3.5, -4.3, -5, -5.6, -6.2, -8.5, -2])
+_SPREAD, _LIKENESS = 1.7, 0.9  # of the departures: their deviation, and neighbours' correlation
 _DEPARTURES = np.linspace(-12, 12, 81)
 _FOCUS = 0.65  # 0.5 is Neyman's allocation, which spends too much on pages that are all unwanted
 _MODEL_ERRORS = np.array([0.002, 0.005, 0.015, 0.04, 0.1])  # equally likely until answers tell

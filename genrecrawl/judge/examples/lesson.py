@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress, islice
 from statistics import fmean
 
 import numpy as np
@@ -11,14 +12,17 @@ from genrecrawl.judge.learning import Floats, shipped
 from genrecrawl.page.kinds.names import KINDS
 from genrecrawl.page.record import Page
 from genrecrawl.text.terms import content_words, word_stem
-from genrecrawl.text.vectors import DIMENSIONS, embed, unit
+from genrecrawl.text.topical import topicality
+from genrecrawl.text.vectors import DIMENSIONS, embed, pieces, table, unit
 
 _LEAST_PROBABILITY = 0.5  # the examples' mean, for their kind
 _BROAD_KINDS = ("listing", "course")  # each covers many genres
 _BY_CHANCE = 0.035  # the agreement that pages of one kind reach without sharing a subject
 _LONE_AGREEMENT = 0.3  # taken for a single example
 _TERMS = 10
-_CHARACTERS = 5000
+_CHARACTERS, _HEAD = 5000, 120
+_FEWEST_FOR_A_GENRE = 3  # examples
+_FEWEST_GENRE_TERMS, _GENRE_TERMS, _CONTENT_TERMS = 8, 15, 3
 
 
 def shared_kind(examples: Sequence[Page]) -> str | None:
@@ -46,6 +50,30 @@ def direction_of(meanings: Floats, kind: str | None) -> Floats:
 
 def has_subject(direction: Floats) -> bool:
     return bool(np.linalg.norm(direction) > _BY_CHANCE)
+
+
+def genre_and_content(examples: Sequence[Page], language: str) -> tuple[list[str], list[str]]:
+    """For a kind that no model knows: the words in most examples, and of those in their titles."""
+    if len(examples) < _FEWEST_FOR_A_GENRE:
+        return [], []
+    heads = _in_most([f"{page.title} {page.main_text[:_HEAD]}" for page in examples], language)
+    topical = compress(heads, topicality(heads) > 0) if heads else ()
+    content = list(islice(topical, _CONTENT_TERMS))
+    texts = [f"{page.title} {page.main_text[:_CHARACTERS]}" for page in examples]
+    stems = {word_stem(word, language) for word in content}
+    genre = [word for word in _in_most(texts, language) if word_stem(word, language) not in stems]
+    return genre[:_GENRE_TERMS] if len(genre) >= _FEWEST_GENRE_TERMS else [], content
+
+
+def _in_most(texts: Sequence[str], language: str) -> list[str]:
+    """The rarest of the language first."""
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for text in texts:
+        found = (word for word in content_words(text, language) if word.isalpha() and len(word) > 2)
+        counts.update({spellings.setdefault(word_stem(word, language), word): 1 for word in found})
+    common = [word for word, count in counts.items() if 2 * count > len(texts)]
+    return sorted(common, key=lambda w: -counts[w] * table().weights[pieces(w)].max(initial=0))
 
 
 def shared_words(examples: Sequence[Page], direction: Floats, language: str) -> list[str]:
