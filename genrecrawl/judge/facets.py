@@ -29,7 +29,7 @@ _MOST_COUNTS = 7.0  # in logarithms: beyond a thousand pages, more say nothing n
 _MOST_GAIN = 5.0  # in log-odds: what a run teaches never stands in for the words
 _ORDER = {"genre": 0.2, "content": 0.5, "examples": 0.4}  # the nth term weighs 1/n to this power
 _FRONT_PAGE = 0.25  # what the front page of a folder gains in genre
-_SLOPE, _SHIFT, _FOR_LONG_PHRASES = 0.75, 0.7, 1.2  # Platt scaling of a subject's log-odds
+_SLOPE, _SHIFT, _FOR_LONG_PHRASES = 0.8, 0.3, 1.4  # Platt scaling of a subject's log-odds
 _AMPLE = 1.5  # evidence beyond this adds little
 
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from genrecrawl.judge.closest import closest
 from genrecrawl.judge.contract import passes
 from genrecrawl.judge.features import page_features
-from genrecrawl.judge.model import SURE, Model
+from genrecrawl.judge.model import Model
 from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.judge.suggest import suggest
 from genrecrawl.judge.thresholds import automatic_threshold
@@ -68,7 +68,7 @@ def test_a_page_that_says_it_lacks_a_thing_is_not_left_out_for_it():
 def test_a_passing_mention_is_never_sure_and_no_result_beside_real_matches():
     mentions = dishes(1, *OTHERS, more=f"{SMALL_TALK} It is good with bread.")
     alone = judge([*mentions, *dishes(3, *OTHERS)], BREAD).verdicts
-    assert max(verdict.score for verdict in alone) < SURE
+    assert max(verdict.score for verdict in alone) < 0.5
     mentions = [page.replace(url=f"{page.url}-b") for page in mentions]
     assert results([*mentions, *dishes(3)], BREAD) == urls(dishes(3, "Rye bread"))
 
