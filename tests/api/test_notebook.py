@@ -14,6 +14,6 @@ def test_the_example_notebook_runs_in_a_real_kernel(tmp_path, monkeypatch):
     )
     assert "10/10 requests" in first
     assert "country-loaf" in second
-    assert "flour" in ingredients
+    assert " g " in ingredients
     assert "num_rows" in dataset
     assert "'True'" in verdict
