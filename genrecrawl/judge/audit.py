@@ -6,10 +6,12 @@ that is a hidden Markov chain, whose posterior is sampled exactly (Carter and Ko
 """
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from genrecrawl.judge.learning import Floats, logistic, logit
 
 LEVEL = 0.9
 
@@ -24,9 +26,9 @@ _DEPARTURES = np.linspace(-12, 12, 81)
 _FOCUS = 0.65  # 0.5 is Neyman's allocation, which spends too much on pages that are all unwanted
 _MODEL_ERRORS = np.array([0.002, 0.005, 0.015, 0.04, 0.1])  # equally likely until answers tell
 _DRAWS = 4000
+_LEAST_SCORE = 1e-5
 
 Counts = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 class Interval(NamedTuple):
@@ -48,7 +50,7 @@ class Tally:
 
 
 def stratum(score: float, threshold: float, is_result: bool) -> int:
-    band = int((_logit(score) - _logit(threshold) < _BOUNDS).sum())
+    band = int((logit(score, _LEAST_SCORE) - logit(threshold, _LEAST_SCORE) < _BOUNDS).sum())
     if is_result:
         return min(band, _LAST_RESULT)
     return band if band > _LAST_RESULT else _SET_ASIDE
@@ -57,7 +59,7 @@ def stratum(score: float, threshold: float, is_result: bool) -> int:
 def allocate(strata: Sequence[int], count: int) -> Counts:
     """How many to draw from each stratum: most where verdicts are least sure, and some from all."""
     sizes = np.bincount(strata, minlength=len(_USUAL))
-    shares = _logistic(_USUAL / np.sqrt(1 + _SPREAD**2 / 4))
+    shares = logistic(_USUAL / np.sqrt(1 + _SPREAD**2 / 4))
     weights, drawn = sizes * (shares * (1 - shares)) ** _FOCUS, np.zeros(len(sizes), int)
     # However many the hopeless pages are, the results need half of the sample.
     results, others = weights[: _LAST_RESULT + 1], weights[_LAST_RESULT + 1 :]
@@ -85,7 +87,7 @@ def estimate(tally: Tally) -> tuple[Interval, Interval]:
 
 def _posterior(tally: Tally, random: np.random.Generator) -> tuple[Floats, Floats]:
     """Draws of each stratum's share of wanted pages, and of how often the model errs."""
-    grid = _logistic(_USUAL[:, None] + _DEPARTURES)
+    grid = logistic(_USUAL[:, None] + _DEPARTURES)
     start = _heavy_tailed(_DEPARTURES / _SPREAD)
     surprise = _DEPARTURES - _LIKENESS * _DEPARTURES[:, None]
     drift = _heavy_tailed(surprise / (_SPREAD * np.sqrt(1 - _LIKENESS**2)))
@@ -137,12 +139,3 @@ def _interval(draws: Floats) -> Interval:
         return Interval(None, 0.0, 1.0)
     middle, low, high = np.quantile(draws, [0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2]) * 1000
     return Interval(round(middle) / 1000, int(low) / 1000, float(np.ceil(high)) / 1000)
-
-
-def _logit(probability: float) -> float:
-    clipped = min(max(probability, 1e-5), 1 - 1e-5)
-    return float(np.log(clipped / (1 - clipped)))
-
-
-def _logistic(odds: Any) -> Floats:
-    return np.asarray(1 / (1 + np.exp(-odds)))
