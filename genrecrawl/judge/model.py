@@ -4,7 +4,7 @@ The probability is the product of those of the kind, of each facet, and of nothi
 Answers then correct its log-odds. Each page is judged alone, the same way everywhere.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
@@ -15,7 +15,8 @@ from genrecrawl.judge.answers import Correction
 from genrecrawl.judge.contract import Band, Evidence, Score, Verdict, passes
 from genrecrawl.judge.explanation import explain
 from genrecrawl.judge.facets import SCALES, Facet, Feedback
-from genrecrawl.judge.features import HEAD, STEMS_START, page_features
+from genrecrawl.judge.features import page_features
+from genrecrawl.judge.first_look import FirstLook
 from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.judge.learning import (
     Flags,
@@ -25,7 +26,6 @@ from genrecrawl.judge.learning import (
     logit,
 )
 from genrecrawl.judge.request import Request, Sheet
-from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
 
@@ -34,7 +34,6 @@ VERSION = 2  # it must rise whenever the same data would give a page another sco
 SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 
-_HOPELESS = -6.0  # the logarithm of the chance at a glance below which a page is not read
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
 _MOST_FITTED = 1500  # pages, half of them the best
@@ -118,7 +117,7 @@ class Model:
 
     def score(self, page: Page) -> Score:
         if page.glanced:
-            return self._score_at_a_glance(page)
+            return self.first_look().score(page, self._most_at_a_glance)
         features = page_features(page)
         found = self.predict(self.request.read([(page.url, features)]))
         [(total, genre, content)] = shown_scores(found, self.has_subject)
@@ -140,32 +139,11 @@ class Model:
     def has_subject(self) -> bool:
         return bool(self.topic.subject or self.topic.content) or self.request.direction is not None
 
-    def first_look(self) -> "FirstLook":
+    def first_look(self) -> FirstLook:
         answered = frozenset({**self.opinions, **self.labels})
         # Answers, or a low threshold, may raise a page that has nothing of the words.
         is_strict = self.correction is None and self.threshold >= LOWEST_CUT
-        return FirstLook(self.request, KindJudge(self.topic.kind), answered, is_strict)
-
-    def _score_at_a_glance(self, page: Page) -> Score:
-        """Rough and quick, as the page has been turned down and only steering will use this."""
-        of_subject, first = self.request.glance(page)
-        features, kinds = page_features(page, of_subject), map(known_kind, self.topic.kind)
-        shares = [page.kinds.get(kind or "") for kind in kinds]
-        genre: Floats
-        if None in shares:
-            genre = self.kind.probabilities([page.url], [features[HEAD.itemsize : STEMS_START]])
-        else:
-            genre = np.array([min(sum(filter(None, shares)), 1) if shares else 1.0])
-        content: Floats = np.ones(1)
-        for facet, odds in zip(self.request.facets, first[..., 0].T, strict=True):
-            genre, content = self._with_odds(facet, odds, genre, content)
-        is_in = page.language in (None, *self.topic.result_languages)
-        total = min(genre[0] * content[0], self._most_at_a_glance)
-        if self._is_by_terms:
-            genre, content = first[:, 0, 2], first[:, 0, 3]
-        scores = total * (is_in or not self.topic.result_languages), genre[0], content[0]
-        total, of_genre, of_content = (round(float(score), 4) for score in scores)
-        return Score(total, of_genre, of_content * self.has_subject, features=features)
+        return FirstLook(self.request, answered, is_strict)
 
     @property
     def _is_by_terms(self) -> bool:
@@ -247,49 +225,6 @@ class Model:
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             raise UserError("The model is damaged. Freeze its run again.") from error
         return model
-
-
-@dataclass(frozen=True)
-class FirstLook:
-    """Whether a page that was glanced at may be wanted. It learns nothing."""
-
-    request: Request
-    kind: KindJudge
-    answered: frozenset[str]
-    is_strict: bool
-
-    def __call__(self, page: Page) -> bool:
-        return self.rejects(page) is None
-
-    def rejects(self, page: Page) -> str | None:
-        """Why it cannot be wanted: "language", "kind" or "terms"."""
-        topic = self.request.topic
-        if page.url in self.answered:
-            return None
-        if topic.result_languages and page.language not in (None, *topic.result_languages):
-            return "language"
-        if not self.is_strict:
-            return None
-        if topic.kind and not self.kind.may_fit(page):
-            return "kind"
-        if self.request.facets and not self._is_hopeful(self.request.glance(page).first)[0]:
-            return "terms"
-        return None
-
-    def among(self, pages: Iterable[tuple[str, bytes]]) -> Iterator[str]:
-        """Those that it may want, as far as their stored features tell."""
-        for sheet in self.request.sheets(pages):
-            hopeful = sheet.is_in(self.request.topic.result_languages)
-            if self.is_strict:
-                hopeful &= self._is_hopeful(sheet.first)
-            both = zip(sheet.urls, hopeful, strict=True)
-            yield from (url for url, may in both if may or url in self.answered)
-
-    def _is_hopeful(self, first: Floats) -> Flags:
-        # Beside a kind, genre terms may only describe it.
-        topic = self.request.topic
-        needed = first[:, bool(topic.kind and topic.genre and self.request.direction is None) :, 0]
-        return np.asarray(np.logaddexp(0, -needed).sum(axis=1) < -_HOPELESS)
 
 
 def best_cut(chances: Floats) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,22 +11,15 @@ from numpy.typing import NDArray
 from genrecrawl.judge.by_terms import GenreAndContent
 from genrecrawl.judge.exclusions import Exclusions
 from genrecrawl.judge.facets import Facet, Phrases, Scales, TermList, best_wording
-from genrecrawl.judge.features import HEAD, STEMS_START, subject_features
+from genrecrawl.judge.features import HEAD, STEMS_START
 from genrecrawl.judge.learning import Design, Flags, Floats, Integers
 from genrecrawl.judge.matching import Batch
-from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
 
 _BATCH = 512
-_GLANCES_KEPT = 64
 _KEPT = np.dtype(
     [("language", "S2"), ("glanced", "?"), ("kind", "u1"), ("columns", HEAD["columns"])]
 )
-
-
-class Glance(NamedTuple):
-    features: tuple[bytes, bytes]  # of its subject
-    first: Floats
 
 
 class Request:
@@ -35,7 +28,6 @@ class Request:
     def __init__(self, topic: Topic, direction: Floats | None = None) -> None:
         self.topic, self.direction = topic, direction
         self.exclusions = Exclusions(topic.exclude, topic.language) if topic.exclude else None
-        self._glances: dict[tuple[str, str], Glance] = {}
         self.facets: list[Facet] = []
         if direction is not None:
             terms = (*topic.content, *topic.genre)
@@ -71,16 +63,6 @@ class Request:
                 self.first(batch),
                 self.exclusions.chances(batch) if self.exclusions else np.zeros(len(batch)),
             )
-
-    def glance(self, page: Page) -> Glance:
-        """The last few are kept, as the score of a page that was turned down needs the same."""
-        if (found := self._glances.get(key := (page.url, page.main_text))) is None:
-            head, stems = features = subject_features(page)
-            found = Glance(features, self.first(Batch(np.frombuffer(head, HEAD), [stems])))
-            if len(self._glances) >= _GLANCES_KEPT:
-                self._glances.clear()
-            self._glances[key] = found
-        return found
 
     def first(self, batch: Batch) -> Floats:
         """By page and facet, what `Facet.first` gives for the best wording."""

@@ -12,8 +12,9 @@ import numpy as np
 from genrecrawl.judge.contract import Evidence, Judgement, Score, ScoredPage
 from genrecrawl.judge.explanation import why_nothing
 from genrecrawl.judge.features import page_features
+from genrecrawl.judge.first_look import FirstLook
 from genrecrawl.judge.learning import Floats
-from genrecrawl.judge.model import VERSION, Chances, FirstLook, Model, band_of, shown_scores
+from genrecrawl.judge.model import VERSION, Chances, Model, band_of, shown_scores
 from genrecrawl.judge.request import Sheet
 from genrecrawl.judge.subpages import gathered
 from genrecrawl.judge.thresholds import AUTO, automatic_threshold

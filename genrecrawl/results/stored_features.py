@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from genrecrawl.judge.contract import ScoredPage, Scorer
 from genrecrawl.judge.features import are_current, is_glanced, kind_and_language, page_features
-from genrecrawl.judge.model import FirstLook
+from genrecrawl.judge.first_look import FirstLook
 from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.page.record import Page
 from genrecrawl.store.answers import Answers
