@@ -53,6 +53,11 @@ def known_kind(phrase: str) -> str | None:
     return kinds.get(_key(tokens)) or kinds.get(_key([t for t in tokens if t not in PAGE_WORDS]))
 
 
+def meant_kind(name: str, description: str = "") -> str | None:
+    """The learnt kind that a user's name and description clearly mean, if there is one."""
+    return None if description else known_kind(name)
+
+
 def kind_synonyms(kind: str, language: str | None = None) -> list[str]:
     """A learnt kind's names, the commonest first: in all languages, or in one or else English."""
     names = listed_names().get(kind, {})
