@@ -22,6 +22,7 @@ from genrecrawl.app.browsing.listing import Listing
 from genrecrawl.app.browsing.phrases import searchable
 from genrecrawl.app.server import create_app
 from genrecrawl.app.workspace import Workspace
+from genrecrawl.memory import collect_seldom
 from genrecrawl.methods import build_scorer
 from genrecrawl.page.fingerprints import fingerprint
 from genrecrawl.page.parsing import parse_page
@@ -52,6 +53,7 @@ VIEWS = {
     "A cell's evidence": "page?url=http://site7.example/7&column=price&sort=up:price",
     "One page": "page?url=http://site7.example/7",
     "The next page to review": "review",
+    "The overview": "overview",
 }
 
 
@@ -109,6 +111,7 @@ def cpu_seconds(work: Callable[[], object], clock: Callable[[], float] = time.th
 def measure(folder: Path) -> tuple[int, float, dict[str, float], dict[str, float]]:
     """The number of results, the baseline, each request's cost, and that of background work."""
     workspace = Workspace(folder)
+    collect_seldom()  # as the command does
     client, root = create_app(workspace).test_client(), f"/{workspace.token}/runs/run/"
 
     def get(path: str) -> None:
@@ -117,8 +120,13 @@ def measure(folder: Path) -> tuple[int, float, dict[str, float], dict[str, float
         ), path
 
     def judged() -> Listing | None:
-        with workspace.visit("run") as (opened, run):
-            return opened.listing(run, patient=True)
+        with workspace.visit("run") as (open_run, run):
+            return open_run.listing(run, patient=True)
+
+    def opened() -> None:
+        listing = judged()
+        while listing and not listing.is_read:
+            time.sleep(0.1)
 
     def answer() -> None:
         form = {"answer": "no", "url": "http://site7.example/7"}
@@ -129,7 +137,7 @@ def measure(folder: Path) -> tuple[int, float, dict[str, float], dict[str, float
         run.set_labels(dict.fromkeys(run.labels()))  # a kept run has the last answer
         Collection(run)
         baseline = cpu_seconds(lambda: Collection(run))
-    background = {"Opening the run": cpu_seconds(judged, time.process_time)}
+    background = {"Opening the run": cpu_seconds(opened, time.process_time)}
     # The first time, as a user meets it: later ones find more cached.
     client.get(root + "answers")  # compiles the templates that all screens share
     costs = {name: cpu_seconds(partial(get, path)) for name, path in VIEWS.items()}

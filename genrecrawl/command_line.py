@@ -7,6 +7,7 @@ import os
 import sqlite3
 import sys
 from abc import abstractmethod
+from contextlib import suppress
 from typing import Any, ClassVar
 
 from scrapy.commands import ScrapyCommand
@@ -42,6 +43,23 @@ def add_topic_arguments(parser: argparse.ArgumentParser) -> None:
         help='keep the pages that meet it, such as "price < 50"; repeat it for more',
     )
     add("--columns", metavar="NAMES", default="", help="the table's, in any words, with commas")
+
+
+def add_row_arguments(parser: argparse.ArgumentParser) -> None:
+    """For the commands that write rows."""
+    add = parser.add_argument
+    add("--evidence", action="store_true", help="add where each value stands on its page")
+    add("--since", metavar="D", default="", help="published on or after, such as 2024-05-31")
+    add("--until", metavar="D", default="", help="published on or before; 2024 is its end")
+    add("--skip-opt-out", action="store_true", help="leave out pages reserved against mining")
+
+
+def count(text: str) -> int:
+    """The type of an option that counts something."""
+    with suppress(ValueError):
+        if (number := int(text)) > 0:
+            return number
+    raise argparse.ArgumentTypeError(f"give a whole number, 1 or more, not {text!r}")
 
 
 def topic_options(opts: argparse.Namespace) -> dict[str, Any]:

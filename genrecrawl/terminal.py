@@ -1,6 +1,7 @@
 """Small things about the terminal that commands and crawls share."""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from genrecrawl.errors import printable
@@ -16,6 +17,10 @@ def program() -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def tell(message: str) -> None:

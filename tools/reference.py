@@ -59,7 +59,7 @@ def command_page() -> Iterator[str]:
 def argument_page() -> Iterator[str]:
     yield "# Crawl arguments and settings"
     yield (
-        "`genrecrawl crawl SPIDER` runs one of three spiders: `genre`, `examples` or `monitor`. "
+        "`genrecrawl crawl SPIDER` runs the spider `genre`, `examples`, `site` or `monitor`. "
         "Give an argument as `-a NAME=VALUE`, with commas in a list, "
         "and a setting as `-s NAME=VALUE`."
     )

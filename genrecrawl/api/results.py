@@ -1,7 +1,6 @@
 """A run's rows in Python: one at a time, or as a table."""
 
 from collections.abc import Iterable, Iterator
-from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +8,12 @@ from genrecrawl.dataset.arrow import ColumnTypes
 from genrecrawl.dataset.chunks import CHUNK_FIELDS
 from genrecrawl.dataset.rows import FIELDS, Field
 from genrecrawl.errors import import_extra, unknown_name
-from genrecrawl.results.request import Request
+from genrecrawl.results.request import ROW_OPTIONS, Request
 from genrecrawl.results.selection import Selection
 from genrecrawl.store.run import Run
+from genrecrawl.want.request import TOPIC_OPTIONS
 
-_OPTIONS = list(signature(Request.parse).parameters)[2:]
+_OPTIONS = (*TOPIC_OPTIONS, *ROW_OPTIONS)
 _AS_TEXT = ("topic", "since", "until", "changed_since")  # perhaps given as a path or a date
 
 

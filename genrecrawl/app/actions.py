@@ -62,7 +62,7 @@ def _control(run: Run, opened: OpenRun) -> Changes:
             launcher.begin(run.path, "monitor")
         case "request":
             typed = CrawlForm.from_fields(form).understood()
-            topic, own = typed.topic(run.spec.topic if run.spec else None), run.spec
+            topic, own = typed.topic(run.topic), run.spec
             if not (topic.asks_for_something or (own and own.method == WHOLE_SITE)):
                 raise UserError("Say what to look for: give a kind of page, or a subject.")
             Table.of(topic)  # refuses too many columns

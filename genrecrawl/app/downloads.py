@@ -11,7 +11,7 @@ from flask import Blueprint, Response, request
 
 from genrecrawl.app.browsing import view as views
 from genrecrawl.app.browsing.columns import ALWAYS_SHOWN, Columns
-from genrecrawl.app.browsing.listing import Item
+from genrecrawl.app.browsing.item import Item
 from genrecrawl.app.browsing.open_run import OpenRun
 from genrecrawl.app.report.document import write_report
 from genrecrawl.app.workspace import workspace
@@ -74,12 +74,14 @@ def download(name: str) -> Response:
             write_report(run, path)
         elif listing := opened.listing(run, patient=True):
             view = views.View.from_query(request.args)
-            items = views.in_band(listing, view.band, run.labels())
+            band = views.in_band(listing, view.band, run.labels())
             if view.needs_index:
-                listing.details(run, [item for item in items if not item.index_id])
-            while unread := listing.columns.unread(items)[:CELLS_AT_ONCE]:
-                listing.columns.read(run, unread)
-            rows = _ShownRows(run, views.select(listing, items, view), listing.columns, opened)
+                listing.details(run, listing.unindexed(band))
+            unfilled = listing.unfilled(band)
+            for start in range(0, len(unfilled), CELLS_AT_ONCE):
+                listing.columns.read(run, unfilled[start : start + CELLS_AT_ONCE])
+            items = listing.at(views.Search(listing, view, band).places())
+            rows = _ShownRows(run, items, listing.columns, opened)
             if listing.columns.names and extension in TABLES and "whole" not in request.args:
                 rows.only_the_table()
             export(rows, path)

@@ -1,7 +1,8 @@
 """A run's screens: the list, one page, the review, past answers, changes and the overview."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -10,8 +11,9 @@ from flask.typing import ResponseReturnValue
 
 from genrecrawl.app.browsing import view as views
 from genrecrawl.app.browsing.answers import Answers, kept_urls
-from genrecrawl.app.browsing.listing import SEARCHED_CHARACTERS, Item, Listing
-from genrecrawl.app.browsing.open_run import OpenRun, term_samples
+from genrecrawl.app.browsing.item import Item
+from genrecrawl.app.browsing.listing import SEARCHED_CHARACTERS, Listing
+from genrecrawl.app.browsing.open_run import OpenRun
 from genrecrawl.app.browsing.phrases import phrases
 from genrecrawl.app.checking import AUDIT_PAGES, ROUND, accuracy
 from genrecrawl.app.downloads import formats
@@ -21,7 +23,6 @@ from genrecrawl.app.launching.launcher import budget
 from genrecrawl.app.launching.messages import for_the_form
 from genrecrawl.app.pages import NOW_AND_THEN, SCREEN, SOON, render, to
 from genrecrawl.app.report.advice import advise
-from genrecrawl.app.report.figures import Figures
 from genrecrawl.app.report.marking import excerpt, hits
 from genrecrawl.app.report.reading import Reading
 from genrecrawl.app.report.rows import MOST_CHOICES, ListRow, RowMaker
@@ -31,7 +32,6 @@ from genrecrawl.results.audit import pending
 from genrecrawl.results.changes import changed_fields
 from genrecrawl.results.explain import explain
 from genrecrawl.results.explanation import how_reached, verdict
-from genrecrawl.results.labelling import doubtful
 from genrecrawl.results.rows import row_of
 from genrecrawl.store.history import History, Revisit
 from genrecrawl.store.run import Run
@@ -43,7 +43,6 @@ READ_AT_ONCE = 100  # pages that a request parses, rather than show a search tha
 CHANGES_A_PAGE = 15  # each has two versions to parse
 
 routes = Blueprint("screens", __name__)
-_figures: WeakKeyDictionary[Listing, Figures] = WeakKeyDictionary()
 _fields: WeakKeyDictionary[Listing, dict[Revisit, Any]] = WeakKeyDictionary()
 
 Context = dict[str, Any]
@@ -103,8 +102,7 @@ def show(name: str, screen: str) -> ResponseReturnValue:
 
 def _request(run: Run) -> Context:
     """As it is now, though the listing may be older."""
-    topic = run.spec.topic if run.spec else None
-    form = CrawlForm().with_search(run.get("arguments", {}).get("search", ""))
+    topic, form = run.topic, CrawlForm().with_search(run.get("arguments", {}).get("search", ""))
     earlier = run.get("earlier_topics", [])
     return {
         "topic": topic,
@@ -119,24 +117,25 @@ def _results(shown: Shown) -> Context:
     run, listing, labels, *_ = shown
     view = views.View.from_query(request.args)
     in_band = views.in_band(listing, view.band, labels)
-    unread = _read_if_few(shown, in_band)
+    unread = _read_if_few(shown, listing.unindexed(in_band))
     if view.needs_index:  # for the counts of the other bands
-        _read_if_few(shown, listing.bands["all"])
-    unfilled = _fill_if_few(shown, in_band)
+        _read_if_few(shown, listing.unindexed(listing.bands["all"]))
+    unfilled = _fill_if_few(shown, listing.unfilled(in_band))
     if view.cells:
-        _fill_if_few(shown, listing.bands["all"])
-    found, choices = views.select(listing, in_band, view), views.choices(listing, view)
-    paging = views.paging(len(found), request.args.get("page", 1, int))
+        _fill_if_few(shown, listing.unfilled(listing.bands["all"]))
+    search = views.Search(listing, view, in_band)
+    places = search.places()
+    paging = views.paging(len(places), request.args.get("page", 1, int))
     wanted = phrases(view.q)
     return {
         "view": view,
         "paging": paging,
-        "rows": list(_rows(run, listing, found[paging.start : paging.stop], wanted)),
+        "rows": list(_rows(run, listing, listing.at(places[paging.start : paging.stop]), wanted)),
         "hits": partial(hits, phrases=wanted),
-        "bands": choices.bands,
-        "facets": {name: counts[:MOST_CHOICES] for name, counts in choices.facets.items()},
+        "bands": search.bands(),
+        "facets": {name: search.choices(name).most_common(MOST_CHOICES) for name in views.FACETS},
         "groups": listing.groups,
-        "in_band": len(in_band),
+        "in_band": int(in_band.sum()),
         "unread": unread,
         "unfilled": unfilled,
         "columns": listing.columns,
@@ -150,29 +149,27 @@ def _rows(
     """In a search, the snippet is from where the text matched."""
     make_row = RowMaker(listing.spec, listing.groups)
     for item, details in zip(items, listing.details(run, items), strict=True):
-        row = make_row(item.entry, item.rank, details, item.group)
+        row = make_row(item.entry, item.rank, details, listing.facts["group"][item.place])
         if wanted and (page := run.page(item.url, full=False)):
             found = excerpt(page.main_text[:SEARCHED_CHARACTERS], wanted)
             row = row._replace(snippet=found or row.snippet)
         yield row
 
 
-def _read_if_few(shown: Shown, items: Iterable[Item]) -> int:
+def _read_if_few(shown: Shown, unindexed: Sequence[Item]) -> int:
     """Gives the number of these pages that the index still lacks."""
-    unread = [item for item in items if not item.index_id]
-    if len(unread) > READ_AT_ONCE:
-        return len(unread)
-    shown.listing.details(shown.run, unread)
+    if len(unindexed) > READ_AT_ONCE:
+        return len(unindexed)
+    shown.listing.details(shown.run, unindexed)
     return 0
 
 
-def _fill_if_few(shown: Shown, items: Iterable[Item]) -> int:
+def _fill_if_few(shown: Shown, unfilled: Sequence[Item]) -> int:
     """Gives the number of these rows whose cells are still to be read."""
-    unread = shown.listing.columns.unread(items)
-    if len(unread) > READ_AT_ONCE:
-        return len(unread)
-    if unread:
-        shown.listing.columns.read(shown.run, unread)
+    if len(unfilled) > READ_AT_ONCE:
+        return len(unfilled)
+    if unfilled:
+        shown.listing.columns.read(shown.run, unfilled)
     return 0
 
 
@@ -189,7 +186,7 @@ def _page(shown: Shown) -> Context:
     facts = explain(run, request.args.get("url", ""), listing.collection)
     item, page = listing.items.get(facts["url"]), run.page(facts["url"])
     is_judged = item and (listing.spec or not run.get("spider"))
-    _fill_if_few(shown, [item] if item else [])
+    _fill_if_few(shown, [item] if item and not listing.columns.is_read[item.place] else [])
     column = request.args.get("column", "")
     cell = listing.columns.cell(column, facts["url"])
     return {
@@ -213,16 +210,16 @@ def _next_to_judge(shown: Shown, name: str) -> str | None:
         return None
     skipped = shown.answers.skipped()
     if "audit" in request.args:
-        wanted = [url for url in pending(shown.run) if url not in skipped]
+        wanted = next((url for url in pending(shown.run) if url not in skipped), None)
     elif "round" in request.args and _answered(shown) >= ROUND:
-        wanted = []
+        wanted = None
     else:
-        wanted = doubtful(shown.run, shown.listing.collection, 1, skipped)
+        wanted = shown.listing.question(shown.run, {*skipped, *shown.labels})
     if not wanted and "after" in request.args:
         return None
     latest = shown.answers.standing()
     query = {"after": latest.number if latest else 0, **request.args}
-    return to(name, "review", **query | {"url": wanted[0] if wanted else None})
+    return to(name, "review", **query | {"url": wanted})
 
 
 def _answered(shown: Shown) -> int:
@@ -249,7 +246,7 @@ def _changes(shown: Shown) -> Context:
     for change in (changes := newest_first[paging.start : paging.stop]):
         if change.old and change.new and change not in known:
             versions = history.version(change.old), history.version(change.new)
-            known[change] = changed_fields(*versions, _request(shown.run)["topic"])
+            known[change] = changed_fields(*versions, shown.run.topic)
     return {"paging": paging, "changes": changes, "changed": known, "watched": history.exists()}
 
 
@@ -262,11 +259,10 @@ def _answers(shown: Shown) -> Context:
 
 def _overview(shown: Shown) -> Context:
     run, listing, *_ = shown
-    if listing not in _figures:
-        _figures[listing] = Figures(run, listing.collection)
-    samples = term_samples(listing)
-    unread = _read_if_few(shown, [item for sample in samples for item in sample])
-    figures, terms = _figures[listing], TermTally(*map(listing.known_details, samples))
+    samples = listing.term_samples()
+    unread = _read_if_few(shown, [i for i in chain(*samples) if not listing.index_ids[i.place]])
+    figures = listing.figures(run)
+    terms = TermTally(*(listing.known_details(sample).values() for sample in samples))
     return {
         "collection": listing.collection,
         "figures": figures,

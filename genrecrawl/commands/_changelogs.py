@@ -1,7 +1,6 @@
 """What the commands about changes share: their source, and dates as options."""
 
 import argparse
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,21 +33,11 @@ def load_source(opts: argparse.Namespace) -> "ChangeLog":
         return History(run).change_log(first, last)
 
 
-def date_option(flag: str, text: str) -> datetime:
-    from genrecrawl.want.dates import day_first_readings, is_ambiguous, parse_date
-
-    if is_ambiguous(text):
-        raise UserError(f"{flag} {text} could have the day or the month first. Write 2024-01-31.")
-    moment = parse_date(text, day_first_readings([text]) != {False})
-    if moment is None:
-        raise UserError(f"{flag} {text!r} is not a date. Write it as 2024-01-31.")
-    return moment
-
-
 def day_option(flag: str, text: str | None) -> int | None:
     from genrecrawl.published.revisit.changelog import day_of
+    from genrecrawl.want.dates import parse_moment
 
-    return None if text is None else day_of(date_option(flag, text))
+    return None if text is None else day_of(parse_moment(flag, text))
 
 
 def plot_folder(name: str | None) -> Path | None:

@@ -3,6 +3,7 @@
 import argparse
 from typing import TYPE_CHECKING
 
+from genrecrawl.memory import collect_seldom
 from genrecrawl.terminal import tell
 
 if TYPE_CHECKING:
@@ -18,6 +19,7 @@ def add_port_argument(parser: argparse.ArgumentParser) -> None:
 def serve(workspace: "Workspace", port: int | None, announcement: str) -> None:
     from genrecrawl.app.server import address, open_server
 
+    collect_seldom()
     server = open_server(workspace, port)
     print(announcement, address(server, workspace))
     print("Each answer is saved at once. Press Ctrl-C to stop.", flush=True)

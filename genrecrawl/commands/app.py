@@ -15,18 +15,11 @@ class Command(OfflineCommand):
     prints_figures = False
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument(
-            "--runs", metavar="DIR", type=Path, help="the folder of runs (default: runs)"
-        )
+        add = parser.add_argument
+        add("--runs", metavar="DIR", type=Path, help="the folder of runs (default: runs)")
         add_port_argument(parser)
-        parser.add_argument(
-            "-s",
-            "--set",
-            metavar="NAME=VALUE",
-            action="append",
-            default=[],
-            help="a setting for the crawls that it starts; may be repeated",
-        )
+        setting = "a setting for the crawls that it starts; may be repeated"
+        add("-s", "--set", metavar="NAME=VALUE", action="append", default=[], help=setting)
 
     def execute(self, opts: argparse.Namespace) -> None:
         from genrecrawl.app.workspace import Workspace

@@ -3,7 +3,7 @@
 import argparse
 import shlex
 
-from genrecrawl.command_line import OfflineCommand
+from genrecrawl.command_line import OfflineCommand, count
 from genrecrawl.errors import UserError
 from genrecrawl.terminal import counted, program, tell
 
@@ -16,8 +16,8 @@ class Command(OfflineCommand):
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("run", metavar="RUN", help="the run folder; a crawl may be using it")
         add = parser.add_mutually_exclusive_group().add_argument
-        add("--sample", metavar="N", type=int, help="print N URLs to judge; answer with `label`")
-        add("--llm", metavar="N", type=int, help="let a language model judge N pages, in all")
+        add("--sample", metavar="N", type=count, help="print N URLs to judge; answer with `label`")
+        add("--llm", metavar="N", type=count, help="let a language model judge N pages, in all")
         add("--discard", action="store_true", help="end the audit, so that its answers teach")
 
     def execute(self, opts: argparse.Namespace) -> None:
@@ -26,9 +26,6 @@ class Command(OfflineCommand):
         from genrecrawl.results.asking import Interview
         from genrecrawl.store.run import Run
 
-        for flag, count in ("--sample", opts.sample), ("--llm", opts.llm):
-            if count is not None and count < 1:
-                raise UserError(f"{flag} {count} asks for no page. Give 80 or so.")
         folder = shlex.quote(opts.run)
         with Run.open(opts.run) as run:
             if opts.llm:

@@ -18,34 +18,20 @@ class Command(OfflineCommand):
     example = "cluster runs/courses -k 4"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("run", metavar="RUN", type=Path, help="the run folder")
-        parser.add_argument("-k", type=int, help="the number of groups (default: chosen for you)")
-        parser.add_argument(
-            "--method",
-            type=str.lower,
-            choices=("adaptive", "classic"),
-            default="adaptive",
-            help="classic is the published k-means on term counts, by default with 3 groups",
-        )
-        which = parser.add_mutually_exclusive_group()
-        which.add_argument("--all", action="store_true", help="every page, not only the relevant")
-        which.add_argument("--urls", metavar="FILE", help="only the pages that this file lists")
-        parser.add_argument(
-            "-o",
-            "--output",
-            metavar="DIR",
-            type=Path,
-            help="the folder for tables, plots and the matrix (default: RUN/clusters)",
-        )
-        parser.add_argument("--seed", type=int, default=0, help="for the random starts (default 0)")
+        add = parser.add_argument
+        add("run", metavar="RUN", type=Path, help="the run folder")
+        add("-k", type=int, help="the number of groups (default: chosen for you)")
+        classic = "classic is the published k-means on term counts, by default with 3 groups"
+        add("--method", type=str.lower, choices=("adaptive", "classic"), help=classic)
+        which = parser.add_mutually_exclusive_group().add_argument
+        which("--all", action="store_true", help="every page, not only the relevant")
+        which("--urls", metavar="FILE", help="only the pages that this file lists")
+        folder = "the folder for tables, plots and the matrix (default: RUN/clusters)"
+        add("-o", "--output", metavar="DIR", type=Path, help=folder)
+        add("--seed", type=int, default=0, help="for the random starts (default 0)")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.lab.cluster_files import (
-            as_text,
-            describe,
-            write_description,
-            write_files,
-        )
+        from genrecrawl.lab.cluster_files import as_text, describe, write_description, write_files
         from genrecrawl.published.clustering.groups import cluster
         from genrecrawl.store.run import Run
 

@@ -3,7 +3,6 @@ import json
 from typing import TYPE_CHECKING, Any
 
 from genrecrawl.command_line import OfflineCommand
-from genrecrawl.commands._changelogs import date_option
 from genrecrawl.errors import UserError
 from genrecrawl.terminal import program
 
@@ -33,8 +32,9 @@ class Command(OfflineCommand):
         from genrecrawl.store.history import History
         from genrecrawl.store.run import Run
         from genrecrawl.text.urls import from_user
+        from genrecrawl.want.dates import parse_moment
 
-        since = None if opts.since is None else date_option("--since", opts.since).timestamp()
+        since = None if opts.since is None else parse_moment("--since", opts.since).timestamp()
         url = None if opts.url is None else from_user(opts.url)
         with Run.open(opts.run) as run:
             history = History(run)
@@ -48,8 +48,7 @@ class Command(OfflineCommand):
             # A URL that redirects stands for the page that it leads to as well.
             wanted = {url, run.resolve(url)} if url else None
             changes = [item for item in history.changes(since) if not wanted or item.url in wanted]
-            topic = run.spec.topic if run.spec else None
-            rows = [_row(history, item, topic, opts.patch or bool(url)) for item in changes]
+            rows = [_row(history, item, run.topic, opts.patch or bool(url)) for item in changes]
         self.show(opts, {"changes": rows}, "\n".join(map(_text, rows)) or "Nothing has changed.")
 
 
@@ -60,13 +59,8 @@ def _row(
     from genrecrawl.published.revisit.comparison import differences
     from genrecrawl.results.changes import changed_fields
 
-    at = iso_time(change.at)
-    row: dict[str, Any] = {
-        "url": change.url,
-        "at": at,
-        "event": change.event,
-        "detail": change.detail,
-    }
+    row: dict[str, Any] = {"url": change.url, "at": iso_time(change.at)}
+    row |= {"event": change.event, "detail": change.detail}
     if change.old and change.new:
         old, new = history.version(change.old), history.version(change.new)
         row["fields"] = changed_fields(old, new, topic)

@@ -1,7 +1,6 @@
 """`experiment`: the published grid of refinements, over a run and a gold list."""
 
 import argparse
-import csv
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -79,20 +78,15 @@ def _run_grids(opts: argparse.Namespace) -> dict[str, list["Result"]]:
 
 
 def _write(grids: dict[str, list["Result"]], folder: Path) -> list[str]:
-    from genrecrawl.dataset.writers import csv_cell
+    from genrecrawl.dataset.writers import write_table
     from genrecrawl.files import replacing
     from genrecrawl.lab.grid.tables import case_rows, tables
     from genrecrawl.lab.plots.grid import draw_heat_map
 
     written = [folder / CASES_FILE, folder / TABLES_FILE]
     rows = list(case_rows(grids))
-    with (
-        replacing(folder / CASES_FILE) as draft,
-        draft.open("w", encoding="utf-8", newline="") as file,
-    ):
-        table = csv.writer(file)
-        table.writerow(rows[0])
-        table.writerows(map(csv_cell, row.values()) for row in rows)
+    with replacing(folder / CASES_FILE) as draft:
+        write_table(draft, rows[0], (row.values() for row in rows), encoding="utf-8")
     with replacing(folder / TABLES_FILE) as draft:
         draft.write_text(tables(grids), encoding="utf-8")
     try:

@@ -4,7 +4,13 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
+from genrecrawl.command_line import (
+    OfflineCommand,
+    add_row_arguments,
+    add_topic_arguments,
+    count,
+    topic_options,
+)
 from genrecrawl.errors import UserError, printable
 from genrecrawl.memory import collect_seldom
 from genrecrawl.terminal import counted, tell, warn
@@ -12,8 +18,6 @@ from genrecrawl.terminal import counted, tell, warn
 if TYPE_CHECKING:
     from genrecrawl.results.export import Exported
     from genrecrawl.results.selection import Selection
-
-_OPTIONS = ("since", "until", "skip_opt_out", "evidence", "chunks", "changed_since")
 
 
 class Command(OfflineCommand):
@@ -28,29 +32,24 @@ class Command(OfflineCommand):
         add("-o", "--output", metavar="FILE", required=True, help=formats)
         add("--all", action="store_true", help="every page, relevant or not")
         add_topic_arguments(parser)
-        add("--evidence", action="store_true", help="add where each value stands on its page")
-        add("--since", metavar="D", default="", help="published on or after, such as 2024-05-31")
-        add("--until", metavar="D", default="", help="published on or before; 2024 is its end")
-        add("--skip-opt-out", action="store_true", help="leave out pages reserved against mining")
+        add_row_arguments(parser)
         add("--chunks", metavar="WORDS", type=int, help="a row for each passage of at most WORDS")
         add("--changed-since", metavar="TIME", help="only what was added, changed or removed since")
         card = "also write a dataset card (default: the output's name, with .card.md)"
         add("--card", metavar="FILE", nargs="?", const="", help=card)
-        add("--workers", metavar="N", type=int, help="processes (default: one for each core)")
+        add("--workers", metavar="N", type=count, help="processes (default: one for each core)")
 
     def execute(self, opts: argparse.Namespace) -> None:
         from genrecrawl.lab.inputs import check_output
         from genrecrawl.process_pool import usable_cores
         from genrecrawl.results.export import FOLDER, export, format_of
-        from genrecrawl.results.request import Request
+        from genrecrawl.results.request import ROW_OPTIONS, Request
         from genrecrawl.results.selection import Selection
         from genrecrawl.store.run import Run
         from genrecrawl.want.request import overruled, understood
 
-        if opts.workers is not None and opts.workers < 1:
-            raise UserError("--workers must be 1 or more.")
         card = _card_path(opts.card, Path(opts.output))
-        options = topic_options(opts) | {name: getattr(opts, name) for name in _OPTIONS}
+        options = topic_options(opts) | {name: getattr(opts, name) for name in ROW_OPTIONS}
         collect_seldom()
         with Run.open(opts.run) as run:
             request = Request.parse(run, opts.all, **options)

@@ -47,5 +47,6 @@ class Command(OfflineCommand):
                 f"Incomplete: {counted(len(failed), 'file')} could not be read to the end."
             )
             self.exitcode = INCOMPLETE
-        lines.append(f"Next: {program()} simulate {shlex.quote(str(opts.run))} --topic TOPIC.toml")
+        folder = shlex.quote(str(opts.run))
+        lines.append(f'Next: {program()} export {folder} --want "SENTENCE" -o results.csv')
         self.show(opts, {"run": str(opts.run), **figures, "failed": failed}, "\n".join(lines))

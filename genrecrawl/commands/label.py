@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from genrecrawl.command_line import OfflineCommand
+from genrecrawl.command_line import OfflineCommand, count
 from genrecrawl.errors import UserError, printable
 from genrecrawl.terminal import counted, program
 
@@ -20,29 +20,23 @@ class Command(OfflineCommand):
     example = "label runs/courses --suggest 10"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("run", metavar="RUN", help="the run folder; a crawl may be using it")
-        parser.add_argument(
-            "answers",
-            metavar="FILE.csv",
-            type=Path,
-            nargs="?",
-            help="url,relevant rows, with yes or no; a later answer replaces an earlier one",
-        )
-        parser.add_argument(
-            "--suggest", metavar="N", type=int, help="print N URLs to judge, one a line"
-        )
+        add = parser.add_argument
+        add("run", metavar="RUN", help="the run folder; a crawl may be using it")
+        rows = "url,relevant rows, with yes or no; a later answer replaces an earlier one"
+        add("answers", metavar="FILE.csv", type=Path, nargs="?", help=rows)
+        add("--suggest", metavar="N", type=count, help="print N URLs to judge, one a line")
         add = parser.add_mutually_exclusive_group().add_argument
-        add("--llm", metavar="N", type=int, help="let a language model answer N questions, in all")
+        add(
+            "--llm", metavar="N", type=count, help="let a language model answer N questions, in all"
+        )
         add("--undo", action="store_true", help="take back the last file of answers")
         add("--undo-llm", action="store_true", help="forget all that a language model answered")
 
     def execute(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.results.labelling import suggestions
+        from genrecrawl.results.collection import Collection
+        from genrecrawl.results.labelling import doubtful
         from genrecrawl.store.run import Run
 
-        for flag, count in ("--suggest", opts.suggest), ("--llm", opts.llm):
-            if count is not None and count < 1:
-                raise UserError(f"{flag} {count} asks for no page. Give 1 or more.")
         has_answers = opts.answers or opts.llm or opts.undo or opts.undo_llm
         if not (has_answers or opts.suggest):
             raise UserError(
@@ -57,7 +51,7 @@ class Command(OfflineCommand):
                 text = "\n".join(_answer(run, opts, figures))
                 if not opts.json:  # beside suggestions, stdout is theirs alone
                     print(printable(text), file=sys.stderr if opts.suggest else sys.stdout)
-            urls = suggestions(run, opts.suggest) if opts.suggest else []
+            urls = doubtful(run, Collection(run), opts.suggest) if opts.suggest else []
         if opts.suggest:
             figures["suggestions"] = urls
             if not urls:

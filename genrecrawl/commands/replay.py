@@ -6,8 +6,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_options
-from genrecrawl.errors import UserError, unknown_name
+from genrecrawl.command_line import OfflineCommand, add_topic_arguments, count, topic_options
+from genrecrawl.errors import unknown_name
 
 if TYPE_CHECKING:
     from genrecrawl.store.run import Run
@@ -33,14 +33,10 @@ class Command(OfflineCommand):
         add("--replace-boost", action="store_true", help="a sibling boost may lower a priority")
         add("--method", metavar="M", help="the scorer: adaptive or classic (default: the policy's)")
         add("--threshold", metavar="X", help="a number from 0 to 1, or an automatic strategy")
-        add("--max-pages", metavar="N", type=int, help="stop after N visited pages")
+        add("--max-pages", metavar="N", type=count, help="stop after N visited pages")
         add("--gold", metavar="FILE", help="the relevant URLs (default: the scorer's opinion)")
         add("--order", metavar="OUT.txt", help="write the visited pages in order, one a line")
-        add(
-            "--plot",
-            metavar="OUT.png",
-            help="draw the harvest curves (.png, .svg or .pdf)",
-        )
+        add("--plot", metavar="OUT.png", help="draw the harvest curves (.png, .svg or .pdf)")
 
     def execute(self, opts: argparse.Namespace) -> None:
         from tqdm import tqdm
@@ -53,8 +49,6 @@ class Command(OfflineCommand):
         from genrecrawl.lab.replay_setup import replay_run
         from genrecrawl.results.gold import load_gold, load_seeds
 
-        if opts.max_pages is not None and opts.max_pages < 1:
-            raise UserError("--max-pages must be 1 or more. Leave it out for no limit.")
         with open_log(opts.run) as run:
             spec, policy = _choices(run, opts)
             gold = None if opts.gold is None else load_gold(opts.gold, run)

@@ -13,22 +13,16 @@ class Command(OfflineCommand):
     example = "report runs/courses -o courses.html"
 
     def add_arguments(self, parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("run", metavar="RUN", help="the run folder; a crawl may be using it")
-        parser.add_argument(
-            "-o",
-            "--output",
-            metavar="FILE.html",
-            type=Path,
-            required=True,
-            help="the file to write",
-        )
+        add = parser.add_argument
+        add("run", metavar="RUN", help="the run folder; a crawl may be using it")
+        add("-o", "--output", metavar="FILE.html", required=True, help="the file to write")
 
     def execute(self, opts: argparse.Namespace) -> None:
         from genrecrawl.app.report.document import write_report
         from genrecrawl.store.run import Run
 
         with Run.open(opts.run) as run:
-            figures = write_report(run, opts.output)
+            figures = write_report(run, Path(opts.output))
         listed = counted(figures["results"], "result")
         if figures["listed"] < figures["results"]:
             listed = f"the best {figures['listed']:,} of {listed}"

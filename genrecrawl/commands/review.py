@@ -25,7 +25,7 @@ class Command(OfflineCommand):
             if run.spec is None:
                 raise UserError(
                     f"{run.path} is an archive without a topic, so there is nothing to judge it "
-                    "by. Review a run that a crawl made."
+                    "by. Give it one with `topic set`."
                 )
         path = run.path.resolve()
         serve(Workspace(path.parent, reviewed=path.name), opts.port, "Review at")

@@ -13,8 +13,10 @@ from typing import TYPE_CHECKING
 from genrecrawl.command_line import (
     INCOMPLETE,
     OfflineCommand,
+    add_row_arguments,
     add_source_arguments,
     add_topic_arguments,
+    count,
     topic_options,
 )
 from genrecrawl.errors import UserError, import_extra, printable
@@ -43,14 +45,11 @@ class Command(OfflineCommand):
         add("-o", "--output", metavar="DIR", required=True, help="rows go to DIR/data")
         add("--model", metavar="FILE", help="in place of --topic: a model made by freeze")
         add_topic_arguments(parser)
-        add("--evidence", action="store_true", help="add where each value stands on its page")
-        add("--since", metavar="D", default="", help="published on or after, such as 2024-05-31")
-        add("--until", metavar="D", default="", help="published on or before; 2024 is its end")
-        add("--skip-opt-out", action="store_true", help="leave out pages reserved against mining")
+        add_row_arguments(parser)
         add("--format", choices=_FORMATS, default="jsonl", help="gzipped JSON lines, or Parquet")
-        add("--limit", metavar="N", type=int, help="try N pages, and project the yield and cost")
+        add("--limit", metavar="N", type=count, help="try N pages, and project the yield and cost")
         usual = f"one a core, {_CLUSTER_WORKERS} on a cluster, at most 10 from web servers"
-        add("--workers", metavar="N", type=int, help=f"files read at once (default: {usual})")
+        add("--workers", metavar="N", type=count, help=f"files read at once (default: {usual})")
         add("--executor", choices=("local", "ray", "slurm"), default="local", help="where to run")
         add("--no-prefilter", action="store_true", help="score every page, which is slower")
 
@@ -66,9 +65,6 @@ class Command(OfflineCommand):
         from genrecrawl.warc.remote import is_remote
         from genrecrawl.warc.sources import find_archives
 
-        for name in "limit", "workers":
-            if getattr(opts, name) is not None and getattr(opts, name) < 1:
-                raise UserError(f"--{name} must be 1 or more.")
         if is_remote(opts.output):
             raise UserError("The output must be a folder that the workers share. Upload it after.")
         if opts.format == "parquet":

@@ -79,10 +79,7 @@ def _spec(run: "Run", opts: argparse.Namespace) -> "Spec":
     from genrecrawl.lab.inputs import chosen_topic
     from genrecrawl.want.spec import Spec
 
-    spec = Spec(
-        chosen_topic(run, **topic_options(opts)),
-        opts.method.strip().lower(),
-    )
+    spec = Spec(chosen_topic(run, **topic_options(opts)), opts.method.strip().lower())
     if run.spec and run.spec.topic == spec.topic:
         same_method = run.spec.method == spec.method
         spec = run.spec if same_method else replace(spec, examples=run.spec.examples)

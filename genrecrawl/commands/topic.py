@@ -6,9 +6,7 @@ from genrecrawl.command_line import OfflineCommand, add_topic_arguments, topic_o
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.terminal import counted, program
 
-_OWNERS = dict.fromkeys(("about", "output"), ("new",)) | dict.fromkeys(
-    ("keep_labels", "undo"), ("set",)
-)
+_OWNERS = {"about": ("new",), "output": ("new",), "keep_labels": ("set",), "undo": ("set",)}
 
 
 class Command(OfflineCommand):
@@ -81,20 +79,15 @@ class Command(OfflineCommand):
                 f'Name a run, and its new topic or --undo: {program()} topic set RUN --want "..."'
             )
         with Run.lock(opts.name) as run:
-            own = run.spec.topic if run.spec else None
             if opts.undo:
                 labels = restore_topic(run)
-            elif topic := requested_topic(own, **topic_options(opts)):
+            elif topic := requested_topic(run.topic, **topic_options(opts)):
                 labels = set_topic(run, topic, keep_labels=opts.keep_labels)
             else:
                 raise UserError(f"{run.path} has no topic to narrow. Give --want or --topic too.")
             assert run.spec
             topic, pages, folder = run.spec.topic, run.page_count(), shlex.quote(str(run.path))
-            lines = [
-                "Understood:",
-                understood(topic),
-                f"{run.path} keeps {counted(pages, 'page')}.",
-            ]
+            lines = ["Understood:", understood(topic), f"{folder} keeps {counted(pages, 'page')}."]
             if labels.set_aside:
                 lines.append(
                     f"Set aside: {counted(labels.set_aside, 'label')} for the last topic. "

@@ -14,6 +14,7 @@ from scrapy.extensions.feedexport import FileFeedStorage
 from xxhash import xxh3_64
 
 from genrecrawl.crawl.loop.focused import FocusedCrawl
+from genrecrawl.crawl.loop.run_folder import APPENDED
 from genrecrawl.crawl.spiders.base import FrontierSpider
 from genrecrawl.dataset.rows import FIELDS
 from genrecrawl.dataset.writers import csv_cell, flat_fields
@@ -21,8 +22,6 @@ from genrecrawl.errors import UserError
 from genrecrawl.files import is_disk_full, replacing
 from genrecrawl.limits import MIB
 from genrecrawl.terminal import program, tell
-
-APPENDED = "feeds.json"  # in the run's folder: by file, where the run's rows stand in it
 
 
 class SafeCsvExporter(CsvItemExporter):

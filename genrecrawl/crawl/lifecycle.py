@@ -122,10 +122,8 @@ def _setup(crawler: Crawler, spider: FrontierSpider) -> Setup:
             f"{type(spider).__name__} overrides parse, which the crawl needs for itself. To add "
             "to a page's row, define own_fields(self, response) instead, and return a dictionary."
         )
-    settings, arguments = (
-        read_settings(crawler.settings),
-        Arguments(spider.arguments, spider.argument_names()),
-    )
+    settings = read_settings(crawler.settings)
+    arguments = Arguments(spider.arguments, spider.argument_names())
     with_urls = map(arguments.text, ("seeds", "examples", "topic"))
     secrets = Secrets(with_urls, read_credentials(crawler.settings))
     total = crawler.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize

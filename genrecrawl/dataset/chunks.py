@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
-from genrecrawl.dataset.plain_text import FENCE, TABLE_RULE, plain_text
+from genrecrawl.dataset.plain_text import TABLE_RULE, fenced_lines, plain_text
 from genrecrawl.dataset.rows import FIELDS, Field
 
 CHUNK_FIELDS = FIELDS | {
@@ -92,15 +92,12 @@ def _sections(markdown: str) -> Iterator[tuple[list[str], list[str], list[str]]]
 def _blocks(markdown: str) -> Iterator[str]:
     """Blank lines part them, but not inside code or a list item."""
     lines: list[str] = []
-    fence = ""
-    for line in markdown.split("\n"):
-        if lines and not (fence or lines[-1].strip()) and line[:1].strip():
+    for line, indent, _ in fenced_lines(markdown):
+        if lines and indent is None and not lines[-1].strip() and line[:1].strip():
             yield "\n".join(lines).rstrip()
             lines = []
         if lines or line.strip():
             lines.append(line)
-        if found := FENCE.fullmatch(line):
-            fence = "" if found[2] == fence else fence or found[2]
     if lines:
         yield "\n".join(lines).rstrip()
 

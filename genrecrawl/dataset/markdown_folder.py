@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from xxhash import xxh3_64_hexdigest
 
-from genrecrawl.dataset.plain_text import FENCE
+from genrecrawl.dataset.plain_text import fenced_lines
 from genrecrawl.dataset.spool import spooled
 from genrecrawl.errors import UserError, printable
 from genrecrawl.files import draft_folder
@@ -159,9 +159,7 @@ def _with_local_links(markdown: str, own: str, names: Mapping[str, str]) -> str:
         _, mark, fragment = found["url"].partition("#")
         return f"]({path}{mark}{fragment})"
 
-    lines, fence = [], ""
-    for line in markdown.split("\n"):
-        if (found := FENCE.fullmatch(line)) and fence in ("", found[2]):
-            fence = "" if fence else found[2]
-        lines.append(line if fence or "](" not in line else _LINK_TARGET.sub(local, line))
-    return "\n".join(lines)
+    return "\n".join(
+        _LINK_TARGET.sub(local, line) if indent is None and "](" in line else line
+        for line, indent, _ in fenced_lines(markdown)
+    )

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-FENCE = re.compile(r"((?:[ >]|- |\d+\. )*+)(```+)[^`]*")  # after the marks of lists and quotations
 TABLE_RULE = re.compile(r"[ >]*\|( --- \|)+")
 
+_FENCE = re.compile(r"((?:[ >]|- |\d+\. )*+)(```+)[^`]*")  # after the marks of lists and quotes
 _LINE_MARKS = re.compile(r"^(?:[ >]|- )*+(?:#{1,6} )?")
 _INLINE = re.compile(
     r"\\(?P<escaped>[!-/:-@\[-`{-~])"
@@ -19,13 +19,22 @@ def plain_text(markdown: str) -> str:
     return "\n".join(_lines(markdown))
 
 
-def _lines(markdown: str) -> Iterator[str]:
-    fence, indent = "", 0
+def fenced_lines(markdown: str) -> Iterator[tuple[str, int | None, bool]]:
+    """Each line, the indent of the code block that is open before it, and whether it is a fence."""
+    opened = None
     for line in markdown.split("\n"):
-        found = FENCE.fullmatch(line)
-        if found and fence in ("", found[2]):
-            fence, indent = "" if fence else found[2], len(found[1])
-        elif fence:
+        fence = _FENCE.fullmatch(line)
+        is_fence = fence is not None and (opened is None or fence[2] == opened[2])
+        yield line, len(opened[1]) if opened else None, is_fence
+        if is_fence:
+            opened = None if opened else fence
+
+
+def _lines(markdown: str) -> Iterator[str]:
+    for line, indent, is_fence in fenced_lines(markdown):
+        if is_fence:
+            continue
+        if indent is not None:
             yield line[indent:]
         elif not TABLE_RULE.fullmatch(line):
             line = _LINE_MARKS.sub("", line)

@@ -77,8 +77,10 @@ def _scratch(path: Path) -> Path | None:
     return path.parent if path.is_file() else None
 
 
-def write_table(path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
+def write_table(
+    path: Path, header: Iterable[str], rows: Iterable[Iterable[Any]], encoding: str = "utf-8-sig"
+) -> None:
+    with path.open("w", encoding=encoding, newline="") as file:
         writer = csv.writer(file)
         writer.writerow(header)
         writer.writerows(map(csv_cell, row) for row in rows)

@@ -24,7 +24,7 @@ def open_log(path: str) -> Run:
 
 def chosen_topic(run: Run, **options: Any) -> Topic:
     """From the flags that `topic_options` gives, or else the run's own."""
-    topic = requested_topic(run.spec.topic if run.spec else None, **options)
+    topic = requested_topic(run.topic, **options)
     if topic is None:
         raise UserError(
             f"The run in {run.path} is an archive with no topic. Give one with --want or --topic."

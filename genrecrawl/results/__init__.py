@@ -1,1 +1,1 @@
-"""What one does with a run: crawl into it, ingest, judge, label, explain, export, merge."""
+"""From a run to its ranked results: judging, labels, the audit, export, purge and merge."""

@@ -1,10 +1,11 @@
 """What differs between two versions of a page, and in a run's results since some time."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from genrecrawl.dataset.rows import page_fields
-from genrecrawl.dataset.table import Table
+from genrecrawl.dataset.table import Body, Table
 from genrecrawl.judge.contract import Verdict, passes
 from genrecrawl.limits import Unreadable
 from genrecrawl.methods import build_scorer
@@ -20,20 +21,27 @@ from genrecrawl.want.topic import Topic
 
 Rows = Iterable[Mapping[str, Any]]
 
-_TEXTS = ("text", "markdown")  # a monitor compares these itself, without their clocks and adverts
+# A monitor compares the texts itself, without their clocks and adverts.
+_NOT_COMPARED = ("url", "data", "truncated", "text", "markdown")
 
 
-def read_version(visit: Visit) -> Page:
+def read_version(visit: Visit) -> tuple[Page, Body | None]:
+    """With its parse, for selectors."""
     try:
-        return read_document(parse_page(visit.url, visit.body, visit.headers))
+        document = parse_page(visit.url, visit.body, visit.headers)
     except Unreadable:
-        return Page(visit.url)
+        return Page(visit.url), None
+    return read_document(document), lambda: document
 
 
-def changed_fields(old: Visit, new: Visit, topic: Topic | None) -> dict[str, dict[str, Any]]:
+def changed_fields(
+    old: Visit, new: Visit, topic: Topic | None, new_page: Page | None = None
+) -> dict[str, dict[str, Any]]:
     """The old and the new value of each field, key of `data` or column that differs."""
     table = Table.of(topic)
-    before, after = (_values(visit, table) for visit in (old, new))
+    body = partial(parse_page, new.url, new.body, new.headers)
+    after = _values(table, *((new_page, body) if new_page else read_version(new)))
+    before = _values(table, *read_version(old))
     return {
         name: {"old": before.get(name), "new": after.get(name)}
         for name in before | after
@@ -41,12 +49,12 @@ def changed_fields(old: Visit, new: Visit, topic: Topic | None) -> dict[str, dic
     }
 
 
-def _values(visit: Visit, table: Table) -> dict[str, Any]:
-    page = read_version(visit)
+def _values(table: Table, page: Page, body: Body | None) -> dict[str, Any]:
+    page = page.replace(fields={**page.fields, "own": {}})  # a stored version has none
     row: dict[str, Any] = dict(page_fields(page))
-    filled = table.filled(row, page, lambda: parse_page(visit.url, visit.body, visit.headers))
+    filled = table.filled(row, page, body)
     values = row | (row["data"] or {}) | table.shown(filled, table.columns)
-    return {name: value for name, value in values.items() if name not in ("url", "data", *_TEXTS)}
+    return {name: value for name, value in values.items() if name not in _NOT_COMPARED}
 
 
 def page_judge(run: Run, other: Spec | None, threshold: float) -> Callable[[Page], Verdict]:

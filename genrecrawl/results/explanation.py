@@ -49,7 +49,7 @@ def verdict(facts: Facts) -> str:
     if facts["noindex"]:
         return "Not judged and never exported: the page asks not to be indexed."
     if "score" not in facts:
-        return "Not scored: the run is an archive without a topic. The simulate command scores it."
+        return "Not scored: the run is an archive without a topic. `topic set` gives it one."
     if facts["left_out"]:
         return f"No result: it is among the pages {cause_in_words(facts['left_out'])}."
     if facts["method"] == WHOLE_SITE and facts["label"] is None and not facts["duplicate_of"]:

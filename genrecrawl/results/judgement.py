@@ -35,6 +35,14 @@ def judgement(run: Run) -> Judgement:
     return made
 
 
+def crawls_scorer(run: Run) -> Scorer | None:
+    """With what it had learnt. An ingested archive has none."""
+    scorer = run.spec and build_scorer(run.spec)
+    if scorer and (learnt := run.get("steering", {}).get("scorer")):
+        scorer.restore(learnt)
+    return scorer
+
+
 def teach(run: Run, scorer: Scorer) -> Judgement:
     """Let a scorer learn from the run's pages and answers."""
     pages = scored_pages(run, scorer)
@@ -47,10 +55,8 @@ def _judge(
 ) -> Judgement:
     opinions = Answers(run).opinions(teaching=True)
     said = {url: opinion.relevant for url, opinion in opinions.items()}
-    if not isinstance(scorer, AdaptiveScorer):
-        return scorer.judge(
-            pages, {**said, **labels}
-        )  # it has no probabilities to weigh them against
+    if not isinstance(scorer, AdaptiveScorer):  # it has no probabilities to weigh them against
+        return scorer.judge(pages, {**said, **labels})
     conditions = Conditions(run)
 
     def instructive(given: Mapping[str, bool]) -> dict[str, bool]:

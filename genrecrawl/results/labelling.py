@@ -83,11 +83,6 @@ def what_changed(before: Collection, after: Collection) -> Change:
     return Change(gained(before, after), gained(after, before))
 
 
-def suggestions(run: Run, count: int) -> list[str]:
-    """The URLs most worth judging, best first."""
-    return doubtful(run, Collection(run), count)
-
-
 def doubtful(
     run: Run, collection: Collection, count: int, skipped: Container[str] = ()
 ) -> list[str]:

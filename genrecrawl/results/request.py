@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.errors import UserError
 from genrecrawl.page.kinds.names import KINDS, known_kind
 from genrecrawl.store.run import Run
-from genrecrawl.want.dates import day_first_readings, parse_date
+from genrecrawl.want.dates import parse_moment
 from genrecrawl.want.request import requested_topic
 from genrecrawl.want.topic import ANY_LANGUAGE, Topic
 from genrecrawl.want.topics.files import split_terms
+
+ROW_OPTIONS = ("since", "until", "skip_opt_out", "evidence", "chunks", "changed_since")
 
 
 @dataclass(frozen=True)
@@ -30,11 +32,6 @@ class Request:
         run: Run,
         everything: bool = False,
         *,
-        want: str = "",
-        topic: str | None = None,
-        kind: str = "",
-        content: str = "",
-        language: str = "",
         exclude: str | Iterable[str] = "",
         where: str | Iterable[str] = "",
         columns: str | Iterable[str] = "",
@@ -44,39 +41,36 @@ class Request:
         evidence: bool = False,
         chunks: int | None = None,
         changed_since: str | None = None,
+        **asked: Any,
     ) -> Self:
-        """`kind` and `language` are part of `want` or `content`, and else narrow the rows."""
+        """`asked` are the other options of `requested_topic`."""
         if chunks is not None and chunks < 1:
             raise UserError("--chunks must be 1 or more.")
-        own = run.spec.topic if run.spec else None
-        is_field = all(known_kind(name) in KINDS for name in split_terms(kind))
-        has_no_topic = own is None and topic is None
-        if want or content or (has_no_topic and kind and (exclude or not is_field)):
-            language = language or ("" if want or content else ANY_LANGUAGE)
-            chosen = requested_topic(
-                own, want=want, topic=topic, kind=kind, content=content, language=language
-            )
-            wanted = RowFilter.parse("", "", since, until, skip_opt_out, where)
-        else:
-            wanted = RowFilter.parse(kind * is_field, language, since, until, skip_opt_out, where)
-            chosen = requested_topic(own, topic=topic)
-            if chosen and not is_field:
-                chosen = replace(chosen, kind=tuple(split_terms(kind)))
-            if chosen and language and not everything:
-                chosen = _also_in(chosen, wanted.languages)
-        if exclude and not (chosen := requested_topic(chosen, exclude=exclude)):
+        topic, kinds, languages = _asked_for(run.topic, bool(exclude), **asked)
+        wanted = RowFilter.parse(kinds, languages, since, until, skip_opt_out, where)
+        if topic and languages and not everything:
+            topic = _also_in(topic, wanted.languages)
+        if exclude and not (topic := requested_topic(topic, exclude=exclude)):
             raise UserError("--exclude narrows a request. Add --want, --topic or --kind.")
         names = split_terms(columns) if isinstance(columns, str) else list(columns)
-        at = None if changed_since is None else _time(changed_since)
-        return cls(everything, chosen, wanted, tuple(names), evidence, chunks, at)
+        moment = None if changed_since is None else parse_moment("--changed-since", changed_since)
+        at = moment.timestamp() if moment else None
+        return cls(everything, topic, wanted, tuple(names), evidence, chunks, at)
 
 
-def _time(text: str) -> float:
-    readings = day_first_readings([text])
-    if len(readings) != 1 or (moment := parse_date(text, readings.pop())) is None:
-        cure = "Write 2024-05-31 or 2024-05-31T22:00:00Z."
-        raise UserError(f"--changed-since {text[:80]!r} is not a clear date or time. {cure}")
-    return moment.timestamp()
+def _asked_for(
+    own: Topic | None, needs_topic: bool, kind: str = "", language: str = "", **source: Any
+) -> tuple[Topic | None, str, str]:
+    """The topic, and the kinds and languages that are no part of it but narrow its rows."""
+    if source.get("want") or source.get("content"):
+        return requested_topic(own, kind=kind, language=language, **source), "", ""
+    topic = requested_topic(own, **source)
+    rows_tell = all(known_kind(name) in KINDS for name in split_terms(kind))
+    if kind and not topic and (needs_topic or not rows_tell):
+        return requested_topic(kind=kind, language=language or ANY_LANGUAGE), "", ""
+    if topic and not rows_tell:
+        return replace(topic, kind=tuple(split_terms(kind))), "", language
+    return topic, kind, language
 
 
 def _also_in(topic: Topic, languages: tuple[str, ...]) -> Topic:

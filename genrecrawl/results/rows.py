@@ -17,6 +17,7 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.rights import opt_outs
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results.collection import Entry
+from genrecrawl.results.judgement import crawls_scorer
 from genrecrawl.results.parallel import map_pages
 from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
@@ -100,12 +101,8 @@ class RowReader:
 
 def evidence_finder(run: Run) -> Callable[[Page], Evidence]:
     """Explains a page as the run's own scorer does. A run without a topic has no evidence."""
-    if run.spec is None:
-        return lambda page: Evidence()
-    scorer = build_scorer(run.spec)
-    if learnt := run.get("steering", {}).get("scorer"):
-        scorer.restore(learnt)
-    return scorer.evidence
+    scorer = crawls_scorer(run)
+    return scorer.evidence if scorer else lambda page: Evidence()
 
 
 def scored_terms(spec: Spec) -> dict[str, Sequence[str]]:

@@ -41,7 +41,7 @@ class Selection:
         self, run: Run, request: Request, workers: int = 1, chosen: Sequence[Entry] | None = None
     ) -> None:
         self.run, self.request, self._workers = run, request, workers
-        own = run.spec.topic if run.spec else None
+        own = run.topic
         self.topic = topic = request.topic or own
         is_other = topic and not (own and own.without_table() == topic.without_table())
         self.other_spec = Spec(topic) if topic and is_other else None
@@ -67,7 +67,7 @@ class Selection:
     @cached_property
     def audit(self) -> Audit | None:
         """It tells of the run's own results, and so of no other choice of pages."""
-        request, own = self.request, self.run.spec and self.run.spec.topic
+        request, own = self.request, self.run.topic
         if not (own and self.topic) or self.other_spec or self._chosen is not None:
             return None
         is_narrowed = self._conditions != RowFilter().within(own) or request.changed_since
@@ -150,7 +150,7 @@ class Selection:
         return reader, page_judge(self.run, self.other_spec, threshold) if is_judged else None
 
     def _rows_then(self, visit: Visit) -> list[dict[str, Any]]:
-        (reader, judge), page = self._earlier_reader, read_version(visit)
+        (reader, judge), (page, _) = self._earlier_reader, read_version(visit)
         verdict = judge(page) if judge else Verdict(visit.url, 0.0, 0.0, 0.0, True)
         label, at = self.run.label(visit.url)
         was_labelled = label is not None and at < (self.request.changed_since or 0)
@@ -169,9 +169,3 @@ def learn_templates(run: Run, table: Table, entries: Sequence[Entry]) -> None:
     sites = sorted(by_site.values(), key=len, reverse=True)[:_TEMPLATE_SITES]
     urls = (url for site in sites if len(site) > 2 for url in site[:_TEMPLATE_PAGES])
     table.learn(filter(None, map(run.page, urls)))
-
-
-def results(run: Run, everything: bool = False) -> Iterator[dict[str, Any]]:
-    """One row a result, or with `everything` one a page; best first."""
-    selection = Selection(run, Request(everything))
-    return map(selection.shown, selection.rows())

@@ -17,6 +17,7 @@ from genrecrawl.steering.scope import Purged
 from genrecrawl.store import schema
 from genrecrawl.store.migration import migrated
 from genrecrawl.want.spec import Spec
+from genrecrawl.want.topic import Topic
 
 DATABASE = "run.sqlite"
 LOCK = "lock"
@@ -117,6 +118,10 @@ class RunDatabase:
         """None for an ingested archive."""
         stored = self.get("spec")
         return Spec.from_dict(stored) if stored else None
+
+    @property
+    def topic(self) -> Topic | None:
+        return self.spec.topic if self.spec else None
 
     def set_spec(self, spec: Spec) -> None:
         self.put("spec", spec.to_dict())

@@ -85,10 +85,10 @@ class PageIndex:
         )
         return found
 
-    def holding(self, phrase: str) -> set[int]:
+    def holding(self, phrase: str) -> list[int]:
         """The ids of the pages with these words in a row. The last may be a word's beginning."""
         query = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ?"
-        return set(self._as_json(query, '"{}" *'.format(phrase.replace('"', '""'))))
+        return list(self._as_json(query, '"{}" *'.format(phrase.replace('"', '""'))))
 
     def add_cells(self, rows: Iterable[tuple[Any, ...]]) -> None:
         with self._lock, schema.transaction(self._db):

@@ -131,7 +131,8 @@ class Run(RunDatabase):
         return len(visit.body) if visit else 0
 
     def page_count(self) -> int:
-        return int(self.db.execute("SELECT count(*) FROM pages").fetchone()[0])
+        query = "SELECT count(*) FROM visits WHERE outcome = 'page'"  # `pages` is far wider
+        return int(self.db.execute(query).fetchone()[0])
 
     def page_urls(self) -> list[str]:
         return self.urls(outcome=Outcome.PAGE)
@@ -147,6 +148,14 @@ class Run(RunDatabase):
             (outcome, source),
         )
         return [url for (url,) in rows]
+
+    def lost_seeds(self) -> dict[str, str]:
+        """The addresses that the user gave and that led to no page, each with its cause."""
+        query = (
+            "SELECT url, detail FROM visits WHERE source = 'seed' AND found_on IS NULL "
+            "AND outcome NOT IN ('page', 'redirect', 'sitemap') ORDER BY id"
+        )
+        return dict(self.db.execute(query))
 
     def requested_urls(self) -> Iterator[str]:
         """The URLs for which a request was sent, in order."""

@@ -13,15 +13,9 @@ from genrecrawl.store.run import Run
 _JUDGE = 2  # it rises when the same pages would get other verdicts
 
 
-def fetched_pages(run: Run) -> tuple[int, float]:
-    """Their number and the sum of their times, without the scan that `page_count` takes."""
-    query = "SELECT count(*), total(fetched_at - ?) FROM visits WHERE outcome = 'page'"
-    count, times = run.db.execute(query, (run.get("created_at"),)).fetchone()
-    return count, times
-
-
 def cache_key(run: Run) -> str:
-    pages = fetched_pages(run)
+    query = "SELECT count(*), total(fetched_at - ?) FROM visits WHERE outcome = 'page'"
+    pages = run.db.execute(query, (run.get("created_at"),)).fetchone()
     answers = Answers(run)
     taught = [sorted(answers.teaching_labels().items()), answers.opinions(teaching=True)]
     facts = [__version__, _JUDGE, run.get("spec"), pages, taught]

@@ -58,6 +58,15 @@ def is_ambiguous(text: str) -> bool:
     return len(day_first_readings([text])) > 1
 
 
+def parse_moment(name: str, text: str) -> datetime:
+    """The value of the option `name`. One that could mean two days is refused."""
+    readings = day_first_readings([text])
+    if len(readings) != 1 or (moment := parse_date(text, readings.pop())) is None:
+        cure = "Write 2024-05-31 or 2024-05-31T22:00Z."
+        raise UserError(f"{name} {text[:_LONGEST_DATE]!r} is not a clear date. {cure}")
+    return moment
+
+
 def day_range(since: str, until: str) -> tuple[str, str]:
     """The first and last day, in ISO 8601. Each may be empty, or name a whole year or month."""
     first, last = _day("since", since.strip()), _day("until", until.strip())

@@ -74,13 +74,6 @@ class WarcReader:
         self.misaddressed = 0  # sound records whose URL is not valid
         self.ends_early = False  # no record could be found after the last damage
 
-    def pages(self) -> Iterator[tuple[Visit, Page]]:
-        for response in self.responses():
-            if not response.is_revisit:
-                visit, page = response.read()
-                if isinstance(page, Page):
-                    yield visit, page
-
     def responses(self, *, site_files: bool = False) -> Iterator[Capture]:
         """Those for web addresses; robots.txt and tdmrep.json only with `site_files`."""
         for record in read_records(self._stream):

@@ -3,8 +3,8 @@
 import pytest
 from parsel import Selector
 
+from genrecrawl.api import read_results
 from genrecrawl.results.audit import audit
-from genrecrawl.results.selection import results
 from genrecrawl.store.run import Run
 from tests.support import kitchen
 from tests.support.app import Client
@@ -22,7 +22,7 @@ def client(tmp_path, dinners, open_app):  # which sets the environment for comma
 
 def result_urls(path):
     with Run.open(path) as run:
-        return {row["url"] for row in results(run)}
+        return {row["url"] for row in read_results(run.path)}
 
 
 def answer_all(client, address, say):

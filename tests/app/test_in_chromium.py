@@ -6,8 +6,8 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
+from genrecrawl.api import read_results
 from genrecrawl.demo import demo_pages
-from genrecrawl.results.selection import results
 from genrecrawl.store import signals
 from genrecrawl.store.run import Run
 from tests.support import kitchen
@@ -39,7 +39,7 @@ def press(tab, key):
 
 def result_urls(path):
     with Run.open(path) as run:
-        return {row["url"] for row in results(run)}
+        return {row["url"] for row in read_results(run.path)}
 
 
 def test_from_a_sentence_to_a_file(tab, open_app, tmp_path):

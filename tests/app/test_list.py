@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 
 from genrecrawl.app import downloads
+from genrecrawl.app.browsing import listing
 from genrecrawl.store.run import Run
 from tests.support import kitchen
 from tests.support.app import Client
@@ -95,6 +96,16 @@ def test_a_download_keeps_the_ranks_and_shows_its_progress(dinners, client, monk
     assert [row["rank"] for row in rows] == [ranks[kitchen.SOUP], ranks[kitchen.FRIED]]
     assert seen[-1] == "Writing your file: 1 of 2 rows."
     assert client.text(LIST, "#progress") == ""
+
+
+def test_a_run_that_is_not_yet_judged_again_asks_about_other_pages(dinners, monkeypatch):
+    monkeypatch.setattr(listing, "SMALL_RUN", 0)
+    with Run.open(dinners) as run:
+        stale, asked = listing.Listing(run), set()
+        while url := stale.question(run, asked):
+            assert url not in asked
+            asked.add(url)
+    assert asked == kitchen.PAGES.keys()
 
 
 def test_groups_are_offered_once_there_are_some_and_name_what_they_lack(dinners, client):

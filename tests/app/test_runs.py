@@ -141,7 +141,9 @@ def test_deleting_spares_a_running_run_and_all_that_is_not_the_runs(dinners, cli
     other.mkdir()
     (other / "topic.toml").write_text("mine")
     (dinners / "clusters").symlink_to(other)
-    (dinners / "results.csv").write_text("mine")
+    for name in "results.csv", "seeds.txt":
+        (dinners / name).write_text("mine")
+    (dinners / "feeds.json").write_text("{}")
     (tmp_path / "link").symlink_to(dinners)
     with Run.lock(dinners):
         for action in "copy", "delete":
@@ -149,8 +151,8 @@ def test_deleting_spares_a_running_run_and_all_that_is_not_the_runs(dinners, cli
     for name in "photos", "link", "%2E%2E", "none":
         assert client.post(f"runs/{name}/manage", action="delete").status_code == 404
     assert client.listed()
-    assert "stay: results.csv" in client.text(MANAGE, "main")
+    assert "stay: results.csv, seeds.txt." in client.text(MANAGE, "main")
     client.post(MANAGE, action="delete")
-    assert [file.name for file in dinners.iterdir()] == ["results.csv"]
+    assert sorted(file.name for file in dinners.iterdir()) == ["results.csv", "seeds.txt"]
     assert (other / "topic.toml").exists()
     assert "None yet" in client.get("runs").text

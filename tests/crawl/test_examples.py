@@ -4,8 +4,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from genrecrawl.api import read_results
 from genrecrawl.demo import demo_pages
-from genrecrawl.results.selection import results
 from genrecrawl.store.run import Run
 from genrecrawl.want.topics.files import load_topic
 from tests.support.example_web import MadeUpWeb
@@ -50,7 +50,7 @@ def crawl(scrapy, web):
 
 def found(path):
     with Run.open(path) as run:
-        return {row["url"] for row in results(run)}
+        return {row["url"] for row in read_results(run.path)}
 
 
 @pytest.mark.parametrize("method", ["adaptive", "classic"])

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from genrecrawl.api import read_results
 from genrecrawl.results.explain import explain
-from genrecrawl.results.selection import results
 from genrecrawl.store.run import Run
 from tests.support import processes
 from tests.support.sites import Reply, Site, html, redirect
@@ -45,7 +45,7 @@ def run(tmp_path):
 
     def kept():
         with Run.open(tmp_path / "run") as stored:
-            return {"/" + row["url"].split("/", 3)[3] for row in results(stored)}
+            return {"/" + row["url"].split("/", 3)[3] for row in read_results(stored.path)}
 
     command.crawl, command.kept = crawl, kept
     return command

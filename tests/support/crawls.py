@@ -1,6 +1,6 @@
 """Crawls of test sites, each in a process of its own."""
 
-from genrecrawl.results.selection import results
+from genrecrawl.api import read_results
 from genrecrawl.store.run import Run
 from tests.support import processes
 from tests.support.sites import html
@@ -49,4 +49,4 @@ class Crawls:
 
     def results(self, everything=False):
         with Run.open(self.path) as run:
-            return list(results(run, everything))
+            return list(read_results(run.path, everything))

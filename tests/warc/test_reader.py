@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genrecrawl.limits import MIB
+from genrecrawl.page.record import Page
 from genrecrawl.warc.reader import WarcReader
 from genrecrawl.warc.records import read_records
 from tests.support.documents import http_response, warc_record
@@ -44,7 +45,9 @@ def test_only_pages_are_pages():
         warc_record(f"{SITE}/c", http_response(b"<p>gone", "404")),
         warc_record(f"{SITE}/d", http_response(b'<meta http-equiv=refresh content="0;url=/a">')),
     ]
-    pages = WarcReader(io.BytesIO(b"".join(records))).pages()
+    captures = WarcReader(io.BytesIO(b"".join(records))).responses()
+    found = (capture.read() for capture in captures if not capture.is_revisit)
+    pages = [(visit, page) for visit, page in found if isinstance(page, Page)]
     assert [(visit.url, page.text) for visit, page in pages] == [(f"{SITE}/a", "a")]
 
 

@@ -5,10 +5,15 @@ import re
 import threading
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import repeat
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from genrecrawl.app.browsing.item import Item, Mask
 from genrecrawl.app.browsing.phrases import searchable
 from genrecrawl.dataset.table import Table
 from genrecrawl.fields.cells import Cell
@@ -34,57 +39,57 @@ _SIGNS = "<>=!≠≤≥"
 class Columns:
     """Each value is held as JSON, so that the rows which share one are compared once."""
 
-    def __init__(self, run: Run, results: Sequence[Entry], index: PageIndex) -> None:
-        self._topic = topic = run.spec.topic if run.spec else None
-        named = topic.columns if topic else ()
+    def __init__(self, run: Run, items: Mapping[str, Item], index: PageIndex) -> None:
+        self._topic, self._items = run.topic, items
+        named = run.topic.columns if run.topic else ()
         self.names = [name for name in named if name.lower() not in ALWAYS_SHOWN]
         self._index, self._lock = index, threading.Lock()
         self._keys = {name: column_key(run, name) for name in self.names}
         self._times = run.fetch_times() if self.names else {}
         index.keep_columns(self._keys.values())
-        self._values = {name: index.column(key, self._times) for name, key in self._keys.items()}
+        self.is_read = np.ones(len(items), bool)
+        self._values: dict[str, list[str | None]] = {}  # by place; None until it is read
+        self._sorted: dict[str, _Distinct] = {}
+        for name, key in self._keys.items():
+            self._values[name] = values = list(map(index.column(key, self._times).get, items))
+            self.is_read &= np.array([held is not None for held in values], bool)
+            self._distinct(name)  # now, and not in a request
         self._tables: dict[tuple[str, ...], tuple[Table, set[str]]] = {}
         self._sites: dict[str, list[Entry]] = defaultdict(list)
-        for entry in results if self.names else ():
-            self._sites[host_of(entry.url)].append(entry)
-        self._read = set(self._times).intersection(*self._values.values())
-        self._sorted: dict[str, tuple[int, _Distinct]] = {}  # with the number of rows they are from
-        for name in self.names:
-            self._distinct(name)  # now, and not in a request
+        for item in items.values() if self.names else ():
+            self._sites[host_of(item.url)] += [item.entry] if item.rank else []
 
-    def unread(self, items: Iterable[Any]) -> list[Entry]:
-        return [item.entry for item in items if item.url not in self._read] if self.names else []
-
-    def read(self, run: Run, entries: Sequence[Entry]) -> None:
+    def read(self, run: Run, items: Sequence[Item]) -> None:
         """Only the columns that one of these pages lacks."""
         with self._lock:
-            urls = {entry.url for entry in entries}
-            names = tuple(name for name in self.names if not urls <= self._values[name].keys())
+            places = [item.place for item in items]
+            names = tuple(
+                n for n in self.names if any(self._values[n][at] is None for at in places)
+            )
             if not names:
-                self._read |= urls
                 return
             if names not in self._tables:
                 self._tables[names] = Table.of(self._topic, names, evidence=True), set()
             table, learnt = self._tables[names]
-            sites = set(map(host_of, urls)) - learnt
+            sites = {host_of(item.url) for item in items} - learnt
             learn_templates(run, table, [entry for site in sites for entry in self._sites[site]])
             learnt |= sites
             explained = any(map(_is_of_the_collection, names))
             row_of, rows = RowReader(RowOptions(table=table, explained=explained), run), []
-            for entry in entries:
+            for entry, url, place, _ in items:
                 row = {} if isinstance(found := row_of((entry, [])), str) else found
                 for name, value in table.shown(row, names).items():
                     unit, *evidence = (row.get(f"{name}_{part}") for part in _BESIDE)
                     held = "" if value in (None, "", []) else json.dumps([value, unit])
-                    self._values[name][entry.url] = held
-                    at = self._times.get(entry.url)
-                    rows.append((self._keys[name], entry.url, at, held, *evidence))
+                    self._values[name][place] = held
+                    rows.append((self._keys[name], url, self._times.get(url), held, *evidence))
             self._index.add_cells(rows)
-            self._read |= urls
+            self.is_read[places], self._sorted = True, {}
 
     def values(self, url: str) -> dict[str, tuple[Any, str | None]]:
         """With their units. A column that is yet to be read is left out."""
-        held = ((name, values.get(url)) for name, values in self._values.items())
+        item = self._items.get(url)
+        held = ((name, values[item.place]) for name, values in self._values.items() if item)
         return {name: _decoded(text) for name, text in held if text is not None}
 
     def has_units(self, name: str) -> bool:
@@ -96,27 +101,23 @@ class Columns:
             return None
         return Cell(value, unit, *self._index.evidence(self._keys[name], url))
 
-    def matching(self, name: str, typed: str, items: Sequence[Any]) -> Sequence[Any]:
+    def matching(self, name: str, typed: str) -> Mask:
         if name not in self.names or not typed.strip(_SIGNS + " "):
-            return items
-        values, passing = self._values[name], self._distinct(name).passing(name, typed)
-        return [item for item in items if values.get(item.url) in passing]
+            return np.ones_like(self.is_read)
+        passing = self._distinct(name).passing(name, typed)
+        return np.fromiter(map(passing.__contains__, self._values[name]), bool)
 
-    def ordered(self, name: str, items: Sequence[Any], *, descending: bool) -> Sequence[Any]:
-        """Rows without a value come last, either way."""
+    def order(self, name: str) -> NDArray[np.intp] | None:
+        """The place of each page's value among the column's, from 1; 0 if it has none."""
         if name not in self.names:
-            return items
-        values, places = self._values[name], self._distinct(name).places
-        last = -1 if descending else len(places)
-        return sorted(
-            items, key=lambda i: places.get(values.get(i.url, ""), last), reverse=descending
-        )
+            return None
+        return np.fromiter(map(self._distinct(name).places.get, self._values[name], repeat(0)), int)
 
     def _distinct(self, name: str) -> "_Distinct":
-        count, values = len(self._values[name]), self._values[name]
-        if name not in self._sorted or self._sorted[name][0] != count:
-            self._sorted[name] = count, _Distinct(set(values.copy().values()) - {""})
-        return self._sorted[name][1]
+        known = self._sorted  # which `read` may replace meanwhile
+        if name not in known:
+            known[name] = _Distinct(set(filter(None, self._values[name])))
+        return known[name]
 
 
 class _Distinct:
@@ -124,7 +125,7 @@ class _Distinct:
 
     def __init__(self, values: set[str]) -> None:
         ordered = sorted(values, key=_magnitude)
-        self.places = {held: place for place, held in enumerate(ordered)}
+        self.places: dict[Any, int] = {held: place for place, held in enumerate(ordered, 1)}
         self.amounts: dict[str, list[str]] = defaultdict(list)  # by their unit, as it is spelt
         self.texts: list[str] = []
         for held in ordered:
@@ -158,11 +159,11 @@ class _Distinct:
 
 def column_key(run: Run, name: str) -> str:
     """All that a column's values depend on, beside their pages."""
-    assert run.spec
-    pages, _ = verdicts.fetched_pages(run)
+    assert run.topic
+    pages = run.page_count()
     growth = pages if pages < _YOUNG_RUN else -min(pages, _GROWN_RUN).bit_length()
     judged = _is_of_the_collection(name) and verdicts.cache_key(run)
-    selector = dict(run.spec.topic.selectors).get(name)
+    selector = dict(run.topic.selectors).get(name)
     return json.dumps([name, selector, growth, judged, Answers(run).questions()])
 
 

@@ -1,7 +1,7 @@
 """What a row of the list shows that only the parsed page can tell."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple, Self
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
 
 from genrecrawl.dataset.rows import page_fields
 from genrecrawl.judge.contract import Evidence
@@ -16,7 +16,7 @@ class Details(NamedTuple):
     snippet: str = ""
     genre_terms: Mapping[str, int] = {}
     content_terms: Mapping[str, int] = {}
-    url_terms: tuple[str, ...] = ()
+    url_terms: Sequence[str] = ()
 
     @classmethod
     def of(cls, page: Page, evidence: Evidence) -> Self:
@@ -29,12 +29,8 @@ class Details(NamedTuple):
             evidence.snippet,
             dict(evidence.genre_terms),
             dict(evidence.content_terms),
-            tuple(evidence.url_terms),
+            list(evidence.url_terms),
         )
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        return cls(**{**stored, "url_terms": tuple(stored["url_terms"])})
 
     @property
     def terms(self) -> set[str]:

@@ -1,22 +1,24 @@
-"""A run's judged pages at one moment, held in memory so that they can be filtered at once."""
+"""A run's judged pages at one moment, held in arrays so that they can be filtered at once."""
 
 import hashlib
 import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from operator import attrgetter
-from typing import Any
+from collections.abc import Iterable, Sequence
+from sys import intern
+
+import numpy as np
 
 from genrecrawl import __version__
 from genrecrawl.app.browsing.columns import Columns
 from genrecrawl.app.browsing.details import Details
 from genrecrawl.app.browsing.groups import read_groups
+from genrecrawl.app.browsing.item import Item, Mask, Places
 from genrecrawl.app.browsing.phrases import searchable
 from genrecrawl.app.launching.messages import for_the_form
-from genrecrawl.page.visit import Outcome, Source
+from genrecrawl.app.report.figures import Figures
+from genrecrawl.app.report.tallies import evenly
 from genrecrawl.results.audit import audit
 from genrecrawl.results.collection import Collection, Entry
+from genrecrawl.results.labelling import doubtful
 from genrecrawl.results.rows import evidence_finder
 from genrecrawl.results.stored_features import page_kinds
 from genrecrawl.steering.outlook import outlook, site_outlook
@@ -26,31 +28,11 @@ from genrecrawl.text.urls import host_of
 from genrecrawl.want.spec import WHOLE_SITE
 
 SEARCHED_CHARACTERS = 20_000  # of a page's main text
-
-_NO_PAGE = (Outcome.HTTP_ERROR, Outcome.FAILED, Outcome.REFUSED, Outcome.UNREADABLE)
-
-
-@dataclass(slots=True)
-class Item:
-    entry: Entry
-    url: str
-    host: str
-    words: str  # of the title and the URL, searchable
-    rank: int | None = None  # None unless it is a result
-    group: int | None = None
-    kind: str | None = None
-    language: str | None = None
-    published: str | None = None
-    index_id: int = 0  # 0 until it is indexed
-
-
-BANDS: dict[str, Callable[[Item], object]] = {
-    "results": attrgetter("rank"),
-    "sure": lambda item: item.rank and item.entry.verdict.band == "sure",
-    "check": lambda item: item.rank and item.entry.verdict.band == "check",
-    "out": lambda item: not item.rank,
-    "all": lambda item: True,
-}
+SMALL_RUN = 5000  # pages
+_QUESTIONS_AHEAD = 50
+_TERM_SAMPLE = 1000  # results, and other pages, that are indexed first
+BANDS = ("results", "sure", "check", "out", "all")
+_FROM_THE_PAGE = ("kind", "language", "published")
 
 
 class Listing:
@@ -59,53 +41,80 @@ class Listing:
     def __init__(self, run: Run, index: PageIndex | None = None) -> None:
         self.spec = run.spec
         self.collection = collection = Collection(run)
+        entries = collection.entries
+        ranks = {entry.url: rank for rank, entry in enumerate(listed(run, collection), 1)}
         self.items = {
-            url: Item(entry, url, host_of(url), searchable(f"{entry.title} {url}"))
-            for url, entry in collection.entries.items()
+            url: Item(entry, url, place, ranks.get(url))
+            for place, (url, entry) in enumerate(entries.items())
         }
-        self.results = [self.items[entry.url] for entry in listed(run, collection)]
-        self.counts = collection.counts()._replace(results=len(self.results))
-        for rank, item in enumerate(self.results, 1):
-            item.rank = rank
-        self.bands = {
-            name: list(filter(holds, self.items.values())) for name, holds in BANDS.items()
+        self._items = np.fromiter(self.items.values(), object)
+        self.counts = collection.counts()._replace(results=len(ranks))
+        is_result = np.array([url in ranks for url in entries], bool)
+        band = np.array([entry.verdict.band for entry in entries.values()], object)
+        masks = is_result, is_result & (band == "sure"), is_result & (band == "check"), ~is_result
+        self.bands = dict(zip(BANDS, [*masks, np.ones_like(is_result)], strict=True))
+        self.results = self.at(is_result)
+        # Of each page, by its place. What is unknown is empty.
+        self.facts = {
+            name: np.full(len(entries), "", object) for name in (*_FROM_THE_PAGE, "group")
         }
-        self._facet_counts: dict[tuple[str, str], list[tuple[Any, int]]] = {}
-        self.groups = read_groups(run.path, {item.url for item in self.results})
+        self.facts["host"] = np.array([intern(host_of(url)) for url in entries], object)
+        words = [searchable(f"{entry.title} {url}") for url, entry in entries.items()]
+        self.facts["words"] = np.array(words, object)
+        self.index_ids = np.zeros(len(entries), int)  # 0 until a page is indexed
+        self.groups = read_groups(run.path, ranks)
         for group in self.groups:
-            for url in group.urls:
-                self.items[url].group = group.number
+            self.facts["group"][[self.items[url].place for url in group.urls]] = group.number
         self.outlook = budget_outlook(run, collection)
-        self.lost_seeds = lost_seeds(run)
+        self.lost_seeds = run.lost_seeds()
         self.evidence = evidence_finder(run)
         self._fingerprints = run.fingerprints()
         basis = _basis(run)
         self.index = index if index and index.basis == basis else PageIndex(run.path, basis)
         self._read_facets(run)
-        self.columns = Columns(run, [item.entry for item in self.results], self.index)
+        self.columns = Columns(run, self.items, self.index)
         self.is_read = False  # until every page is in the index
         self.audit = audit(run, collection)
+        self._figures: Figures | None = None
+        self._questions: list[str] = []
+        if run.spec and len(entries) > SMALL_RUN:
+            self.question(run, set())  # now, and not in a request
 
-    def facet_counts(self, band: str, name: str) -> list[tuple[Any, int]]:
-        """The values of an item's attribute in a band, the commonest first."""
-        known = self._facet_counts
-        if (band, name) not in known:
-            values = map(attrgetter(name), self.bands[band])
-            known[band, name] = Counter(filter(None, values)).most_common()
-        return known[band, name]
+    def question(self, run: Run, passed: set[str]) -> str | None:
+        """The page most worth an answer. A large run is not judged again after each."""
+        if passed.issuperset(self._questions):
+            count = _QUESTIONS_AHEAD if len(self.items) > SMALL_RUN else 1
+            self._questions = doubtful(run, self.collection, count, passed)
+        return next((url for url in self._questions if url not in passed), None)
+
+    def figures(self, run: Run) -> Figures:
+        self._figures = self._figures or Figures(run, self.collection)
+        return self._figures
+
+    def term_samples(self) -> tuple[list[Item], list[Item]]:
+        """Results and other pages on which to count the terms."""
+        others = [item for item in self.at(self.bands["out"]) if not item.entry.verdict.relevant]
+        return evenly(self.results, _TERM_SAMPLE), evenly(others, _TERM_SAMPLE)
+
+    def at(self, which: Mask | Places) -> list[Item]:
+        return list(self._items[which])
+
+    def unindexed(self, among: Mask) -> list[Item]:
+        return self.at(among & (self.index_ids == 0))
+
+    def unfilled(self, among: Mask) -> list[Item]:
+        """Those whose cells are still to be read."""
+        return self.at(among & ~self.columns.is_read)
 
     def details(self, run: Run, items: Sequence[Item]) -> list[Details]:
         """Pages that the index lacks are parsed now."""
-        stored = self.index.details(item.url for item in items if item.index_id)
-        return [
-            Details.from_dict(stored[item.url]) if item.url in stored else self.read(run, item)
-            for item in items
-        ]
+        known = self.known_details(items)
+        return [known.get(item.url) or self.read(run, item) for item in items]
 
-    def known_details(self, items: Iterable[Item]) -> list[Details]:
-        """Of those that are indexed already."""
-        stored = self.index.details(item.url for item in items if item.index_id)
-        return list(map(Details.from_dict, stored.values()))
+    def known_details(self, items: Iterable[Item]) -> dict[str, Details]:
+        """Of those that are indexed already, by URL."""
+        stored = self.index.details(item.url for item in items if self.index_ids[item.place])
+        return {url: Details(**details) for url, details in stored.items()}
 
     def read(self, run: Run, item: Item) -> Details:
         """Parse a page into the index."""
@@ -114,21 +123,23 @@ class Listing:
         text = page.main_text[:SEARCHED_CHARACTERS] if page else ""
         words = searchable(" ".join([text, details.author or "", *details.terms]))
         fingerprint = self._fingerprints.get(item.url, b"")
-        if (item.kind, item.language) != details[:2]:
-            self._facet_counts = {}
-        item.kind, item.language, item.published = details[:3]
-        item.index_id = self.index.add(item.url, fingerprint, details._asdict(), words)
+        self._note(item, details[:3])
+        self.index_ids[item.place] = self.index.add(item.url, fingerprint, details._asdict(), words)
         return details
 
     def _read_facets(self, run: Run) -> None:
         if run.spec and run.spec.method == "adaptive":  # its features hold them, for every page
-            for url, known in page_kinds(run).items():
+            for url, kind_and_language in page_kinds(run).items():
                 if item := self.items.get(url):
-                    item.kind, item.language = known
-        for index_id, url, fingerprint, kind, language, published in self.index.facets():
+                    self._note(item, kind_and_language)
+        for index_id, url, fingerprint, *facts in self.index.facets():
             if (item := self.items.get(url)) and fingerprint == self._fingerprints.get(url, b""):
-                item.kind, item.language, item.published = kind, language, published
-                item.index_id = index_id
+                self._note(item, facts)
+                self.index_ids[item.place] = index_id
+
+    def _note(self, item: Item, facts: Iterable[str | None]) -> None:
+        for name, value in zip(_FROM_THE_PAGE, facts, strict=False):
+            self.facts[name][item.place] = intern(value or "")
 
 
 def listed(run: Run, collection: Collection) -> list[Entry]:
@@ -141,13 +152,6 @@ def listed(run: Run, collection: Collection) -> list[Entry]:
         for entry in entries.values()
         if entries[entry.duplicate_of or entry.url].label is not False
     ]
-
-
-def lost_seeds(run: Run) -> dict[str, str]:
-    """The addresses that the user gave and that led to no page, each with its cause."""
-    urls = (url for outcome in _NO_PAGE for url in run.urls(outcome=outcome, source=Source.SEED))
-    visits = filter(None, map(run.visit, urls))
-    return {visit.url: visit.detail for visit in visits if not visit.found_on}
 
 
 def budget_outlook(run: Run, collection: Collection) -> str:

@@ -15,19 +15,17 @@ from typing import NamedTuple
 
 from genrecrawl.app.browsing import groups
 from genrecrawl.app.browsing.answers import Answers, kept_urls
-from genrecrawl.app.browsing.listing import Item, Listing
+from genrecrawl.app.browsing.item import Mask
+from genrecrawl.app.browsing.listing import SMALL_RUN, Listing
 from genrecrawl.results.labelling import what_changed
-from genrecrawl.results.sampling import evenly
 from genrecrawl.store import verdicts
 from genrecrawl.store.answers import Answers as StoredAnswers
 from genrecrawl.store.run import Run
 
-SMALL_RUN = 5000  # pages
 PATIENCE = 8.0  # seconds that a request waits for a small run
 REST_RATIO = 3  # while a crawl adds pages, rest this many times as long as judging takes
 UNWATCHED = 600.0  # seconds without a request, after which indexing pauses
 CELL_ROWS = 25  # whose cells are read in one step
-TERM_SAMPLE = 1000  # results, and other pages, that are indexed first, to count terms on
 
 
 class _Stamp(NamedTuple):
@@ -68,7 +66,7 @@ class OpenRun:
 
     def listing(self, run: Run, *, crawling: bool = False, patient: bool = False) -> Listing | None:
         """The newest; None until the first is made. If `patient`, one with every answer so far."""
-        stamp, is_small = _stamp(run), verdicts.fetched_pages(run)[0] <= SMALL_RUN
+        stamp, is_small = _stamp(run), run.page_count() <= SMALL_RUN
         with self._changed:
             self._last_visit = time.monotonic()
             resting = self.is_judging or (crawling and self._last_visit < self._rest_until)
@@ -141,24 +139,19 @@ class OpenRun:
 def _steps(run: Run, listing: Listing) -> Iterator[Callable[[], object]]:
     """What is still to be read, in short steps. The table comes first."""
 
-    def cells(items: list[Item]) -> Iterator[Callable[[], object]]:
-        unread = listing.columns.unread(items)
+    def cells(among: Mask) -> Iterator[Callable[[], object]]:
+        unread = listing.unfilled(among)
         for start in range(0, len(unread), CELL_ROWS):
             yield partial(listing.columns.read, run, unread[start : start + CELL_ROWS])
 
     if not listing.is_read:
-        yield from cells(listing.results)
-        for item in chain(*term_samples(listing), listing.results, listing.items.values()):
-            if not item.index_id:
+        yield from cells(listing.bands["results"])
+        yield partial(listing.figures, run)
+        for item in chain(*listing.term_samples(), listing.results, listing.items.values()):
+            if not listing.index_ids[item.place]:
                 yield partial(listing.read, run, item)
         yield from cells(listing.bands["out"])
         listing.is_read = True
-
-
-def term_samples(listing: Listing) -> tuple[list[Item], list[Item]]:
-    """Results and other pages on which to count the terms."""
-    others = [item for item in listing.items.values() if not item.entry.verdict.relevant]
-    return evenly(listing.results, TERM_SAMPLE), evenly(others, TERM_SAMPLE)
 
 
 def _stamp(run: Run) -> _Stamp:

@@ -1,31 +1,29 @@
 """Searching, filtering, sorting and paging a listing."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from datetime import date
-from operator import attrgetter
+from functools import reduce
 from typing import Any, NamedTuple, Self
 
-from genrecrawl.app.browsing.listing import BANDS, Item, Listing
+import numpy as np
+
+from genrecrawl.app.browsing.item import Item, Mask, Places
+from genrecrawl.app.browsing.listing import BANDS, Listing
 from genrecrawl.app.browsing.phrases import phrases
 from genrecrawl.errors import UserError, unknown_name
 
 PAGE_SIZE = 50
 FACETS = ("kind", "language", "host", "group")
-# The key and whether it descends. A listing is best first, and ties stay so.
-ORDERS: dict[str, tuple[Callable[[Item], Any], bool] | None] = {
-    "rank": None,
-    "score": None,
-    "worst": (lambda item: item.entry.verdict.score, False),
-    "title": (attrgetter("words"), False),
-    "title-last": (attrgetter("words"), True),
-    "host": (attrgetter("host"), False),
-    "newest": (lambda item: item.published or "", True),
-    "oldest": (lambda item: item.published or "unknown", False),
-    "kind": (lambda item: (not item.kind, item.kind or ""), False),
-    "language": (lambda item: (not item.language, item.language or ""), False),
-    "group": (lambda item: (not item.group, item.group or 0), False),
+# The fact to sort by, and whether it descends. A listing is best first, and ties stay so.
+ORDERS = {
+    **dict.fromkeys(("rank", "score", "worst"), ("", False)),
+    **{name: (name, False) for name in FACETS},
+    "title": ("words", False),
+    "title-last": ("words", True),
+    "newest": ("published", True),
+    "oldest": ("published", False),
 }
 
 
@@ -81,64 +79,71 @@ class Paging(NamedTuple):
     total: int
 
 
-class Choices(NamedTuple):
-    """How many rows each choice would give, with the rest of the view as it is."""
-
-    bands: dict[str, int]
-    facets: dict[str, list[tuple[Any, int]]]  # the commonest value first
-
-
-def in_band(listing: Listing, band: str, labels: Mapping[str, bool]) -> list[Item]:
+def in_band(listing: Listing, band: str, labels: Mapping[str, bool]) -> Mask:
     """A page that was just rejected goes at once, though the listing is not yet judged again."""
-    rejected = {url for url, label in labels.items() if not label and url in listing.items}
-    if band in ("out", "all") or not any(listing.items[url].rank for url in rejected):
-        return listing.bands[band]
-    return [item for item in listing.bands[band] if item.url not in rejected]
+    mask = listing.bands[band].copy()
+    if band not in ("out", "all"):
+        rejected = (listing.items.get(url) for url, label in labels.items() if not label)
+        mask[[item.place for item in rejected if item]] = False
+    return mask
 
 
-def select(listing: Listing, items: Sequence[Item], view: View) -> Sequence[Item]:
-    """Those of these items that match, in the view's order."""
-    for name in FACETS:
-        if wanted := getattr(view, name):
-            items = [item for item in items if str(getattr(item, name)) == wanted]
-    if view.since or view.until:
-        until = view.until or date.max.isoformat()
-        items = [i for i in items if i.published and view.since <= i.published[:10] <= until]
-    for phrase in phrases(view.q):
-        in_text = listing.index.holding(phrase)
-        items = [item for item in items if item.index_id in in_text or phrase in item.words]
-    for column, typed in view.cells:
-        items = listing.columns.matching(column, typed, items)
-    direction, _, column = view.sort.partition(":")
-    if column:
-        return listing.columns.ordered(column, items, descending=direction == "down")
-    if order := ORDERS.get(view.sort):
-        return sorted(items, key=order[0], reverse=order[1])
-    return items
+class Search:
+    """Each filter goes over the listing once, for both the rows and the counts beside them."""
 
+    def __init__(self, listing: Listing, view: View, band: Mask) -> None:
+        self._listing, self._view, self._band = listing, view, band
+        facts, found = listing.facts, listing.bands["all"].copy()
+        if view.since or view.until:
+            days = facts["published"]
+            found &= (days >= (view.since or "0")) & (days <= f"{view.until or date.max}~")
+        for phrase in phrases(view.q):
+            in_text = np.isin(listing.index_ids, listing.index.holding(phrase))
+            rest = found & ~in_text
+            found[rest] = [phrase in words for words in facts["words"][rest]]
+        for column, typed in view.cells:
+            found &= listing.columns.matching(column, typed)
+        self._found, self._by_facet = found, {}
+        for name in FACETS:
+            if wanted := getattr(view, name):
+                value = int(wanted[:9]) if name == "group" and wanted.isdecimal() else wanted
+                self._by_facet[name] = facts[name] == value
 
-def choices(listing: Listing, view: View) -> Choices:
-    if not (view.q or view.filters):
-        bands = {band: len(items) for band, items in listing.bands.items()}
-        return Choices(bands, {name: listing.facet_counts(view.band, name) for name in FACETS})
-    searched = View(view.q, since=view.since, until=view.until, cells=view.cells)
-    found = select(listing, listing.bands["all"], searched)
-    chosen = View(**{name: getattr(view, name) for name in FACETS})
-    narrowed, banded = select(listing, found, chosen), list(filter(BANDS[view.band], found))
-    facets = {}
-    for name in FACETS:
-        items = select(listing, banded, View(**{n: getattr(view, n) for n in FACETS if n != name}))
-        facets[name] = Counter(filter(None, map(attrgetter(name), items))).most_common()
-    return Choices({band: len([*filter(holds, narrowed)]) for band, holds in BANDS.items()}, facets)
+    def places(self) -> Places:
+        """Of the rows, in the view's order. Those without a value come last, either way."""
+        places, sort = np.flatnonzero(self._band & self._passing(FACETS)), self._view.sort
+        direction, _, column = sort.partition(":")
+        fact, descending = ORDERS.get(sort, ("", direction == "down"))
+        keys = self._listing.columns.order(column) if column else self._listing.facts.get(fact)
+        if keys is None:
+            return places[::-1] if sort == "worst" else places
+        is_known = keys[places].astype(bool)
+        known = sorted(places[is_known].tolist(), key=keys.tolist().__getitem__, reverse=descending)
+        return np.concatenate([np.array(known, int), places[~is_known]])
+
+    def bands(self) -> dict[str, int]:
+        """How many rows each band would give, with the rest of the view as it is."""
+        passing = self._passing(FACETS)
+        return {name: int((band & passing).sum()) for name, band in self._listing.bands.items()}
+
+    def choices(self, facet: str) -> Counter[Any]:
+        """Likewise for each value of a facet."""
+        values = self._listing.facts[facet][self._band & self._passing({*FACETS} - {facet})]
+        return Counter(filter(None, values.tolist()))
+
+    def _passing(self, facets: Iterable[str]) -> Mask:
+        masks = (self._by_facet[name] for name in facets if name in self._by_facet)
+        return reduce(np.logical_and, masks, self._found)
 
 
 def neighbours(listing: Listing, item: Item, view: View) -> tuple[Item | None, Item | None]:
     """The rows before and after a page, which an answer may just have taken out of the band."""
-    items = listing.bands["all"]
-    found = select(listing, [i for i in items if i is item or BANDS[view.band](i)], view)
-    for place, other in enumerate(found):
-        if other is item:
-            return found[place - 1] if place else None, next(iter(found[place + 1 :]), None)
+    band = listing.bands[view.band].copy()
+    band[item.place] = True
+    places = Search(listing, view, band).places()
+    for at in np.flatnonzero(places == item.place):
+        before, after = listing.at(places[:at][-1:]), listing.at(places[at + 1 :][:1])
+        return next(iter(before), None), next(iter(after), None)
     return None, None
 
 

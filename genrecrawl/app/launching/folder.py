@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from genrecrawl.app.launching.form import EXAMPLES, FORM_FILE, SEEDS_FILE, TOPIC_FILE
-from genrecrawl.crawl.loop.run_folder import claim_folder
+from genrecrawl.crawl.loop.run_folder import APPENDED, claim_folder
 from genrecrawl.errors import UserError
 from genrecrawl.files import replacing
 from genrecrawl.store import page_index, signals
 from genrecrawl.store.database import DATABASE, LOCK
 from genrecrawl.store.run import Run
-from genrecrawl.store.verdicts import fetched_pages
 from genrecrawl.want.topic import Topic
 
 NAME_FILE = "name.txt"
 JOBS = ("cluster", "label", "audit", "monitor")  # that the app runs, beside the crawl
 LONGEST_NAME = 100
 
-_COPIED = (TOPIC_FILE, SEEDS_FILE, EXAMPLES, "clusters")
+# Elsewhere files of these names are the user's: the app wrote them only where it left its mark.
+_INPUTS, _MARK = (TOPIC_FILE, SEEDS_FILE, EXAMPLES), ".made-by-the-app"
 _OWN = (
     *(name + end for name in (DATABASE, page_index.FILE) for end in ("", "-wal", "-shm")),
-    *(*_COPIED, NAME_FILE, FORM_FILE, LOCK, signals.STOP),
+    *("clusters", NAME_FILE, FORM_FILE, APPENDED, LOCK, signals.STOP, _MARK),
     *(f"{job}.log" for job in ("crawl", *JOBS)),
 )
 
@@ -60,9 +60,9 @@ def summary(path: Path) -> RunSummary | None:
     try:
         if Run.exists(path):
             with Run.open(path) as run:
-                topic = run.spec.topic if run.spec else None
+                topic = run.topic
                 created_at = run.get("created_at", 0.0)
-                facts = topic, fetched_pages(run)[0], bool(run.get("spider"))
+                facts = topic, run.page_count(), bool(run.get("spider"))
                 return RunSummary(path, title_of(path, topic), created_at, *facts)
         return RunSummary(path, title_of(path), (path / FORM_FILE).stat().st_mtime)
     except (UserError, sqlite3.DatabaseError) as error:
@@ -79,6 +79,13 @@ def title_of(path: Path, topic: Topic | None = None) -> str:
     return (given or (topic.name if topic else path.resolve().name))[:LONGEST_NAME]
 
 
+def make(folder: Path, title: str) -> Path:
+    path = claim_folder(folder, title)
+    (path / _MARK).touch()
+    rename(path, title)
+    return path
+
+
 def rename(path: Path, title: str) -> None:
     """The folder keeps its name, so that commands and open tabs still find it."""
     if not (title := " ".join(title.split())):
@@ -92,10 +99,11 @@ def rename(path: Path, title: str) -> None:
 def copy(path: Path, title: str) -> Path:
     """With its pages, answers and waiting links. The copy is no run until it is whole."""
     with Run.lock(path) as run:
-        new = claim_folder(path.parent, title)
+        new = make(path.parent, title)
         try:
-            rename(new, title)
-            for source in (path / name for name in _COPIED if not (path / name).is_symlink()):
+            for source in (path / name for name in (*_INPUTS, "clusters")):
+                if source.is_symlink():
+                    continue
                 if source.is_dir():
                     shutil.copytree(source, new / source.name, symlinks=True)
                 elif source.is_file():
@@ -110,14 +118,18 @@ def copy(path: Path, title: str) -> Path:
     return new
 
 
+def _own(path: Path) -> tuple[str, ...]:
+    return (*_INPUTS, *_OWN) if (path / _MARK).exists() else _OWN
+
+
 def users_files(path: Path) -> list[str]:
     """What someone else put into a run's folder, such as an export."""
-    return sorted(child.name for child in path.iterdir() if child.name not in _OWN)
+    return sorted(child.name for child in path.iterdir() if child.name not in _own(path))
 
 
 def delete(path: Path) -> None:
     """The user's own files stay, and the folder with them."""
-    for child in (path / name for name in _OWN):
+    for child in (path / name for name in _own(path)):
         if child.is_dir() and not child.is_symlink():
             shutil.rmtree(child)
         else:

@@ -15,7 +15,6 @@ from typing import NamedTuple
 from genrecrawl.app.launching import folder as runs
 from genrecrawl.app.launching.form import FORM_FILE, TOPIC_FILE, CrawlForm, Upload, read_budget
 from genrecrawl.app.launching.messages import error_in, log_path, warnings_in
-from genrecrawl.crawl.loop.run_folder import claim_folder
 from genrecrawl.errors import UserError
 from genrecrawl.results.retopic import set_topic
 from genrecrawl.steering.bounds import DEFAULT_MAX_PAGES
@@ -52,10 +51,9 @@ class Launcher:
 
     def start(self, form: CrawlForm, uploads: Sequence[Upload] = ()) -> Path:
         form = form.understood()
-        path = claim_folder(self._folder, form.title())
+        path = runs.make(self._folder, form.title())
         with self._lock:
             try:
-                runs.rename(path, form.title())
                 self._crawl(path, form.spider, form.write(path, uploads))
             except UserError:
                 shutil.rmtree(path)
@@ -93,7 +91,7 @@ class Launcher:
 
     def change(self, run: Run, topic: Topic, search: str, *, keep_labels: bool) -> None:
         """Another request, or search service. A crawl is stopped for it, and then goes on."""
-        path, own = run.path, run.spec and run.spec.topic
+        path, own = run.path, run.topic
         now = run.get("arguments", {}).get("search", "")
         search = "" if search in (now, now.partition(":")[0]) else search
         with self._lock:

@@ -1,1 +1,1 @@
-"""Plots, the HTML report and the review page."""
+"""The HTML report, and what it shares with the app's screens."""

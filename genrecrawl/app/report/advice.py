@@ -1,19 +1,20 @@
 """Plain advice from a run's own figures."""
 
 from collections.abc import Container, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
 from genrecrawl.app.report.figures import Figures
 from genrecrawl.app.report.tallies import TermTally
-from genrecrawl.terminal import counted
+from genrecrawl.terminal import counted, some
 
 LEAST_PAGES = 5  # results, and other pages, from which to judge a term
 # A term tells nothing if other pages have it at least this often, relative to results.
 UNTELLING_RATIO = 0.75
 BARREN_VISITS = 20
-MOST_NAMED = 6
 
+_some = partial(some, most=6)
 _LISTS = {"genre": "kind", "content": "subject"}
 _CURES = {
     "genre": "That is no fault if the other pages are of the right kind, on other subjects.",
@@ -52,7 +53,7 @@ def _on_terms(tally: TermTally, figures: Figures) -> Iterator[str]:
     terms = list(chain(*lists.values()))
     is_enough = min(tally.results, tally.others) >= LEAST_PAGES
     if figures.is_by_terms and is_enough and tally.matched(terms):
-        untelling = {name: _untelling(tally, some) for name, some in lists.items()}
+        untelling = {name: _untelling(tally, listed) for name, listed in lists.items()}
         for name, named in untelling.items():
             if named:
                 yield (
@@ -74,8 +75,3 @@ def _untelling(tally: TermTally, terms: Sequence[str]) -> list[str]:
         for term, results, others in sorted(tally.matched(terms), key=lambda share: -share.others)
         if others > 1 and others / tally.others >= UNTELLING_RATIO * results / tally.results
     ]
-
-
-def _some(names: Sequence[str]) -> str:
-    more = f" and {len(names) - MOST_NAMED:,} more" if names[MOST_NAMED:] else ""
-    return ", ".join(names[:MOST_NAMED]) + more

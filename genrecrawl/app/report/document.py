@@ -16,14 +16,13 @@ from genrecrawl.app.launching.folder import title_of
 from genrecrawl.app.report.advice import advise
 from genrecrawl.app.report.figures import Figures
 from genrecrawl.app.report.rows import CSV_FIELDS, MOST_CHOICES, ListRow, RowMaker, csv_line
-from genrecrawl.app.report.tallies import TermTally
+from genrecrawl.app.report.tallies import TermTally, evenly
 from genrecrawl.app.report.templates import InlineAssets, template
 from genrecrawl.errors import UserError
 from genrecrawl.files import replacing
 from genrecrawl.results.audit import audit, audit_lines
 from genrecrawl.results.collection import Collection, Entry
 from genrecrawl.results.rows import evidence_finder
-from genrecrawl.results.sampling import evenly
 from genrecrawl.store.run import Run
 from genrecrawl.terminal import program
 
@@ -56,7 +55,7 @@ def write_report(run: Run, path: Path) -> dict[str, Any]:
             assets=InlineAssets(["base", "list", "figures"], "report"),
             app=False,
             name=run.path.resolve().name,
-            title=title_of(run.path, run.spec.topic if run.spec else None),
+            title=title_of(run.path, run.topic),
             spec=run.spec,
             program=program(),
             now=time.time(),

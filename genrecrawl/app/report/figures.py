@@ -13,6 +13,7 @@ from genrecrawl.text.tokens import fold
 class Figures:
     def __init__(self, run: Run, collection: Collection) -> None:
         self.counts = collection.counts()
+        self.others = sum(not entry.verdict.relevant for entry in collection.entries.values())
         self.visits = VisitTally(run, {entry.url for entry in collection.results})
         self.term_lists = scored_terms(run.spec) if run.spec else {}
         self.is_by_terms = bool(run.spec and not run.spec.topic.subject)  # else by its meaning

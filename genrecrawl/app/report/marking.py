@@ -16,19 +16,6 @@ class Piece(NamedTuple):
     kind: str = ""  # "genre", "content", "hit" for a search's, or nothing between terms
 
 
-class Highlighter:
-    def __init__(self, topic: Topic) -> None:
-        self._terms = Terms(topic)
-
-    def pieces(self, text: str) -> Iterator[Piece]:
-        """The whole text, cut at the edges of its terms. Of two that overlap the longer wins."""
-        return _cut(text, self._spans(text))
-
-    def _spans(self, text: str) -> Iterator[tuple[int, int, str]]:
-        for term, start, end in self._terms.find(text):
-            yield start, end, "genre" if term < self._terms.genre.stop else "content"
-
-
 def hits(text: str, phrases: list[str]) -> list[Piece]:
     """The whole text, cut where a search's phrases stand."""
     return list(_cut(text, ((*span, "hit") for span in matches(text, phrases))))
@@ -44,6 +31,7 @@ def excerpt(text: str, phrases: list[str]) -> list[Piece]:
 
 
 def _cut(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[Piece]:
+    """Of two spans that overlap, the longer wins."""
     done = 0
     for start, end, kind in sorted(spans, key=lambda span: (span[0], -span[1])):
         if start >= done:
@@ -56,5 +44,13 @@ def _cut(text: str, spans: Iterable[tuple[int, int, str]]) -> Iterator[Piece]:
 @lru_cache(maxsize=8)
 def marker(topic: Topic | None) -> Callable[[str], list[Piece]]:
     """Cuts a text at its terms. Without a topic it is one piece."""
-    highlighter = topic and Highlighter(topic)
-    return lambda text: list(highlighter.pieces(text)) if highlighter else [Piece(text)]
+    terms = topic and Terms(topic)
+
+    def mark(text: str) -> list[Piece]:
+        if not terms:
+            return [Piece(text)]
+        kinds = {True: "genre", False: "content"}
+        spans = ((start, end, kinds[n < terms.genre.stop]) for n, start, end in terms.find(text))
+        return list(_cut(text, spans))
+
+    return mark

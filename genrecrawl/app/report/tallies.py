@@ -1,15 +1,17 @@
 """The counts behind the report: of visits, hosts, queries, errors and terms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from genrecrawl.app.browsing.details import Details
 from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.store.run import Run
 from genrecrawl.store.searches import SearchCache
 from genrecrawl.text.urls import host_of
+
+T = TypeVar("T")
 
 
 @dataclass(slots=True)
@@ -64,7 +66,7 @@ class VisitTally:
 class TermTally:
     """Each term's document frequency among results, and among other pages."""
 
-    def __init__(self, results: Sequence[Details], others: Sequence[Details]) -> None:
+    def __init__(self, results: Collection[Details], others: Collection[Details]) -> None:
         self.results, self.others = len(results), len(others)
         self._in_results, self._in_others = _page_counts(results), _page_counts(others)
 
@@ -75,6 +77,12 @@ class TermTally:
 
     def unmatched(self, terms: Iterable[str]) -> list[str]:
         return [term for term in terms if not self._in_results[term] + self._in_others[term]]
+
+
+def evenly(items: Sequence[T], most: int) -> list[T]:
+    """All of them if they are few, and else some at even steps."""
+    count = min(len(items), most)
+    return [items[i * len(items) // count] for i in range(count)]
 
 
 def _page_counts(pages: Iterable[Details]) -> Counter[str]:

@@ -37,10 +37,8 @@ class Fetches:
         """End a fetch whose answer was lost, so that the crawl cannot hang on it."""
         if fetch not in self.open:
             return
-        parts, visit = (
-            self._parts,
-            Visit(fetch.lease.url, Outcome.FAILED, time.time(), detail=cause),
-        )
+        parts = self._parts
+        visit = Visit(fetch.lease.url, Outcome.FAILED, time.time(), detail=cause)
         _note_origin(visit, fetch.lease)
         parts.frontier.reload()  # the error may have rolled back a transaction
         with parts.supervisor.transaction():

@@ -18,20 +18,13 @@ from genrecrawl.store.sqlite_frontier import SqliteFrontier
 from genrecrawl.terminal import tell, warn
 from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.kind_terms import with_genre_terms
-from genrecrawl.want.request import requested_topic, understood
+from genrecrawl.want.request import TOPIC_OPTIONS, requested_topic, understood
 from genrecrawl.want.spec import Spec
 from genrecrawl.want.topic import Topic
 
 REFINEMENTS = ("none", "matrix", "pln", "auto")
 _REFINEMENT_ARGUMENTS = {**dict.fromkeys(("metric", "p", "m", "k"), "matrix"), "steps": "pln"}
-_OF_THE_TABLE = (
-    "exclude",
-    "where",
-    "columns",
-    "selectors",
-    "since",
-    "until",
-)  # may change on resuming
+_MAY_CHANGE = ("exclude", "where", "columns", "selectors", "since", "until")
 
 
 class TermsGoal(Goal):
@@ -53,7 +46,7 @@ class TermsGoal(Goal):
         if resumed and spec:
             if _essence(topic) not in (_essence(original or spec.topic), _essence(spec.topic)):
                 raise mismatch(resumed, f"the topic {(original or spec.topic).name!r}")
-            table = {name: given for name in _OF_THE_TABLE if (given := getattr(topic, name))}
+            table = {name: given for name in _MAY_CHANGE if (given := getattr(topic, name))}
             self.spec = replace(spec, topic=replace(spec.topic, **table))
             return
         build_scorer(self._spec)  # refuses bad weights
@@ -141,19 +134,15 @@ def _distinct(pages: Sequence[Page | None]) -> list[Page]:
 
 def _given_topic(setup: Setup, own: Topic | None) -> Topic:
     arguments = setup.arguments
-    names = "want", "topic", "kind", "genre", "content", "language", "exclude", "where", "columns"
-    topic = requested_topic(
-        own, **{name: arguments.text(name) for name in names if name in arguments}
-    )
-    if topic is None and "seeds" in arguments:
-        raise UserError(
-            'Say what to look for: -a want="Recipes for bread", or -a topic=FILE.toml. '
+    given = {name: arguments.text(name) for name in (*TOPIC_OPTIONS, "genre") if name in arguments}
+    if (topic := requested_topic(own, **given)) is None:
+        other_way = (
             "For every page of a site, use `crawl site` in place of `crawl genre`."
+            if "seeds" in arguments
+            else "To see a crawl first: -a topic=demo"
         )
-    if topic is None:
         raise UserError(
-            'Say what to look for: -a want="Recipes for bread", or -a topic=FILE.toml. '
-            "To see a crawl first: -a topic=demo"
+            f'Say what to look for: -a want="Recipes for bread", or -a topic=FILE.toml. {other_way}'
         )
     if "want" in arguments:
         if setup.language_model and not (own or "crawl" in arguments):  # workers must agree

@@ -22,6 +22,7 @@ from genrecrawl.want.arguments import Arguments
 from genrecrawl.want.topic import Topic
 from genrecrawl.want.topics.files import topic_to_toml
 
+APPENDED = "feeds.json"  # by file of `-o`: where the run's rows stand in it
 # What a run was given stays in force until it is given again. Stop rules are for one go.
 REMEMBERED = (
     *("max_pages", "max_searches", "max_depth"),

@@ -42,7 +42,7 @@ def with_request(topic: Topic, arguments: Arguments) -> Topic:
 def mismatch(run: Run, what: str) -> UserError:
     return UserError(
         f"{run.path} was crawled with {what}, and cannot be resumed with another. Name a new "
-        f"-a run=, or rescore its pages: {program()} simulate {run.path} --topic TOPIC"
+        f'-a run=, or give it another topic: {program()} topic set {run.path} --want "..."'
     )
 
 

@@ -3,7 +3,7 @@
 import shlex
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from genrecrawl.crawl.failures import BAD_CERTIFICATE
 from genrecrawl.crawl.loop.job import Parts
@@ -11,13 +11,12 @@ from genrecrawl.crawl.loop.searching import Searcher
 from genrecrawl.crawl.loop.stop_rules import StopRules
 from genrecrawl.dataset.filters import left_out_lines
 from genrecrawl.errors import UserError
-from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.results.audit import audit, audit_lines
 from genrecrawl.results.collection import Collection
 from genrecrawl.steering.outlook import outlook, site_outlook
 from genrecrawl.steering.search.services.base import Refusal
 from genrecrawl.steering.site.steering import NO_LISTING, OUTSIDE
-from genrecrawl.terminal import counted, program
+from genrecrawl.terminal import counted, program, some
 from genrecrawl.text.urls import host_of
 from genrecrawl.want.spec import WHOLE_SITE
 
@@ -74,7 +73,7 @@ def conclusion(
         "Seeds": (seeds := _failed_seeds(parts)) and f"no page at {seeds}.",
         "Waiting": (waiting := _waiting(parts)) and f"{waiting}. Their pages stay queued.",
         "Trust": untrusted(parts),
-        "Scripts": (hosts := _some(sorted(parts.access.barred_script_hosts), 5))
+        "Scripts": (hosts := some(sorted(parts.access.barred_script_hosts), 5))
         and f"not loaded from {hosts}, which is out of scope. Pages may lack what they add.",
         "Search": f"{how}, so the crawl went on by links. {failure}" if failure else "",
         "Model": model,
@@ -100,7 +99,7 @@ def conclusion(
 
 def untrusted(parts: Parts) -> str:
     """The hosts whose certificates failed the check, and the way to trust them."""
-    hosts = _some(sorted(parts.access.untrusted_hosts), 10)
+    hosts = some(sorted(parts.access.untrusted_hosts), 10)
     return hosts and (
         f"{BAD_CERTIFICATE} at {hosts}. To trust it, name its or its authority's PEM file in "
         "the environment variable SSL_CERT_FILE. To check none: -s DOWNLOAD_VERIFY_CERTIFICATES=0"
@@ -138,7 +137,7 @@ def _site_findings(parts: Parts, found: Collection) -> Iterator[tuple[str, str]]
     if parts.access.render == "never" and "without text" in found.left_out:
         yield "", "If scripts write their text, crawl into a new run with -a render=auto."
     if OUTSIDE in dict(run.common_causes(100)):
-        roots, host = _some(parts.access.scope.roots, 3), host_of(parts.access.scope.roots[0])
+        roots, host = some(parts.access.scope.roots, 3), host_of(parts.access.scope.roots[0])
         yield "Folders", f"{roots}. For more, crawl into a new run with -a allow={host}"
     yield "Outlook", site_outlook(parts.frontier.queued())
 
@@ -196,17 +195,9 @@ def _causes(parts: Parts, most: int = 5) -> str:
 
 
 def _failed_seeds(parts: Parts) -> str:
-    """Of those that the user gave. A redirect's target is a seed too, with no page before it."""
-    failures = Outcome.HTTP_ERROR, Outcome.UNREADABLE, Outcome.FAILED, Outcome.REFUSED
-    urls = (url for kind in failures for url in parts.run.urls(outcome=kind, source=Source.SEED))
-    visits = filter(None, map(parts.run.visit, urls))
-    return _some([f"{visit.url} ({visit.detail})" for visit in visits if not visit.found_on], 5)
+    return some([f"{url} ({cause})" for url, cause in parts.run.lost_seeds().items()], 5)
 
 
 def _waiting(parts: Parts) -> str:
     hosts, causes = parts.frontier.waiting_hosts(time.time()), parts.pacer.causes
-    return _some([f"{host} ({causes.get(host, 'asked to wait')})" for host in hosts], 3)
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" * (len(names) > most))
+    return some([f"{host} ({causes.get(host, 'asked to wait')})" for host in hosts], 3)

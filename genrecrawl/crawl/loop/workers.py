@@ -34,18 +34,11 @@ def open_frontier(
 
     topic = spec.topic
     gates = [topic.kind, topic.result_languages] if topic.kind or topic.result_languages else []
+    purpose = [topic.genre, topic.content, topic.language, topic.analysis, spec.method]
     shared = RedisCrawlState(
         run,
         Connection(url, arguments.values.setdefault("crawl", topic.name)),
-        [
-            topic.genre,
-            topic.content,
-            topic.language,
-            topic.analysis,
-            spec.method,
-            spec.threshold,
-            *gates,
-        ],
+        [*purpose, spec.threshold, *gates],
         budget=budget,
         budget_given="max_pages" in arguments.given,
         lease_seconds=settings.lease_seconds,

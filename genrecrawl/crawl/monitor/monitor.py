@@ -63,7 +63,7 @@ class MonitorCrawl(Job):
         seeds = read_seeds(arguments.text("seeds")) if "seeds" in arguments else ()  # for secrets
         self.parts = Parts.around(
             *(setup, Bounds(arguments), run, self._frontier, SharedCrawlState(run)),
-            *(run.spec.topic if run.spec else None, seeds),
+            *(run.topic, seeds),
         )
         self._access = self.parts.access
 

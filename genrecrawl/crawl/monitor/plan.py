@@ -15,7 +15,7 @@ from genrecrawl.results.judgement import judgement
 from genrecrawl.store.history import History
 from genrecrawl.store.run import Run
 from genrecrawl.want.arguments import Arguments
-from genrecrawl.want.dates import is_ambiguous, parse_date
+from genrecrawl.want.dates import parse_moment
 from genrecrawl.want.lists import parse_answer
 
 DEFAULT_BUDGET = 5000
@@ -47,7 +47,7 @@ class MonitorOptions:
             _chance(arguments.text("due", str(planning.DUE_CHANCE))),
             arguments.choice("pages", ("all", "relevant"), "all") == "relevant",
             0.0 if published else _share(arguments.text("discover", str(DEFAULT_DISCOVERY))),
-            _moment(arguments.text("now")) if "now" in arguments else None,
+            parse_moment("now", arguments.text("now")).timestamp() if "now" in arguments else None,
         )
 
 
@@ -82,11 +82,9 @@ def _importance(run: Run, watched: planning.Watched) -> Floats:
 
 
 def _chance(text: str) -> float:
-    try:
+    with suppress(ValueError):
         if 0 <= float(text) <= 1:
             return float(text)
-    except ValueError:
-        pass
     raise UserError(
         f"due={text} is not a chance. Give 0 to 1, such as 0.02; 0 makes all pages due."
     )
@@ -99,10 +97,3 @@ def _share(text: str) -> float:
     if (answer := parse_answer(text)) is not None:
         return DEFAULT_DISCOVERY * answer
     raise UserError(f"discover={text} is not a share of the budget. Give 0 to 1, such as 0.3.")
-
-
-def _moment(text: str) -> float:
-    moment = None if is_ambiguous(text) else parse_date(text)
-    if moment is None:
-        raise UserError(f"now={text} is not a clear date. Write 2026-01-31 or 2026-01-31T14:30Z.")
-    return moment.timestamp()

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
 
-from genrecrawl.judge.contract import Scorer, passes
-from genrecrawl.methods import build_scorer
+from genrecrawl.judge.contract import passes
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Visit
 from genrecrawl.results.changes import changed_fields
+from genrecrawl.results.judgement import crawls_scorer
 from genrecrawl.store.history import Event, History, Revisit
 from genrecrawl.store.run import Run
 
@@ -22,7 +21,7 @@ class Recorder:
     def __init__(self, run: Run, differs: Callable[[Visit, Visit], bool]) -> None:
         self._run = run
         self._history = History(run)
-        self._differs = differs
+        self._differs, self._scorer = differs, crawls_scorer(run)
         self._round = self._history.start_round()
         self.stored: set[str] = set()  # the URLs of new pages and new versions
 
@@ -56,21 +55,13 @@ class Recorder:
             self._history.add_new(self._round, answer, "a result" if relevant else "not a result")
             return relevant
 
-    @cached_property
-    def scorer(self) -> Scorer | None:
-        """The crawl's, with what it had learnt. An ingested archive has none."""
-        if self._run.spec is None:
-            return None
-        scorer = build_scorer(self._run.spec)
-        if state := self._run.get("steering", {}).get("scorer"):
-            scorer.restore(state)
-        return scorer
-
     def _record_page(self, answer: Visit, page: Page) -> Event:
         url, back = answer.url, not self._has_page(answer.url)
         latest = self._history.latest(url)
-        # A new noindex must take the page out of the export, though its text is the same.
-        changed = latest is None or self._flipped_noindex(page) or self._has_changed(latest, answer)
+        changed = not latest or self._has_changed(latest, answer, page)
+        changed |= self._flipped_noindex(
+            page
+        )  # the export must follow, though the text is the same
         if not (changed or back):
             return self._log(url, answer, Event.UNCHANGED, seen=True)
         old = self._history.keep_version(url)
@@ -96,7 +87,7 @@ class Recorder:
         if not self._has_page(target):
             self._store(answer, page, in_place_of=url)
             new = self._history.keep_version(target)
-            versions = (old, new) if latest and self._has_changed(latest, answer) else None
+            versions = (old, new) if latest and self._has_changed(latest, answer, page) else None
             labels = self._run.labels()
             if url in labels and target not in labels:
                 self._run.set_labels({url: None, target: labels[url]})
@@ -105,11 +96,11 @@ class Recorder:
 
     def _store(self, answer: Visit, page: Page, in_place_of: str) -> bool:
         visit = self._with_origin(answer, in_place_of)
-        if self.scorer is None:
+        if self._scorer is None:
             self._run.add_visit(visit, page)
             return False
-        score = self.scorer.score(page)
-        relevant = not page.noindex and passes(score.total, self.scorer.threshold or 0)
+        score = self._scorer.score(page)
+        relevant = not page.noindex and passes(score.total, self._scorer.threshold or 0)
         self._run.add_visit(visit, page, score, relevant)
         self.stored.add(page.url)
         return relevant
@@ -133,12 +124,11 @@ class Recorder:
         first = self._run.visit(url) or visit
         return replace(visit, source=first.source, found_on=first.found_on, depth=first.depth)
 
-    def _has_changed(self, old: Visit, new: Visit) -> bool:
+    def _has_changed(self, old: Visit, new: Visit, page: Page) -> bool:
         """In its text, or in a field such as its price, which may stand in markup alone."""
         if self._differs(old, new):
             return True
-        topic = self._run.spec.topic if self._run.spec else None
-        return old.body != new.body and bool(changed_fields(old, new, topic))
+        return old.body != new.body and bool(changed_fields(old, new, self._run.topic, page))
 
     def _flipped_noindex(self, page: Page) -> bool:
         stored = self._run.stored_page(page.url)

@@ -116,7 +116,7 @@ class _Dimensions(NamedTuple):
 
 
 def _cosines(weights: csc_array, columns: list[int]) -> NDArray[np.float64]:
-    """`scoring.cosine.cosine` for every row at once."""
+    """`published.genre.cosine.cosine` for every row at once."""
     chosen = weights[:, columns]
     sums = np.bincount(chosen.indices, chosen.data, chosen.shape[0])
     squares = np.bincount(chosen.indices, chosen.data**2, chosen.shape[0])
