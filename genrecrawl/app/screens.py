@@ -28,6 +28,7 @@ from genrecrawl.app.report.reading import Reading
 from genrecrawl.app.report.rows import MOST_CHOICES, ListRow, RowMaker
 from genrecrawl.app.report.tallies import TermTally
 from genrecrawl.app.workspace import NO_SUCH_RUN, workspace
+from genrecrawl.published.revisit.comparison import differences
 from genrecrawl.results.audit import pending
 from genrecrawl.results.changes import changed_fields
 from genrecrawl.results.explain import explain
@@ -246,7 +247,9 @@ def _changes(shown: Shown) -> Context:
     for change in (changes := newest_first[paging.start : paging.stop]):
         if change.old and change.new and change not in known:
             versions = history.version(change.old), history.version(change.new)
-            known[change] = changed_fields(*versions, shown.run.topic)
+            fields = changed_fields(*versions, shown.run.topic)
+            lines = [] if fields else differences(*versions)
+            known[change] = fields, [line for line in lines if line.startswith(("+", "-"))]
     return {"paging": paging, "changes": changes, "changed": known, "watched": history.exists()}
 
 

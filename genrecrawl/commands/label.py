@@ -26,9 +26,7 @@ class Command(OfflineCommand):
         add("answers", metavar="FILE.csv", type=Path, nargs="?", help=rows)
         add("--suggest", metavar="N", type=count, help="print N URLs to judge, one a line")
         add = parser.add_mutually_exclusive_group().add_argument
-        add(
-            "--llm", metavar="N", type=count, help="let a language model answer N questions, in all"
-        )
+        add("--llm", metavar="N", type=count, help="let a language model answer N questions in all")
         add("--undo", action="store_true", help="take back the last file of answers")
         add("--undo-llm", action="store_true", help="forget all that a language model answered")
 

@@ -20,7 +20,7 @@ from genrecrawl.text.tokens import words
 from genrecrawl.text.urls import from_user, host_of, hostname_of, site_of, without_secrets
 from genrecrawl.want.kind_terms import with_genre_terms
 
-_OWN_FILES = ("*.log", "topic.toml", "form.json", "name.txt", "seeds.txt", "examples/addresses.txt")
+_OWN_FILES = ("*.log", "topic.toml", "form.json", "seeds.txt", "examples/addresses.txt")
 _HOST = re.compile(r"(https?://)?[^/?#]+|[^/?#]+/", re.IGNORECASE)
 
 
@@ -112,9 +112,8 @@ def _scrub_files(run: Run) -> list[str]:
         with replacing(path) as draft, path.open("rb") as old, draft.open("wb") as new:
             new.writelines(map(scrubber.body, old))
     others = (path.name for path in run.path.iterdir() if path not in own)
-    return sorted(
-        name for name in others if not name.startswith((DATABASE, LOCK, ".", "feeds.json"))
-    )
+    without_urls = DATABASE, LOCK, ".", "feeds.json", "name.txt"
+    return sorted(name for name in others if not name.startswith(without_urls))
 
 
 def _owner(url: str) -> str:

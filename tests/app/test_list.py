@@ -34,7 +34,7 @@ def test_with_dates_the_counts_the_list_and_the_download_agree(make_run, client)
     assert [row["url"] for row in downloaded(client)] == listed
     assert client.text(LIST, "#masthead .results dd") == "4"
     assert not client.page(LIST).css("#clear")
-    assert "Left out: 50 " in client.text(LIST, "#progress")
+    assert "Left out: 50 " in client.text(LIST, "#left-out")
     assert "Left out:" in client.text(LIST, "#list", band="out", q="grandma")
     assert "date" in client.text("runs/dinners/page", "#verdict", url=kitchen.FRIED)
 

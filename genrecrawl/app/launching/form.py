@@ -62,9 +62,8 @@ class CrawlForm:
     @classmethod
     def from_fields(cls, given: Mapping[str, str]) -> Self:
         names = (field.name for field in fields(cls))
-        return cls(
-            **{name: given[name].replace("\0", "").strip() for name in names if name in given}
-        )
+        typed = {name: given[name].replace("\0", "").strip() for name in names if name in given}
+        return cls(**typed | {"want": " ".join(typed.get("want", "").split())})
 
     @classmethod
     def saved_in(cls, folder: Path) -> Self | None:

@@ -59,9 +59,7 @@ class Recorder:
         url, back = answer.url, not self._has_page(answer.url)
         latest = self._history.latest(url)
         changed = not latest or self._has_changed(latest, answer, page)
-        changed |= self._flipped_noindex(
-            page
-        )  # the export must follow, though the text is the same
+        changed |= self._flipped_noindex(page)  # the export must follow it
         if not (changed or back):
             return self._log(url, answer, Event.UNCHANGED, seen=True)
         old = self._history.keep_version(url)

@@ -34,6 +34,14 @@ document.addEventListener("submit", (event) => {
   send(new FormData(form, submitter));
 });
 
+// A one-line text wraps, but Enter sends it. It presses a sentence's own button, or else the main one.
+document.addEventListener("keydown", (event) => {
+  const isLine = event.target.matches("textarea[rows='1'], .field input:not([type=file])");
+  if (event.key !== "Enter" || event.isComposing || !isLine) return;
+  event.preventDefault();
+  (event.target.closest(".sentence")?.querySelector("button") ?? event.target.form.querySelector(".primary")).click();
+});
+
 document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.firstElementChild.contains(event.target)) menu.open = false;

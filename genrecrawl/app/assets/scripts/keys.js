@@ -29,6 +29,7 @@ export function enableKeys() {
     const control = event.repeat ? null : controlFor(key);
     if (!control || control.disabled) return;
     event.preventDefault();
+    if (control.id === "add-column") document.getElementById("more-filters").open = true;
     if (control.matches("input, summary")) control.focus();
     if (!control.matches("input")) control.click();
   });
