@@ -115,9 +115,8 @@ def measure(folder: Path) -> tuple[int, float, dict[str, float], dict[str, float
     client, root = create_app(workspace).test_client(), f"/{workspace.token}/runs/run/"
 
     def get(path: str) -> None:
-        assert "<article" in (page := client.get(root + path, follow_redirects=True).text) or (
-            "<tr data-row" in page
-        ), path
+        page = client.get(root + path, follow_redirects=True).text
+        assert any(mark in page for mark in ("<article", "<tr data-row", 'id="yield"')), path
 
     def judged() -> Listing | None:
         with workspace.visit("run") as (open_run, run):

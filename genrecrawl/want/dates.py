@@ -60,10 +60,11 @@ def is_ambiguous(text: str) -> bool:
 
 def parse_moment(name: str, text: str) -> datetime:
     """The value of the option `name`. One that could mean two days is refused."""
-    readings = day_first_readings([text])
-    if len(readings) != 1 or (moment := parse_date(text, readings.pop())) is None:
-        cure = "Write 2024-05-31 or 2024-05-31T22:00Z."
-        raise UserError(f"{name} {text[:_LONGEST_DATE]!r} is not a clear date. {cure}")
+    given, cure = f"{name} {text[:_LONGEST_DATE]!r}", "Write 2024-05-31 or 2024-05-31T22:00Z."
+    if is_ambiguous(text):
+        raise UserError(f"{given} is not a clear date: it has the day or the month first. {cure}")
+    if (moment := parse_date(text, day_first_readings([text]) != {False})) is None:
+        raise UserError(f"{given} is not a date. {cure}")
     return moment
 
 

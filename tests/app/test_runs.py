@@ -112,6 +112,9 @@ def test_going_on_uses_the_passwords_or_asks_for_them(client, serve, tmp_path, r
     screen = start(client, **form, search="searxng", searxng=searxng)
     finish(client)
     assert "max_pages" not in client.get(screen.replace("results", "overview")).text
+    with client.workspace.visit(screen.split("/")[1]) as (opened, _):
+        pass
+    opened.close()  # or its files may come and go
     assert not [f for f in tmp_path.glob("*/*") if b"sesame" in f.read_bytes()]
 
     commands, later = request.getfixturevalue("commands"), Client(tmp_path)
