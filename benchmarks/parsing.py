@@ -9,15 +9,15 @@ from collections import Counter
 from itertools import islice
 
 from benchmarks.common import WEBS, print_table
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
+from genrecrawl.page.responses import parse_response
 from genrecrawl.page.visit import Response
-from genrecrawl.reading import glance_is_enough, read
+from genrecrawl.reading import TextIsEnough, glance_at, read
 from genrecrawl.warc.http import decode_payload
 from genrecrawl.warc.reader import WarcReader
 
 # Each is charged only for what the ones before it have not computed.
-STEPS = ("tree", "rough_text", "language", "layout", "links", "marks", "chosen", "markdown")
+STEPS = ("rough_text", "language", "tree", "layout", "links", "marks", "chosen", "markdown")
 
 
 def responses(web: str, every: int):
@@ -26,7 +26,7 @@ def responses(web: str, every: int):
             headers = dict(capture.headers)
             body = decode_payload(capture.raw_body, headers).body
             response = Response(capture.url, capture.status, headers, body)
-            if isinstance(read(response, glance_is_enough, alone=True), Page):
+            if isinstance(read(response, TextIsEnough()), Page):
                 yield response
 
 
@@ -45,10 +45,10 @@ def measure(web: str, every: int) -> None:
     read(pages[0])  # loads the models
     for page in pages:
         timed("trafilatura", trafilatura.extract, page.body, favor_precision=True)
-        timed("First look (sift)", read, page, glance_is_enough, alone=True)
-        timed("Glance (crawl)", read, page, glance_is_enough)
+        timed("First look (sift)", lambda response: glance_at(parse_response(response)), page)
+        timed("All text (classic)", read, page, TextIsEnough())
         timed("Full reading", read, page)
-        document = timed("- decode", parse_page, page.url, page.body, page.headers)
+        document = timed("- decode", parse_response, page)
         for step in STEPS:
             timed(f"- {step}", getattr, document, step)
     rows = [

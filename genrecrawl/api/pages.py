@@ -16,6 +16,7 @@ from genrecrawl.judge.model_file import load_model
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
+from genrecrawl.page.responses import parse_visit
 from genrecrawl.page.visit import Outcome, Response, Visit
 from genrecrawl.reading import read, read_document
 from genrecrawl.text.urls import from_user
@@ -94,7 +95,7 @@ def _with_columns(row: Mapping[str, Any], table: Table, visit: Visit, page: Page
 
 
 def _body(visit: Visit) -> Body | None:
-    return partial(parse_page, visit.url, visit.body, visit.headers) if visit.body else None
+    return partial(parse_visit, visit) if visit.body else None
 
 
 def _read(html: str | bytes, url: str) -> tuple[Visit, Page]:

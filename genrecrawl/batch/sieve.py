@@ -5,16 +5,19 @@ carried from one page to the next.
 """
 
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple, cast
 
+from genrecrawl import reading
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.dataset.rows import Row, page_row
-from genrecrawl.dataset.table import Table
+from genrecrawl.dataset.table import Body, Table
 from genrecrawl.judge.model import Model
-from genrecrawl.page.parsing import is_readable_type, parse_page
+from genrecrawl.limits import Unreadable
+from genrecrawl.page.document import Document
+from genrecrawl.page.parsing import is_readable_type
 from genrecrawl.page.record import Page
-from genrecrawl.page.visit import Drop, Outcome, Visit
+from genrecrawl.page.responses import open_response, parse_response
+from genrecrawl.page.visit import Drop, Visit
 from genrecrawl.warc.reader import Capture
 
 # In the order of the tests.
@@ -23,10 +26,10 @@ CAUSES = {
     "status": "redirects, error pages and bot checks",
     "media type": "neither HTML, PDF nor text",
     "unreadable": "empty, broken or too large",
-    "noindex": "marked noindex",
     "language": "in another language",
-    "kind": "of another kind",
     "terms": "too far from the topic's words",
+    "kind": "of another kind",
+    "noindex": "marked noindex",
     "score": "scored below the threshold",
     "no date": "without a date",
     "date": "published outside the dates",
@@ -56,6 +59,9 @@ class Sieve:
         # A label overrules the topic's conditions, but none that are set only now.
         self._if_labelled = replace(wanted or RowFilter(), selectors=model.topic.selectors)
         self._first_look = model.first_look() if prefilter else None
+        self._needs_statements = any(
+            (self._table.columns, self._table.evidence, self._wanted.where)
+        )
 
     def sift(self, response: Capture) -> Kept | str:
         """A row, or a key of `CAUSES`, or the words for a condition that the page does not meet."""
@@ -66,25 +72,34 @@ class Sieve:
         content_type = response.headers.get("content-type", "")
         if not is_readable_type(content_type) and b"%PDF-" not in response.raw_body[:1024]:
             return "media type"
-        causes: list[str | None] = [None]
+        try:
+            document = parse_response(plain := response.response())
+        except Unreadable:
+            return "unreadable"
+        if cause := self._at_a_glance(document):
+            return cause
+        if isinstance(open_response(plain, document), Drop):
+            return "status"
+        if document.noindex:
+            return "noindex"
+        page = reading.read_document(document, statements=self._needs_statements)
+        return self._row(Visit.of(plain, page), page, lambda: document)
 
-        def needs_reading(page: Page) -> bool:
-            if not page.noindex and self._first_look:
-                causes[0] = self._first_look.rejects(page)
-            return not (page.noindex or causes[0])
+    def _at_a_glance(self, document: Document) -> str | None:
+        """Most pages are turned down by their words, and never parsed."""
+        if (look := self._first_look) is None:
+            return None
+        cause = look.rejects(reading.glance_at(document))
+        if cause or not look.needs_kinds:
+            return cause
+        return look.rejects(reading.glance_at(document, kinds=True))
 
-        visit, page = response.read(needs_reading, alone=True)
-        if isinstance(page, Drop):
-            return "unreadable" if visit.outcome is Outcome.UNREADABLE else "status"
-        return "noindex" if page.noindex else causes[0] or self._row(visit, page)
-
-    def _row(self, visit: Visit, page: Page) -> Kept | str:
+    def _row(self, visit: Visit, page: Page, body: Body) -> Kept | str:
         verdict = self._model.judge(page)
         if not verdict.relevant:
             return "score"
         label = self._model.labels.get(page.url)
         row = page_row(visit, page, verdict, self._model.evidence(page)) | Row(label=label)
-        body = partial(parse_page, visit.url, visit.body, visit.headers)
         wanted = self._if_labelled if label else self._wanted
         cause = wanted.rejects(row, page, body)
         return cause or Kept(cast(Row, self._table.filled(row, page, body)), page.fingerprint)

@@ -42,7 +42,9 @@ class Fields(NamedTuple):
     slots: dict[str, str]
 
 
-def read_fields(document: Document, kind: str | None, language: str | None = None) -> Fields:
+def read_fields(
+    document: Document, kind: str | None, language: str | None = None, *, statements: bool = True
+) -> Fields:
     page = Sources(document, language)
     headline, block = find_headline(page)
     if kind not in _READERS:
@@ -59,11 +61,12 @@ def read_fields(document: Document, kind: str | None, language: str | None = Non
     posts: Any = dict(data or {}).get("posts") or [{}]
     author = posts[0].get("author") or find_author(page, block, is_prose=is_prose)
     published = posts[0].get("published") or find_published(page, block, is_prose=is_prose)
+    fields = Fields(headline, author, published, data, read_tags(page, block), [], {})
+    if not statements:
+        return fields
     shown = ShownStatements(page, block, kind)
-    statements = declared_statements(page, block, headline) + shown.statements()
-    return Fields(
-        headline, author, published, data, read_tags(page, block), statements, shown.slots()
-    )
+    stated = declared_statements(page, block, headline) + shown.statements()
+    return fields._replace(statements=stated, slots=shown.slots())
 
 
 def _declared_kind(page: Sources, kind: str | None, headline: int | None) -> str | None:

@@ -1,68 +1,116 @@
-"""The cheap test of whether a page may be wanted, and the score of one that it turns down."""
+"""The cheap test of whether a page may be wanted, and the score of one that it turns down.
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+It has its own rough measures, and errs towards reading a page. `benchmarks/first_look.py` tells
+what it loses and what it lets through.
+"""
+
+from functools import lru_cache
+from math import exp, prod
+from operator import mul
+from typing import NamedTuple
+from urllib.parse import unquote
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from genrecrawl.judge.contract import Score
 from genrecrawl.judge.features import page_features
 from genrecrawl.judge.kind.model import KindJudge
-from genrecrawl.judge.learning import Flags, Floats, logistic
 from genrecrawl.judge.request import Request
 from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.page.record import Page
+from genrecrawl.text.clues import Subject, Terms, Wording
+from genrecrawl.want.topic import Topic
 
-_HOPELESS = -6.0  # the logarithm of the chance at a glance below which a page is not read
+_HEADLINE, _OPENING = 100, 400  # characters
+# Logistic regressions, less the log-odds under which a page is not read. A weight each for the
+# `mentions`, the `nearness` of the name and of the opening, a foreign language, and 1.
+# A list of terms has the pages' own words. A phrase may put its subject in any others.
+_BY_PHRASES = (1.53, -0.84, 3.71, 3.15, 5.09, 2.38, 1.2, -1.82)
+_BY_TERMS = (3.02, -0.31, 5.8, 0.0, 10.57, 0.0, 1.2, -4.92)
+_EVEN_ODDS = 4.0  # where in those units a page is as likely to be on the subject as not
+_LEAST_EVIDENCE = 0.24  # the geometric mean of the two lists'
+_NO_LIST, _LEAST = 0.33, 0.01  # what an empty list counts for, and a list without a match
 
 
-@dataclass(frozen=True)
+class Signs(NamedTuple):
+    genre: float  # from 0 to 1
+    content: float
+    is_hopeful: bool
+
+
 class FirstLook:
-    """Whether a page that was glanced at may be wanted. It learns nothing."""
+    """It learns nothing. Unless `is_strict`, it goes by the language alone."""
 
-    request: Request
-    answered: frozenset[str]
-    is_strict: bool
+    needs_blocks = False
 
-    def __call__(self, page: Page) -> bool:
-        return self.rejects(page) is None
+    def __init__(self, request: Request, answered: frozenset[str], is_strict: bool) -> None:
+        self.answered, self._is_strict = answered, is_strict
+        self._topic, self.needs_kinds = request.topic, bool(request.topic.kind)
+        direction = request.direction
+        self._direction = b"" if direction is None else direction.astype(np.float32).tobytes()
 
-    def rejects(self, page: Page) -> str | None:
-        """Why it cannot be wanted: "language", "kind" or "terms"."""
-        topic = self.request.topic
-        if page.url in self.answered:
+    @property
+    def key(self) -> str:
+        """Looks with one key turn down the same pages, but for those with an answer."""
+        parts = self._topic.without_table(), self._direction, self._is_strict
+        return xxh3_64_hexdigest(ascii(parts).encode())
+
+    def rejects(self, glance: Page) -> str | None:
+        """Why it cannot be wanted: "language", "terms" or "kind"."""
+        if glance.url in self.answered:
             return None
-        if topic.result_languages and page.language not in (None, *topic.result_languages):
+        if not self.takes(glance.language):
             return "language"
-        if not self.is_strict:
+        if not self._is_strict:
             return None
-        if topic.kind and not KindJudge(topic.kind).may_fit(page):
+        if not KindJudge(self._topic.kind).may_fit(glance):
             return "kind"
-        sheet = self.request.read([(page.url, page_features(page))])
-        return "terms" if self.request.facets and not self._is_hopeful(sheet.first)[0] else None
+        return None if self._signs(glance).is_hopeful else "terms"
 
-    def score(self, page: Page, most: float) -> Score:
+    def takes(self, language: str | None) -> bool:
+        languages = self._topic.result_languages
+        return not (language and languages) or language in languages
+
+    def score(self, glance: Page, most: float) -> Score:
         """Rough and quick, as the page has been turned down and only steering will use this."""
-        topic, features = self.request.topic, page_features(page)
-        shares = [page.kinds.get(known_kind(name) or "", 0.5) for name in topic.kind]
-        genre = min(sum(shares), 1) if shares else 1.0
-        content = float(logistic(self.request.read([(page.url, features)]).first[0, :, 0]).prod())
-        is_in = not topic.result_languages or page.language in (None, *topic.result_languages)
-        scores = min(genre * content, most) * is_in, genre, content
-        total, genre, content = (round(score, 4) for score in scores)
+        genre, content, _ = self._signs(glance)
+        if shares := [glance.kinds.get(known_kind(name) or "", 0.5) for name in self._topic.kind]:
+            genre = min(sum(shares), 1)
+        has_subject = bool(self._topic.subject or self._topic.content or self._direction)
+        total = min(genre * content, most) * self.takes(glance.language)
+        features = page_features(glance.replace(main_text=glance.main_text[:_OPENING] or " "))
+        total, genre, content = (round(x, 4) for x in (total, genre, content * has_subject))
         return Score(total, genre, content, features=features)
 
-    def among(self, pages: Iterable[tuple[str, bytes]]) -> Iterator[str]:
-        """Those that it may want, as far as their stored features tell."""
-        for sheet in self.request.sheets(pages):
-            hopeful = sheet.is_in(self.request.topic.result_languages)
-            if self.is_strict:
-                hopeful &= self._is_hopeful(sheet.first)
-            both = zip(sheet.urls, hopeful, strict=True)
-            yield from (url for url, may in both if may or url in self.answered)
+    def _signs(self, glance: Page) -> Signs:
+        address = unquote(glance.url.partition("//")[2][:300])
+        name = f"{glance.title} {address} {glance.main_text[:_HEADLINE]}"
+        return _signs(self._topic, self._direction, name, glance.main_text, glance.language)
 
-    def _is_hopeful(self, first: Floats) -> Flags:
-        # Beside a kind, genre terms may only describe it.
-        topic = self.request.topic
-        needed = first[:, bool(topic.kind and topic.genre and self.request.direction is None) :, 0]
-        return np.asarray(np.logaddexp(0, -needed).sum(axis=1) < -_HOPELESS)
+
+@lru_cache(maxsize=64)  # a page that is turned down is scored next
+def _signs(topic: Topic, direction: bytes, name: str, text: str, language: str | None) -> Signs:
+    if not (clues := _clues(topic, direction)):
+        return Signs(1.0, 1.0, True)
+    wording = Wording(name, text)
+    if isinstance(clues, Subject):
+        measures = clues.mentions(wording) + clues.nearness(name) + clues.nearness(wording.opening)
+        weights = _BY_PHRASES if topic.subject or direction else _BY_TERMS
+        odds = sum(map(mul, weights, [*measures, language not in (None, topic.language), 1]))
+        return Signs(1.0, 1 / (1 + exp(_EVEN_ODDS - odds)), odds > 0)
+    genre, content = [*(terms.evidence(wording) for terms in clues), _NO_LIST][:2]
+    joint = prod(evidence + _LEAST for evidence in (genre, content)) ** 0.5
+    return Signs(genre, content, joint >= _LEAST_EVIDENCE)
+
+
+@lru_cache(maxsize=8)
+def _clues(topic: Topic, direction: bytes) -> Subject | list[Terms]:
+    """Beside a kind or a subject, genre terms may only describe the pages."""
+    if direction:
+        return Subject(topic.terms or [" "], topic.language, np.frombuffer(direction, np.float32))
+    if topic.genre and not (topic.kind or topic.subject):
+        lists = (topic.genre, 0.2), (topic.content, 0.5)
+        return [Terms(terms, topic.language, decay) for terms, decay in lists if terms]
+    phrases = topic.subject or topic.content
+    return Subject(phrases, topic.language) if phrases else []

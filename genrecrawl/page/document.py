@@ -26,13 +26,13 @@ from genrecrawl.page.directives import (
     robots_rules,
 )
 from genrecrawl.page.embedded import declared_markup, state_markup
-from genrecrawl.page.frame import rough_text
 from genrecrawl.page.hiding import Styles
 from genrecrawl.page.json_ld import read_items
 from genrecrawl.page.layout import Layout, headings_of, lay_out
-from genrecrawl.page.links import find_links, find_routes, resolve_links
+from genrecrawl.page.links import find_links, find_routes, resolve_links, teasers
 from genrecrawl.page.markdown import Passage, plain
 from genrecrawl.page.record import Link, Page
+from genrecrawl.page.rough import declared_language, rough_text, rough_title
 from genrecrawl.page.scripts import ASKS_TO_WAIT, needs_scripts
 from genrecrawl.page.selection import choose_blocks, skipped_boxes
 from genrecrawl.page.tree import build_tree
@@ -47,6 +47,8 @@ _MOST_PASSAGES = 500
 _MOST_DECLARATIONS = 2000
 _MOST_TRANSLATIONS = 100
 _DECLARED_THREAD = '[itemtype$="/DiscussionForumPosting"], [itemtype$="/QAPage"]'
+_ROUTE = re.compile(rb"#!?/")
+_LINKED_HEADING = ":is(h2, h3, h4, h5, h6) > a:not([href^='#']), a > :is(h2, h3, h4, h5, h6)"
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 
 
@@ -82,6 +84,7 @@ class Document:
         links = () if "nofollow" in document.robots_rules else page.links
         vars(document).update(
             title=page.title,
+            rough_title=page.title,
             blocks=page.blocks,
             rough_text=page.text,
             unframed_text=page.text,
@@ -141,9 +144,8 @@ class Document:
 
     @cached_property
     def language(self) -> str | None:
-        root = self.tree.root
-        declared = (root and root.attrs.get("lang")) or self.headers.get("content-language")
-        return detect_language(f"{self.title}\n{self.rough_text}", declared)
+        declared = declared_language(self._markup) or self.headers.get("content-language")
+        return detect_language(f"{self.rough_title}\n{self.rough_text}", declared)
 
     @cached_property
     def declared(self) -> list[str]:
@@ -165,7 +167,11 @@ class Document:
 
     @cached_property
     def unframed_text(self) -> str:
-        return rough_text(self.tree.body) if self.tree.body else ""
+        return rough_text(self._markup)
+
+    @cached_property
+    def rough_title(self) -> str:
+        return rough_title(self._markup)
 
     @cached_property
     def rough_text(self) -> str:
@@ -199,8 +205,7 @@ class Document:
 
     @cached_property
     def routes(self) -> Sequence[Link]:
-        hrefs = " ".join(self.layout.hrefs)
-        if "nofollow" in self.robots_rules or not ("#/" in hrefs or "#!/" in hrefs):
+        if "nofollow" in self.robots_rules or not _ROUTE.search(self._markup):
             return ()
         return find_routes(self.tree, self.url, self.base_url, self._encoding)
 
@@ -344,7 +349,10 @@ class Document:
             *header_links(self.headers.get("link", ""), "next"),
         ]
         declared = [Link(later), *(Link(href.strip(), "next") for href in pages)]
-        return find_links(self.tree, self.layout) + [link for link in declared if link.url]
+        # A layout is costly, and only a listing's links need one.
+        has_teasers = "layout" in vars(self) or self.tree.css_first(_LINKED_HEADING)
+        found = find_links(self.tree, teasers(self.layout) if has_teasers else {})
+        return found + [link for link in declared if link.url]
 
     @cached_property
     def robots_rules(self) -> set[str]:

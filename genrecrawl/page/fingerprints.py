@@ -75,6 +75,12 @@ def fingerprint(page: Document, facts: str = "") -> bytes:
     )
 
 
+def exact_fingerprint(title: str, text: str) -> bytes:
+    """A cheaper one, by which only exact copies are found."""
+    identity, outline = (xxh3_64_digest(part.encode(errors="replace")) for part in (text, title))
+    return _LAYOUT.pack(_VERSION, identity, outline, 0, 0, b"", b"", b"")
+
+
 def group_duplicates(pairs: Iterable[tuple[str, bytes]]) -> dict[str, str]:
     """Map each copy's URL to that of the first page given which it copies."""
     first_with: dict[bytes, str] = {}

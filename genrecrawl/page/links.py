@@ -1,13 +1,13 @@
 """The links of a page that a browser would follow without scripts."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from genrecrawl.limits import MAX_ANCHOR_LENGTH, MAX_LINKS, MAX_TEXT_LENGTH
-from genrecrawl.page.frame import frame_parts
 from genrecrawl.page.layout import Layout
 from genrecrawl.page.record import Link
 from genrecrawl.text.urls import normalise, origin_of, route_of, with_route
@@ -20,6 +20,12 @@ _TARGET_ATTRIBUTE = {
     "object": "data",
 }
 _LINKS = ", ".join(_TARGET_ATTRIBUTE)
+# The menus, header, sidebars and footer that a site's pages share.
+_FRAME = (
+    "nav, header, footer, aside, [role=navigation], [role=banner], [role=contentinfo], "
+    "#header, #footer, #sidebar, #menu, .footer, .site-footer, .sidebar"
+)
+_MOST_PARTS, _DEEPEST = 200, 30
 _TEASER_BLOCKS = 4  # a date and a byline may come first
 _SHORTEST_TEASER, _LONGEST_TEASER = 40, 300  # characters
 _NO_PAGE = frozenset(
@@ -52,11 +58,11 @@ def _cached_target(href: str, folder: str, encoding: str) -> str | None:
     return link_target(href, folder, encoding)
 
 
-def find_links(tree: LexborHTMLParser, layout: Layout) -> list[Link]:
+def find_links(tree: LexborHTMLParser, teasers: Mapping[str, str]) -> list[Link]:
     """Each followable address once, as it is written, with the first anchor text that it has."""
     links: dict[str, Link] = {}
     text_left = MAX_TEXT_LENGTH  # nested anchors would each read the whole page
-    frame, teasers = _frame_links(tree), _teasers(layout)
+    frame = _frame_links(tree)
     for node in tree.css(_LINKS):
         attributes, tag = node.attributes, node.tag or ""
         name = _TARGET_ATTRIBUTE[tag]
@@ -120,24 +126,32 @@ def find_routes(tree: LexborHTMLParser, url: str, base: str, encoding: str) -> l
 
 
 def _frame_links(tree: LexborHTMLParser) -> set[int]:
-    """The `mem_id` of each anchor in the frame."""
-    parts = frame_parts(tree.body) if tree.body else []
-    return {anchor.mem_id for part in parts for anchor in part.css("a")}
+    """The `mem_id` of each anchor in the frame. An article's own header or menu is content."""
+    parts: dict[int, LexborNode] = {}  # the outermost
+    for part in tree.css(_FRAME)[:_MOST_PARTS]:
+        ancestor = part.parent
+        for _ in range(_DEEPEST):
+            if ancestor is None or ancestor.tag in ("main", "article") or ancestor.mem_id in parts:
+                break
+            ancestor = ancestor.parent
+        if ancestor is None and part.tag not in ("html", "body"):
+            parts[part.mem_id] = part
+    return {anchor.mem_id for part in parts.values() for anchor in part.css("a")}
 
 
-def _teasers(layout: Layout) -> dict[str, str]:
+def teasers(layout: Layout) -> dict[str, str]:
     """For each link in a subheading, the first paragraph before the next heading."""
     headings = {box.start for box in layout.heading_boxes if box.tag != "h1"}
-    teasers = {}
+    found = {}
     for href, start in zip(layout.hrefs, layout.href_blocks, strict=True):
         if start in headings:
             for block in range(start + 1, min(start + _TEASER_BLOCKS + 1, len(layout.blocks))):
                 if block in headings:
                     break
                 if len(text := layout.blocks[block]) - layout.linked[block] >= _SHORTEST_TEASER:
-                    teasers[href.lstrip(_BLANKS).partition("#")[0]] = text[:_LONGEST_TEASER]
+                    found[href.lstrip(_BLANKS).partition("#")[0]] = text[:_LONGEST_TEASER]
                     break
-    return teasers
+    return found
 
 
 def _picture_text(anchor: LexborNode) -> str | None:

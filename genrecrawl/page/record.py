@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, slots=True, weakref_slot=True)
 class Page:
-    # A glance has these. The bare first look lacks blocks, headings, links and what comes of them.
+    # A glance has these, but blocks and headings only for the published methods.
     url: str
     title: str = ""
     blocks: Sequence[str] = ()  # all visible text in order: a paragraph, cell or list item each
@@ -33,7 +33,6 @@ class Page:
     links: Sequence[Link] = ()  # those that may be followed, each URL once, in order
     media_type: str = "text/html"
     noindex: bool = False
-    needs_scripts: bool = False  # its text or links seem to be built by JavaScript
     truncated: bool = False  # its body was cut short
     language: str | None = None  # an ISO 639-1 code
     routes: Sequence[Link] = ()  # to `#/` routes, which are pages to a crawl that renders
@@ -48,6 +47,7 @@ class Page:
 
     # Only after a full reading.
     markdown: str = ""
+    needs_scripts: bool = False  # its text or links seem to be built by JavaScript
     declared: Sequence[str] = ()  # the types that its markup gives it, in lower case
     fields: Mapping[str, Any] = field(default_factory=dict)  # what `read_fields` found
     license: str | None = None

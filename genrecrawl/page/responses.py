@@ -5,23 +5,39 @@ from genrecrawl.page.directives import refresh_target
 from genrecrawl.page.document import Document
 from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.soft404 import is_soft_404
-from genrecrawl.page.visit import Drop, Outcome, Response
+from genrecrawl.page.visit import Drop, Outcome, Response, Visit
 from genrecrawl.page.walls import wall_in_headers, wall_in_page
 from genrecrawl.text.urls import normalise, resolve, with_route
 
 _REDIRECTS = frozenset({300, 301, 302, 303, 307, 308})
 
 
-def open_response(response: Response) -> Document | Drop:
+def parse_response(response: Response) -> Document:
+    """Whatever its status. Raises `Unreadable`."""
+    url, _, headers, body, _, address, is_cut = response
+    if len(body) > MAX_BODY_BYTES:
+        raise Unreadable("body too large")
+    document = parse_page(url, body, headers, address=address)
+    document.truncated |= is_cut
+    return document
+
+
+def parse_visit(visit: Visit) -> Document:
+    """A page that was read before. It may be `Unreadable` now, if it was near a time limit."""
+    return parse_page(visit.url, visit.body, visit.headers)
+
+
+def open_response(response: Response, document: Document | None = None) -> Document | Drop:
+    """Its `document` may be given, if that is at hand."""
     url, status, headers, body, _, address, _ = response
     if wall := wall_in_headers(headers):
         return Drop(Outcome.HTTP_ERROR, wall)
     if status in _REDIRECTS and "location" in headers:
         return _redirect(response, _from_header(headers["location"]))
-    document, unreadable = None, "body too large"
-    if len(body) <= MAX_BODY_BYTES and status not in (404, 410):
+    unreadable = ""
+    if document is None and status not in (404, 410):
         try:
-            document = parse_page(url, body, headers, address=address)
+            document = parse_response(response)
         except Unreadable as cause:
             unreadable = str(cause)
     # Before any refresh, since following one is how some bot checks are passed.

@@ -18,6 +18,7 @@ from genrecrawl.text.urls import normalise, with_route
 
 _SAMPLE = 32  # a text's least hashes, which are a random sample of its phrases
 _HEADER = struct.Struct("<QIB")  # a bit for each word of the title; the facts; the sample's size
+NO_MARK = _HEADER.pack(0, 0, 0)  # of a page that is nobody's twin
 _FEW = 6  # more pages than this under one canonical URL are likely a mistake
 _MOST_RIVALS = 8  # compared with each page, which keeps grouping linear
 _SPELLING = re.compile(r"^https?://(www\.)?|(/index\.\w+|/)(?=$|\?)")

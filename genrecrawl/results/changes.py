@@ -9,8 +9,8 @@ from genrecrawl.dataset.table import Body, Table
 from genrecrawl.judge.contract import Verdict, passes
 from genrecrawl.limits import Unreadable
 from genrecrawl.methods import build_scorer
-from genrecrawl.page.parsing import parse_page
 from genrecrawl.page.record import Page
+from genrecrawl.page.responses import parse_visit
 from genrecrawl.page.visit import Visit
 from genrecrawl.reading import read_document
 from genrecrawl.results.judgement import frozen_model
@@ -28,7 +28,7 @@ _NOT_COMPARED = ("url", "data", "truncated", "text", "markdown")
 def read_version(visit: Visit) -> tuple[Page, Body | None]:
     """With its parse, for selectors."""
     try:
-        document = parse_page(visit.url, visit.body, visit.headers)
+        document = parse_visit(visit)
     except Unreadable:
         return Page(visit.url), None
     return read_document(document), lambda: document
@@ -39,7 +39,7 @@ def changed_fields(
 ) -> dict[str, dict[str, Any]]:
     """The old and the new value of each field, key of `data` or column that differs."""
     table = Table.of(topic)
-    body = partial(parse_page, new.url, new.body, new.headers)
+    body = partial(parse_visit, new)
     after = _values(table, *((new_page, body) if new_page else read_version(new)))
     before = _values(table, *read_version(old))
     return {

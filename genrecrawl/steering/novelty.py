@@ -48,7 +48,7 @@ class SeenHashes:
     def has_new_text(self, page: Page) -> bool:
         """True if some line is new by more than numbers, dates and words of the page's URL."""
         host = host_of(page.url)
-        lines = _plain(f"{page.title}\n{page.text[:_MAX_TEXT]}").split(b"\n")
+        lines = _plain(f"{page.title}\n{(page.text or page.main_text)[:_MAX_TEXT]}").split(b"\n")
         by_digest = dict(zip(map(crc32, lines, repeat(crc32(host.encode()))), lines, strict=True))
         digests = set(by_digest)
         unseen = [by_digest[digest] for digest in digests - self._young - self._old]

@@ -9,12 +9,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from genrecrawl.judge.contract import Score, ScoredPage
-from genrecrawl.limits import MAX_REDIRECTS
+from genrecrawl.limits import MAX_REDIRECTS, Unreadable
 from genrecrawl.page.document import Document
-from genrecrawl.page.parsing import Unreadable, parse_page
 from genrecrawl.page.record import Page
+from genrecrawl.page.responses import parse_visit
 from genrecrawl.page.visit import Outcome, Source, Visit
-from genrecrawl.reading import read_document
+from genrecrawl.reading import read_document, with_blocks
 from genrecrawl.store.database import RunDatabase
 from genrecrawl.store.packing import compress, decompress, pack_page, unpack_page
 from genrecrawl.text.urls import without_route
@@ -81,8 +81,7 @@ class Run(RunDatabase):
 
     def document(self, visit: Visit) -> Document:
         """Parse a page again. Its body is looked up if the visit came without."""
-        whole = visit if visit.body else self.visit(visit.url) or visit
-        return parse_page(whole.url, whole.body, whole.headers)
+        return parse_visit(visit if visit.body else self.visit(visit.url) or visit)
 
     def visits(self, *, bodies: bool = False) -> Iterator[Visit]:
         """Every visit, in order; headers and bodies only if asked for."""
@@ -102,8 +101,10 @@ class Run(RunDatabase):
 
     def pages(self, *, full: bool = True) -> Iterator[Page]:
         for url in self.page_urls():
-            if (page := self.page(url, full=full)) and page.glanced and not page.blocks:
-                page = self.page(url)
+            page = self.page(url, full=full)
+            if page and page.glanced and not page.blocks and (visit := self.visit(url)):
+                with suppress(Unreadable):
+                    page = with_blocks(page, parse_visit(visit))
             if page:
                 yield page
 

@@ -9,7 +9,7 @@ from genrecrawl.limits import Unreadable
 from genrecrawl.page.record import Page
 from genrecrawl.page.site_rights import is_site_file
 from genrecrawl.page.visit import Drop, Outcome, Response, Visit
-from genrecrawl.reading import NeedsReading, read
+from genrecrawl.reading import read
 from genrecrawl.text.urls import normalise, resolve, with_route, without_secrets
 from genrecrawl.warc.http import decode_payload, split_response
 from genrecrawl.warc.records import Record, read_records
@@ -42,25 +42,21 @@ class Capture(NamedTuple):
         body, is_cut = decode_payload(self.raw_body, headers)
         return self._replace(headers=headers, raw_body=body, truncated=self.truncated or is_cut)
 
-    def read(
-        self,
-        needs_reading: NeedsReading | None = None,
-        *,
-        alone: bool = False,
-    ) -> tuple[Visit, Page | Drop]:
+    def response(self) -> Response:
+        """As a crawl would have got it. Raises `Unreadable`."""
+        url, status, headers, body, *_, is_cut = self.decoded()
+        return Response(url, status, headers, body, self.fetched_at, truncated=is_cut)
+
+    def read(self) -> tuple[Visit, Page | Drop]:
         """What a crawl would make of this response."""
-        url, status, at = self.url, self.status, self.fetched_at
         try:
-            plain = self.decoded()
+            response = self.response()
         except Unreadable as cause:
-            if 200 <= status < 300:
+            response = Response(self.url, self.status, self.headers, b"", self.fetched_at)
+            if 200 <= self.status < 300:  # or the status says enough
                 drop = Drop(Outcome.UNREADABLE, str(cause))
-                return Visit.of(Response(url, status, {}, b"", at), drop), drop
-            plain = self._replace(raw_body=b"")  # the status says enough
-        response = Response(
-            url, status, plain.headers, plain.raw_body, at, truncated=plain.truncated
-        )
-        found = read(response, needs_reading, alone=alone)
+                return Visit.of(response._replace(headers={}), drop), drop
+        found = read(response)
         return Visit.of(response, found), found
 
 

@@ -204,8 +204,7 @@ def test_the_first_look_travels_and_turns_down_only_what_is_far_off():
     pages[2] = pages[2].replace(kinds={"forum": 1.0})
     glances = [page.replace(glanced=True, blocks=(), headings=(), fields={}) for page in pages]
     assert list(map(look.rejects, glances)) == [None, "language", "kind", "terms"]
-    assert list(map(look, glances)) == [True, False, False, False]
-    assert Model.from_topic(BREAD, threshold=0.01).first_look()(glances[-1])
+    assert not Model.from_topic(BREAD, threshold=0.01).first_look().rejects(glances[-1])
 
 
 def test_evidence_is_in_the_users_words_and_teaches_nothing():

@@ -11,7 +11,7 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.sitemaps import read_sitemap
 from genrecrawl.page.twins import group_twins
 from genrecrawl.page.visit import Outcome, Response
-from genrecrawl.reading import glance_is_enough, read, read_document
+from genrecrawl.reading import TextIsEnough, glance_at, read, read_document
 from tests.support.documents import pdf
 
 URL = "http://a.example/page"
@@ -33,22 +33,38 @@ def fail(*_):
     raise RecursionError
 
 
-def test_a_crawl_and_sift_take_the_same_first_look():
-    looks = []
-    kept = read(response(PAGE), looks.append)
-    discarded = read(response(PAGE), looks.append, alone=True)
-    assert looks == [discarded, discarded]
-    assert kept.glanced and kept.main_text == discarded.main_text
-    assert kept.main_text.startswith("Grafting Learn to join") and "Home" not in kept.main_text
-    assert (kept.blocks[0], kept.links[0].in_frame) == ("Home", True)
+class WantsNothing(TextIsEnough):
+    needs_blocks = False
 
 
-def test_a_discarded_page_is_never_laid_out(monkeypatch):
+def test_a_page_that_is_turned_down_keeps_its_links_and_is_never_laid_out(monkeypatch):
     monkeypatch.setattr(document, "lay_out", fail)
-    assert read(response(PAGE), glance_is_enough, alone=True).language == "en"
+    kept = read(response(PAGE), WantsNothing())
+    assert kept.glanced and not kept.blocks and kept.links[0].in_frame
+    assert kept.main_text.startswith("Grafting\nLearn to join") and "Home" not in kept.main_text
+    assert read(response(PAGE), WantsNothing(), is_leaf=True) == kept.replace(links=(), feeds=())
 
 
-@pytest.mark.parametrize("needs_reading", [None, glance_is_enough])
+def test_a_glance_needs_no_parse(monkeypatch):
+    monkeypatch.setattr(document, "build_tree", fail)
+    glance = glance_at(parsing.parse_page(URL, PAGE.encode(), {}))
+    assert (glance.title, glance.language) == ("Grafting", "en")
+
+
+def test_a_listing_that_is_turned_down_keeps_its_teasers():
+    listing = response(f"{PAGE}<h2><a href=/pears>Pears</a></h2>{PROSE}")
+    assert read(listing, WantsNothing()).links == read(listing).links
+    assert read(listing).links[-1].teaser.startswith("Learn to join")
+
+
+def test_exact_copies_are_found_among_pages_that_are_turned_down():
+    bodies = {"a": PAGE, "b": PAGE, "c": PAGE.replace("willow", "hazel")}
+    pages = [read(response(body, URL + name), WantsNothing()) for name, body in bodies.items()]
+    marks = ((page.url, page.fingerprint[:FINGERPRINT_BYTES]) for page in pages)
+    assert group_duplicates(marks) == {URL + "b": URL + "a"}
+
+
+@pytest.mark.parametrize("needs_reading", [None, TextIsEnough()])
 @pytest.mark.parametrize(
     ("module", "limit", "content_type"),
     [
@@ -79,7 +95,7 @@ def test_a_pdf_with_too_many_pages_says_so(monkeypatch):
 @pytest.mark.parametrize("step", ["build_tree", "lay_out"])
 def test_a_page_that_cannot_be_read_is_dropped_and_logged(step, monkeypatch, caplog):
     monkeypatch.setattr(document, step, fail)
-    assert read(response(PAGE), glance_is_enough).outcome is Outcome.UNREADABLE
+    assert read(response(PAGE), TextIsEnough()).outcome is Outcome.UNREADABLE
     assert read(response(PAGE)).outcome is Outcome.UNREADABLE
     assert URL in caplog.text
     assert isinstance(read_document(parsing.parse_page(URL, PAGE.encode(), {})), Page)
@@ -147,10 +163,3 @@ def test_events_in_the_same_words_are_copies_only_at_one_time_and_place():
 def test_where_a_feed_names_its_pages(entry, paths):
     pages = read_sitemap(f"<feed>{entry}</feed>".encode(), URL).pages
     assert [url.removeprefix("http://a.example") for url in pages] == paths
-
-
-def test_a_leaf_that_is_turned_down_is_never_laid_out():
-    long = f"<title>Notes</title><p>{'We walked along the river to the mill. ' * 200}"
-    page = read(response(long), lambda page: False, is_leaf=True)
-    assert (page.glanced, page.blocks, page.title) == (True, (), "Notes")
-    assert page.fingerprint

@@ -4,7 +4,7 @@ from dataclasses import asdict
 import pytest
 
 from genrecrawl.page.visit import Response, Visit
-from genrecrawl.reading import glance_is_enough, read
+from genrecrawl.reading import TextIsEnough, read
 from genrecrawl.store import run as run_module
 from genrecrawl.store.run import Run
 from tests.support.recipes import recipe
@@ -31,15 +31,15 @@ def stored(tmp_path):
 
 def test_a_page_comes_back_without_being_parsed(stored, monkeypatch):
     run = stored(page := read(RESPONSE))
-    monkeypatch.delattr(run_module, "parse_page")
+    monkeypatch.delattr(run_module, "parse_visit")
     assert plain(run.page(page.url)) == plain(page)
     assert run.page(page.url).links[-1].anchor == "B"
 
 
 def test_what_the_first_look_skipped_is_read_once_and_kept(stored, monkeypatch):
-    glance, whole = read(RESPONSE, glance_is_enough), read(RESPONSE)
+    glance, whole = read(RESPONSE, TextIsEnough()), read(RESPONSE)
     run = stored(glance)
     assert run.page(glance.url, full=False).glanced
     assert plain(run.page(glance.url)) == plain(whole) != plain(glance)
-    monkeypatch.delattr(run_module, "parse_page")
+    monkeypatch.delattr(run_module, "parse_visit")
     assert plain(run.page(glance.url)) == plain(whole)

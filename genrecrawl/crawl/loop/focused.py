@@ -26,6 +26,7 @@ from genrecrawl.page.robots import Robots
 from genrecrawl.page.visit import Outcome
 from genrecrawl.results.collection import Collection
 from genrecrawl.results.judgement import teach
+from genrecrawl.results.stored_features import note_first_look
 from genrecrawl.steering.fetch import FetchResult
 from genrecrawl.steering.frontier import SEED_PRIORITY, Candidate
 from genrecrawl.steering.leases import end_if_unanswered
@@ -152,6 +153,7 @@ class FocusedCrawl(Job):
             self._search.plan = build_search_plan(spec, policy, seeded=run.get("seeded", False))
         parts.priority_floor.ratio = policy.min_priority_ratio
         parts.reader.needs_reading = scorer.first_look()
+        note_first_look(run, parts.reader.needs_reading)
         parts.reader.max_depth = parts.bounds.max_depth
         self._steering.seed(parts.access.seeds)
         return self._steering

@@ -12,7 +12,7 @@ from genrecrawl.judge.evidence import find_evidence, page_text, url_text
 from genrecrawl.judge.thresholds import AUTO, automatic_threshold
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
-from genrecrawl.reading import NeedsReading, glance_is_enough
+from genrecrawl.reading import NeedsReading, TextIsEnough
 from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.text.matching import TermMatcher
 from genrecrawl.want.topic import Topic
@@ -71,7 +71,7 @@ class CosineScorer:
         self.threshold = None if isinstance(self._rule, str) else self._rule
 
     def first_look(self) -> NeedsReading:
-        return glance_is_enough
+        return TextIsEnough()
 
     def score(self, page: Page) -> Score:
         counts = self._count(page_text(page))

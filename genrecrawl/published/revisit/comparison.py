@@ -9,7 +9,8 @@ import numpy as np
 
 from genrecrawl.limits import Unreadable
 from genrecrawl.page.document import Document
-from genrecrawl.page.parsing import HTML, parse_page
+from genrecrawl.page.parsing import HTML
+from genrecrawl.page.responses import parse_visit
 from genrecrawl.page.visit import Visit
 from genrecrawl.published.revisit.noise import is_advert, only_ticked, remove_boxes
 
@@ -51,7 +52,7 @@ def text_lines(old: Visit, new: Visit) -> tuple[list[str], list[str]]:
 
 def _read(visit: Visit) -> Document:
     try:
-        page = parse_page(visit.url, visit.body, visit.headers)
+        page = parse_visit(visit)
     except Unreadable:
         return Document(visit.url, b"", {})
     remove_boxes(page.tree)  # before any field reads it

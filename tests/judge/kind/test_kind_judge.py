@@ -14,7 +14,7 @@ from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds.names import PAGE_KINDS, kind_likeness, known_kind, listed_names
 from genrecrawl.page.record import Page
-from genrecrawl.reading import first_look
+from genrecrawl.reading import glance_at
 from tests.support.pages import read_page
 
 CUT = 0.25
@@ -104,7 +104,9 @@ def test_the_frozen_form_judges_one_page_as_the_run_did():
 
 def test_a_glance_rules_out_only_the_kinds_that_it_tells_well():
     def glance(text):
-        return first_look(Document("http://a.example/2024/05/a-b", f"<p>{text}".encode(), {}))
+        return glance_at(
+            Document("http://a.example/2024/05/a-b", f"<p>{text}".encode(), {}), kinds=True
+        )
 
     match, cake = glance(TEXTS["sports reports"]), glance(TEXTS["recettes"])
     assert [KindJudge(("recipe",)).may_fit(each) for each in (match, cake)] == [False, True]

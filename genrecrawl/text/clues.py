@@ -1,19 +1,13 @@
-"""What a page's rough text hints at: a request's terms, and words that are near them in meaning.
-
-It takes a fraction of a millisecond, and knows nothing of the judge.
-"""
+"""Quick clues to what a text is about: a request's terms, and how near it is in meaning."""
 
 import re
 from collections.abc import Sequence
 from functools import cache
 from math import log, log1p, tanh
 from os.path import commonprefix
-from typing import NamedTuple, Self
-from urllib.parse import unquote
 
 import numpy as np
 
-from genrecrawl.page.record import Page
 from genrecrawl.text.compounds import COMPOUNDING
 from genrecrawl.text.inflection import word_stem
 from genrecrawl.text.terms import content_words
@@ -22,37 +16,33 @@ from genrecrawl.text.topical import telling
 from genrecrawl.text.vectors import DIMENSIONS, Vectors, embed, pieces, table, unit
 
 # In characters. Many a genre shows at the end of a text: "See also".
-_HEADLINE, _FOR_MEANING, _START, _END = 100, 2000, 5000, 1200
+_FOR_MEANING, _START, _END = 2000, 5000, 1200
 _SHORTEST_STEM = 3
 _LEAST_WEIGHT = 0.15  # function words have less
-_NAMED = 4  # the mentions that a term in the title or the address counts for
+_NAMED = 4  # the mentions that a term in the name counts for
 _USUAL_LENGTH, _SATURATION, _AMPLE = 2000, 2.0, 1.5
 
 
-class Wording(NamedTuple):
-    """A page's words, folded and between spaces."""
+class Wording:
+    """A page's `name` is its title, address and headline."""
 
-    name: str  # its title, address and headline
-    text: str
-
-    @classmethod
-    def of(cls, page: Page) -> Self:
-        text = page.main_text
+    def __init__(self, name: str, text: str) -> None:
+        self.name, self.opening = name, text[:_FOR_MEANING]
         if len(text) > _START + _END:
             text = f"{text[:_START]} {text[-_END:]}"
-        return cls(*(f" {' '.join(words(part))} " for part in (_name_of(page), text)))
+        self.name_words, self.text_words = (f" {' '.join(words(part))} " for part in (name, text))
 
 
 class Terms:
-    """The more of them a page has, the better. The first ones weigh most."""
+    """The more of them a page has, the better. The nth weighs 1/n to the power of `decay`."""
 
-    def __init__(self, terms: Sequence[str], language: str, decay: float) -> None:
+    def __init__(self, terms: Sequence[str], language: str, decay: float = 0.0) -> None:
         self._patterns = [_pattern(term, language) for term in terms]
         weights = np.arange(1, len(terms) + 1) ** -decay
         self._weights: list[float] = (weights / np.linalg.norm(weights)).tolist()
 
     def counts(self, wording: Wording) -> list[int]:
-        name, text = wording
+        name, text = wording.name_words, wording.text_words
         return [
             len(pattern.findall(text)) + _NAMED * bool(pattern.search(name))
             for pattern in self._patterns
@@ -60,7 +50,7 @@ class Terms:
 
     def evidence(self, wording: Wording) -> float:
         """From 0 to 1."""
-        half = _SATURATION * max(len(wording.text) / _USUAL_LENGTH, 0.5)
+        half = _SATURATION * max(len(wording.text_words) / _USUAL_LENGTH, 0.5)
         both = zip(self._weights, self.counts(wording), strict=True)
         return tanh(sum(weight * count / (count + half) for weight, count in both) / _AMPLE)
 
@@ -68,35 +58,34 @@ class Terms:
 class Subject:
     """Any of the phrases, in all of its parts. Examples add their `direction` of meaning."""
 
-    def __init__(self, phrases: Sequence[str], language: str, direction: Vectors | None) -> None:
+    def __init__(
+        self, phrases: Sequence[str], language: str, direction: Vectors | None = None
+    ) -> None:
         own = [telling(content_words(phrase, language) or [phrase]) for phrase in phrases]
         parts = list(dict.fromkeys(part for some in own for part in some))
         rarities = [table().weights[pieces(part)].max(initial=0) ** 2 + 1e-3 for part in parts]
         shares = np.array([[part in some for part in parts] for some in own]) * rarities
         self._shares = shares / shares.sum(axis=1, keepdims=True)  # by phrase and part
-        self._terms = Terms(parts, language, 0)
-        self._parts = embed(parts, DIMENSIONS).T
+        self._terms = Terms(parts, language)
+        self._parts = embed(parts, DIMENSIONS).T / _row_length()
         whole = embed(phrases, DIMENSIONS).sum(axis=0) if direction is None else direction
         self._whole = unit(whole)
 
-    def measures(self, page: Page, wording: Wording) -> list[float]:
-        """Its cosine, its nearest word and its mentions, in the name and in the text."""
-        found, mentions = [], list(map(log1p, self._terms.counts(wording)))
-        for text in _name_of(page), page.main_text[:_FOR_MEANING]:
-            _, all_vectors, all_weights = table()
-            rows, counts = np.unique(pieces(text), return_counts=True)
-            kept = (weights := all_weights[rows]) >= _LEAST_WEIGHT
-            vectors = all_vectors[rows[kept]]
-            meaning = unit((weights * counts**0.8)[kept].astype(np.float32) @ vectors)
-            nearest = (vectors @ self._parts).max(axis=0, initial=0) / _row_length()
-            found += [float(meaning @ self._whole), float((self._shares @ nearest).max())]
-        shares = self._shares @ mentions
-        return [*found, float(shares.max()), log1p(float(shares.sum())), log(len(shares))]
+    def mentions(self, wording: Wording) -> list[float]:
+        """Logarithms: of the mentions of all the phrases, and of the number of phrases."""
+        by_phrase = self._shares @ list(map(log1p, self._terms.counts(wording)))
+        return [log1p(by_phrase.sum()), log(len(by_phrase))]
 
-
-def _name_of(page: Page) -> str:
-    address = unquote(page.url.partition("//")[2][:300])
-    return f"{page.title} {address} {page.main_text[:_HEADLINE]}"
+    def nearness(self, text: str) -> list[float]:
+        """Cosines: with the whole text, and with those of its words that come nearest."""
+        _, all_vectors, all_weights = table()
+        rows = pieces(text)
+        rows, counts = np.unique(rows[all_weights[rows] >= _LEAST_WEIGHT], return_counts=True)
+        vectors = all_vectors[rows]
+        meaning = (all_weights[rows] * counts.astype(np.float32) ** 0.8) @ vectors
+        nearest = (vectors @ self._parts).max(axis=0, initial=0)
+        cosine = meaning @ self._whole / (meaning @ meaning + 1e-9) ** 0.5
+        return [float(cosine), float((self._shares @ nearest).max())]
 
 
 def _pattern(term: str, language: str) -> re.Pattern[str]:
@@ -108,7 +97,7 @@ def _pattern(term: str, language: str) -> re.Pattern[str]:
     is_inside_words = language in COMPOUNDING and len(stems[0]) > _SHORTEST_STEM
     start = stems[0] if is_inside_words else f"{stems[0]}(?<= {stems[0]})"
     end = "s? " if len(stems[-1]) < _SHORTEST_STEM else ""
-    return re.compile(r"\S* ".join([start, *stems[1:]]) + end)
+    return re.compile(r"\S{0,20} ".join([start, *stems[1:]]) + end)
 
 
 @cache
