@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from math import log, log1p, tanh
-from os.path import commonprefix
 
 import numpy as np
 
@@ -92,7 +91,9 @@ def _pattern(term: str, language: str) -> re.Pattern[str]:
     """Its words with any endings. The search is quick if a pattern begins with letters."""
     stems = []
     for word in words(term) or [term]:
-        stem = commonprefix([word, word_stem(word, language)])
+        stem = word_stem(word, language)
+        while not word.startswith(stem):  # "happi"
+            stem = stem[:-1]
         stems.append(re.escape(stem if len(stem) >= _SHORTEST_STEM else word))
     is_inside_words = language in COMPOUNDING and len(stems[0]) > _SHORTEST_STEM
     start = stems[0] if is_inside_words else f"{stems[0]}(?<= {stems[0]})"
