@@ -16,7 +16,7 @@ def kind_terms(kind: str, language: str) -> list[str]:
     listed = _listed()
     if terms := listed.get(language, listed["en"]).get(kind):
         return terms.split(", ")
-    names = kind_synonyms(kind, language) or [kind]
+    names = kind_synonyms(kind, language) or [kind.partition(": ")[0]]  # without its description
     return list(dict.fromkeys([*names, *genre_terms(names, language)]))
 
 

@@ -5,88 +5,77 @@ from datetime import date, timedelta
 
 from genrecrawl.errors import UserError
 from genrecrawl.want.dates import day_range
-from genrecrawl.want.sentences.amounts import DIGITS, read_amount, take_sign
-from genrecrawl.want.sentences.draft import Draft, Span
+from genrecrawl.want.sentences.amounts import DIGITS, SIGNS, number
+from genrecrawl.want.sentences.limit import Limit
 from genrecrawl.want.units import find_unit
 
-_SIGNS = {"since": ">=", "until": "<=", "after": ">", "before": "<"}
+DATE_SIGNS = {"since": ">=", "until": "<=", "after": ">", "before": "<"}
+
 _YEAR = r"(?<![\d$€£.,])(?:19|20)\d\d(?![\da-z]|[.,]\d)"
 _DAY = r"(?<!\d)\d\d?(?:st|nd|rd|th|er|\.)?(?!\d)"
 _NUMERIC = r"\d\d?[./]\d\d?[./]\d{4}"
 _DATE = (
     rf"(?:{_NUMERIC}|{_YEAR}(?:-\d\d?(?!\d)){{1,2}}|{_YEAR}年(?:\d\d?月(?:\d\d?日)?)?"
-    rf"|(?:{_DAY} (?:{{glue}} )?)?{{months}}\.?(?: {_DAY})?,? (?:{{glue}} )?{_YEAR}"
-    rf"|{_YEAR}(?: (?:года?|году|roku)\b)?)"
+    rf"|(?:{_DAY} (?:{{glue}} )?)?{{months}}\.?(?: {_DAY})?,? (?:{{glue}} )?{_YEAR}|{_YEAR})"
 )
-_FIRST_WEB_YEAR = "1995"  # an earlier one is what the pages are about
 _LONGEST_REACH = 36_500  # days
+_MIRRORED = str.maketrans("<>", "><")
 
 
-def take_dates(draft: Draft) -> None:
+def read_date(limit: Limit) -> list[str]:
     """Such as "after 2023" and "between March and May 2024"."""
-    for span in draft.spans(_DATE):
-        if span.copy().after("{units}|[+]") or span.copy().before("{money}"):
-            continue
-        first = last = _iso(draft, span.text)
-        if end := span.after(f"(?:{{to}}|{{until}}) {_DATE}"):
-            last = _iso(draft, end)
-        elif month := span.before("{months} {to}"):
-            first = _iso(draft, f"{month} {last[:4]}")
-        sign = _sign(span) if first == last else ""
-        lead = sign or span.before("{between}|{during}") or span.copy().before("[,(]")
-        is_meant = lead or span.kind("after") or "年" in span.text
-        if (is_meant and not "" < first < _FIRST_WEB_YEAR) or _is_of_publication(span.copy()):
-            try:
-                day_range(first or "?", last or "?")
-            except UserError:
-                span.leave()
-            else:
-                _cut(span, sign, first, last)
-    leads = "{during}|{since}|{after}|{before}"
-    for span in draft.spans(rf"(?:{leads}) [\w\x20]{{0,24}}?(?:{_YEAR}|{{months}})"):
-        if span.field("before", {"published"}):  # "published in early 2024"
-            span.leave()
+    is_amount = limit.find(r"{money}|\d \+? (?!年|год|rok){units}|{part_of_year}")
+    if is_amount or {*limit.fields()} & {"review_count", "posts", "replies", "price", "salary"}:
+        return []
+    month = limit.take(f"{{months}}(?= {{to}} {{months}}\\.? (?:{{glue}} )?{_YEAR})")
+    if not (text := limit.take(_DATE)):
+        return []
+    first = last = _iso(limit, text)
+    if month:
+        first = _iso(limit, f"{month} {last[:4]}")
+    elif end := limit.take(_DATE):
+        last = _iso(limit, end)
+    try:
+        day_range(first or "?", last or "?")
+    except UserError:
+        return []
+    sign = limit.take_sign(DATE_SIGNS) or limit.take_sign(SIGNS) if first == last else ""
+    return _conditions(limit, sign, first, last)
 
 
-def take_periods(draft: Draft) -> None:
+def read_period(limit: Limit) -> list[str]:
     """Those counted from today: "the last 6 months", "this year", "older than a week"."""
-    today = draft.today
-    for span in draft.spans("{upcoming}") if "event" in draft.mentioned else ():
-        _cut(span, ">=", today, today)
+    today = limit.today
     for name, day in ("today", today), ("yesterday", today - timedelta(1)):
-        for span in draft.spans(f"{{{name}}}(?:'s)?"):
-            sign = _sign(span)
-            if sign or span.kind("after") or span.copy().before("{during}|{fields}"):
-                _cut(span, sign, day, day)
-    for span in draft.spans("{units}"):
-        unit = find_unit(span.text)
-        if unit.measure == "time" and unit.size >= find_unit("h").size:
-            _take_period(span, unit.symbol, unit.size / find_unit("days").size)
-
-
-def _take_period(span: Span, unit: str, days: float) -> None:
-    today = span.draft.today
-    if not span.copy().before("{last}").startswith("the"):  # "the last year" has twelve months
-        is_past = span.before("{previous}") or span.after("{previous}")
-        if is_past or span.before("{this}"):
-            first, last = _calendar(today, unit)
-            period = _calendar(first - timedelta(1), unit) if is_past else (first, last)
-            _cut(span, _sign(span), *period)
-            return
-    is_last, is_next = span.before("{last}"), span.before("{next}")
-    count = read_amount(span.draft, span.before(f"{DIGITS}|{{numbers}}|{{one}}") or "1")
-    reach = timedelta(min(round(count * days), _LONGEST_REACH))
-    if is_next or span.before("{next}"):
-        _cut(span, "", today, today + reach)
-    elif is_last or span.before("{last}"):
-        _cut(span, ">=", today - reach, today - reach)
-    else:
-        is_age, sign = span.after("{ago}"), _sign(span)
-        if is_age and not sign:  # less than a year old is after a year ago
-            sign = take_sign(span).translate(str.maketrans("<>", "><"))
-        is_older = span.draft.lexicon.pattern("{older}").match(span.text)
-        if sign and (is_age or is_older) and not span.is_in_subject():
-            _cut(span, sign, today - reach, today - reach)
+        if limit.take(f"{{{name}}}"):
+            return _conditions(limit, limit.take_sign(DATE_SIGNS), day, day)
+    found = limit.lexicon.pattern("{units}").finditer(limit.text)
+    units = [(match[0], find_unit(match[0])) for match in found][::-1]
+    spelt, unit = next(
+        ((s, u) for s, u in units if u.measure == "time" and u.size >= 60), ("", None)
+    )
+    if not unit or limit.measure:
+        return _conditions(limit, ">=", today, today) if limit.find("{upcoming}") else []
+    count = limit.take(f"{DIGITS}|{{numbers}}")
+    is_last = limit.find("{last}")
+    if not count and not (is_last and is_last[0].startswith("the")):  # "the last year" is 12 months
+        first, last = _calendar(today, unit.symbol)
+        if limit.take("{previous}"):
+            period = _calendar(first - timedelta(1), unit.symbol)
+            return _conditions(limit, limit.take_sign(DATE_SIGNS), *period)
+        if limit.take(f"{{this}} {re.escape(spelt)}"):
+            return _conditions(limit, limit.take_sign(DATE_SIGNS), first, last)
+    days = number(limit, count or "1") * unit.size / find_unit("days").size
+    reach = timedelta(min(round(days), _LONGEST_REACH))
+    if limit.find("{next}"):
+        return _conditions(limit, "", today, today + reach)
+    if is_last:
+        return _conditions(limit, ">=", today - reach, today - reach)
+    if not limit.find("{ago}|{older}"):
+        return []
+    # Less than a year old is after a year ago.
+    sign = limit.take_sign(DATE_SIGNS) or limit.take_sign(SIGNS).translate(_MIRRORED)
+    return _conditions(limit, sign, today - reach, today - reach) if sign else []
 
 
 def _calendar(day: date, unit: str) -> tuple[date, date]:
@@ -98,7 +87,7 @@ def _calendar(day: date, unit: str) -> tuple[date, date]:
     return (monday, monday + timedelta(6)) if unit == "weeks" else (day, day)
 
 
-def _iso(draft: Draft, text: str) -> str:
+def _iso(limit: Limit, text: str) -> str:
     """A year, a month or a day; empty if day and month cannot be told apart."""
     if numeric := re.search(_NUMERIC, text):
         try:
@@ -106,35 +95,18 @@ def _iso(draft: Draft, text: str) -> str:
         except UserError:
             return ""
     numbers = re.findall(r"\d+", text)
-    month = None if "年" in text else draft.lexicon.pattern("{months}").search(text)
-    parts = draft.lexicon.keys("months", month[0]) if month else []
-    parts += [number.zfill(2) for number in numbers if len(number) < 3]
+    month = None if "年" in text else limit.lexicon.pattern("{months}").search(text)
+    parts = limit.lexicon.keys("months", month[0]) if month else []
+    parts += [digits.zfill(2) for digits in numbers if len(digits) < 3]
     return "-".join([max(numbers, key=len), *parts[:2]])
 
 
-def _sign(span: Span) -> str:
-    for name, sign in _SIGNS.items():
-        if span.after(f"{{{name}_after}}(?! {_DATE})"):
-            span.before("{since}")
-            return sign
-    leads = (sign for name, sign in _SIGNS.items() if span.before(f"{{{name}}}(?: {{glue}})?"))
-    return next(leads, "")
-
-
-def _is_of_publication(span: Span) -> bool:
-    span.before("{during}(?: {glue})?")
-    return bool(span.field("before", {"published"}) or span.field("after", {"published"}))
-
-
-def _cut(span: Span, sign: str, first: date | str, last: date | str) -> None:
+def _conditions(limit: Limit, sign: str, first: date | str, last: date | str) -> list[str]:
     """With no sign, from the first day to the last."""
-    field = (
-        "published" if _is_of_publication(span) or "event" not in span.draft.mentioned else "start"
-    )
-    sign = span.negated(sign or "=")
+    is_start = "event" in limit.kinds and "published" not in limit.fields()
+    field, sign = "start" if is_start else "published", limit.signed(sign or "=")
+    if sign == "=":
+        return [f"{field} >= {first}", f"{field} <= {last}"]
     if sign == "!=" and first != last:
-        span.leave()
-    elif sign == "=":
-        span.cut(f"{field} >= {first}", f"{field} <= {last}")
-    else:
-        span.cut(f"{field} {sign} {last if sign in ('>', '<=') else first}")
+        return []
+    return [f"{field} {sign} {last if sign in ('>', '<=') else first}"]

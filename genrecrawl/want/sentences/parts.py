@@ -1,0 +1,126 @@
+"""The parts of a request, put together from the stretches that the tagger finds."""
+
+import re
+from dataclasses import replace
+from datetime import date
+from itertools import product
+from math import prod
+
+from genrecrawl.errors import UserError
+from genrecrawl.page.kinds.names import PAGE_WORDS, known_kind, meant_kind
+from genrecrawl.text.tokens import fold, words
+from genrecrawl.want.sentences.amounts import SIGNS, read_amount, read_state
+from genrecrawl.want.sentences.lexicon import lexicon
+from genrecrawl.want.sentences.limit import Limit
+from genrecrawl.want.sentences.origins import read_author, read_hosts, read_languages
+from genrecrawl.want.sentences.periods import DATE_SIGNS, read_date, read_period
+from genrecrawl.want.sentences.tagger import Role, Stretch, tag
+
+_GRAMMARS = (read_hosts, read_date, read_period, read_amount, read_author, read_state)
+_SIGN = "|".join(f"{{{name}}}" for name in (*SIGNS, *DATE_SIGNS))
+_BETWEEN_LIMITS = rf"(?:,|{{and}}|{{but}})(?= (?:{{not}} )?(?:{_SIGN}) (?:{{money}} )?\d)"
+# The kind of a request that names none: "shoes under $50".
+_BY_FIELD = dict.fromkeys(("price", "availability"), "product")
+_BY_FIELD |= dict.fromkeys(("ingredients", "yields", "total_minutes"), "recipe")
+_BY_FIELD |= {"salary_min": "job", "salary_max": "job", "posts": "forum"}
+_OF = ("", "of", "de", "d'", "di")
+_LONGEST_KIND = 200  # characters
+_MOST_ALTERNATIVES = 100
+
+
+class Parts:
+    def __init__(self, sentence: str, language: str, today: date) -> None:
+        self._sentence, self._language, self._today = sentence, language, today
+        tagged, implied = tag(sentence, language)
+        self._stretches = [stretch for stretch in tagged if words(self._text(stretch))]
+        self.where: list[str] = []
+        self.languages: list[str] = []
+        self.not_applied: list[str] = []
+        self.kinds = self._named_kinds() or [implied] * bool(implied)
+        self._read_limits()
+        limited = [condition.split()[0] for condition in self.where]
+        self.kinds = self.kinds or [_BY_FIELD[name] for name in limited if name in _BY_FIELD][:1]
+        for wish in self.texts(Role.WISH):  # "quick" may be said again as "under 30 minutes"
+            if not {*limited} & {*lexicon(language).keys("fields", fold(wish))}:
+                self.not_applied.append(wish)
+
+    def texts(self, role: Role) -> list[str]:
+        return [self._text(stretch) for stretch in self._stretches if stretch.role == role]
+
+    def subject(self) -> list[str]:
+        """The alternatives: "vegan recipes for cakes or pies" has vegan cakes, and vegan pies."""
+        groups: list[list[str]] = []
+        for stretch in self._stretches:
+            if stretch.role == Role.NARROWING or (stretch.role == Role.SUBJECT and not groups):
+                groups.append([self._text(stretch)])
+            elif stretch.role == Role.SUBJECT:
+                groups[-1].append(self._text(stretch))
+        if prod(map(len, groups)) > _MOST_ALTERNATIVES:
+            raise UserError("The sentence has too many alternatives. Write a topic file instead.")
+        return [" ".join(choice) for choice in product(*groups) if choice]
+
+    def _text(self, stretch: Stretch) -> str:
+        """In lower case, unless capitals may matter: "IT", "iPhone"."""
+        typed = self._sentence[stretch.start : stretch.end].strip(" ,:;-/").split()
+        return " ".join(word if word[1:] != word[1:].lower() else word.lower() for word in typed)
+
+    def _named_kinds(self) -> list[str]:
+        description, kinds = ", ".join(self.texts(Role.DESCRIPTION)), []
+        names = self.texts(Role.KIND)
+        if description and not names and not self.texts(Role.SUBJECT):
+            names = ["pages"]
+        for name in names:
+            if description or fold(name) not in PAGE_WORDS:
+                wording = f"{name}: {description}" if description else name
+                kinds.append(meant_kind(name, description) or wording[:_LONGEST_KIND])
+        if description and kinds == [known_kind(name) for name in names]:  # it changed nothing
+            self.not_applied.append(description)
+        return kinds
+
+    def _read_limits(self) -> None:
+        done, before = 0, None
+        for stretch in self._stretches:
+            typed = self._sentence[stretch.start : stretch.end]
+            lead = fold(re.split("[,.;:!?()]", self._sentence[done : stretch.start])[-1])
+            limit = Limit(typed, fold(typed), self._language, self._today, frozenset(self.kinds))
+            if stretch.role == Role.LANGUAGE:
+                languages, where = read_languages(self._with_denial(limit, lead))
+                self.languages += languages
+                self.where += where
+                self.not_applied += [] if languages else [typed]
+            elif stretch.role == Role.LIMIT:
+                if before == Role.LIMIT and lexicon(self._language).pattern("{or}").search(lead):
+                    self.not_applied.append('"or" between conditions: all of them must hold')
+                measure = self._measure(stretch)
+                if limit.lexicon.keys("fields", fold(measure)):
+                    limit.text += f" {fold(measure)}"
+                else:
+                    limit.measure = measure
+                self._read_limit(self._with_denial(limit, lead))
+            done, before = stretch.end, stretch.role
+
+    def _with_denial(self, limit: Limit, lead: str) -> Limit:
+        """The tagger may take the "not" of a limit for chatter."""
+        denial = limit.lexicon.pattern(r"{not}(?=(?:\W+\w+){0,3}\W*$)").search(lead)
+        return replace(limit, text=f"{denial[0]} {limit.text}") if denial else limit
+
+    def _measure(self, limit: Stretch) -> str:
+        """As in "20 g of protein", or else as in "a prep time under 10 minutes"."""
+        for before, named, after in zip(
+            [None, *self._stretches], self._stretches, [*self._stretches[1:], None], strict=False
+        ):
+            gap = self._sentence[before.end : named.start] if before else ""
+            is_late = before and before.role == Role.LIMIT and gap.strip() in _OF
+            if named.role == Role.MEASURE and limit == (before if is_late else after):
+                return self._text(named)
+        return ""
+
+    def _read_limit(self, limit: Limit) -> None:
+        texts = limit.lexicon.pattern(_BETWEEN_LIMITS).sub("\n", limit.text).split("\n")
+        if limit.find(r"\d") and (state := limit.find("(?:{not} )?{states}")):
+            texts.append(state[0])
+        for text in texts:
+            readings = (read(replace(limit, text=text)) for read in _GRAMMARS)
+            conditions = next(filter(None, readings), [])
+            self.where += conditions
+            self.not_applied += [] if conditions else [limit.typed]

@@ -1,0 +1,113 @@
+"""What each stretch of a request does, as a learnt tagger sees it.
+
+It is a bidirectional LSTM under a conditional random field (Lample et al. 2016), and
+`training/sentences.py` fits it.
+"""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+
+from genrecrawl.text.vectors import Vectors
+from genrecrawl.want.sentences.tokens import token_inputs, tokenize
+
+
+class Role(StrEnum):
+    KIND = "kind"
+    DESCRIPTION = "description"  # of the kind
+    SUBJECT = "subject"  # an alternative to the one before, if there is one
+    NARROWING = "narrowing"  # a subject that must hold as well as those before
+    EXCLUSION = "exclusion"
+    COLUMN = "column"
+    LIMIT = "limit"
+    MEASURE = "measure"  # what a limit is on, if that is no built-in field
+    LANGUAGE = "language"
+    WISH = "wish"  # or a purpose: nothing can apply it
+
+
+# Chatter, then for each role the first token of a stretch and a later one.
+TAGS = ((None, True), *((role, is_first) for role in Role for is_first in (True, False)))
+IMPLIED_KINDS = ("", "recipe", "product", "forum", "service", "job", "event")
+LAYERS = 2
+MODEL_FILE = "tagger.npz"
+
+_CLEARLY = 0.7  # the probability from which a kind is implied
+
+
+class Stretch(NamedTuple):
+    role: Role
+    start: int
+    end: int
+
+
+def tag(sentence: str, language: str) -> tuple[list[Stretch], str]:
+    """Its stretches but for chatter, and the kind that its wording implies, if any."""
+    if not (tokens := tokenize(sentence, language)):
+        return [], ""
+    (rows, slots) = token_inputs(tokens, language)
+    states = np.hstack(
+        [np.tanh(_linear("meaning", rows)), weights()["spelling.weight"][slots].sum(1)]
+    )
+    for layer in range(LAYERS):
+        backward = _lstm(f"l{layer}_reverse", states[::-1])[::-1]
+        states = np.hstack([_lstm(f"l{layer}", states), backward])
+    stretches: list[Stretch] = []
+    for token, number in zip(tokens, _best_path(_linear("tags", states)), strict=True):
+        role, is_first = TAGS[number]
+        if role:
+            last = stretches[-1] if stretches else None
+            is_hyphened = last and last.role == role and sentence[last.end : token.start] == "-"
+            start = token.start if is_first and not is_hyphened else stretches.pop().start
+            stretches.append(Stretch(role, start, token.end))
+    odds = np.exp(_linear("implied", states.max(axis=0)))
+    return stretches, IMPLIED_KINDS[odds.argmax()] if odds.max() > _CLEARLY * odds.sum() else ""
+
+
+def allowed_steps() -> Vectors:
+    """0 where the second tag may follow the first, and else a prohibitive score."""
+    steps = [[is_first or role == before for role, is_first in TAGS] for before, _ in TAGS]
+    return np.where(steps, 0, -1e4).astype(np.float32)
+
+
+def _linear(name: str, inputs: Vectors) -> Vectors:
+    return inputs @ weights()[f"{name}.weight"].T + weights()[f"{name}.bias"]
+
+
+def _lstm(name: str, inputs: Vectors) -> Vectors:
+    model = weights()
+    recurrent = model[f"lstm.weight_hh_{name}"]
+    bias = model[f"lstm.bias_ih_{name}"] + model[f"lstm.bias_hh_{name}"]
+    states = [cell := np.zeros(recurrent.shape[1], np.float32)]
+    for row in inputs @ model[f"lstm.weight_ih_{name}"].T + bias:
+        gates = (row + recurrent @ states[-1]).reshape(4, -1)
+        admit, keep, _, emit = (1 + np.tanh(gates / 2)) / 2
+        cell = keep * cell + admit * np.tanh(gates[2])
+        states.append(emit * np.tanh(cell))
+    return np.array(states[1:])
+
+
+def _best_path(scores: Vectors) -> list[int]:
+    """By Viterbi's algorithm. A sentence begins as if after chatter."""
+    steps = weights()["steps"] + allowed_steps()
+    best, origins = steps[0] + scores[0], []
+    for row in scores[1:]:
+        reached = best[:, None] + steps
+        origins.append(reached.argmax(axis=0))
+        best = reached.max(axis=0) + row
+    path = [int(best.argmax())]
+    for origin in reversed(origins):
+        path.append(int(origin[path[-1]]))
+    return path[::-1]
+
+
+@cache
+def weights() -> Mapping[str, Vectors]:
+    """Each array is stored as bytes, with a scale."""
+    with files("genrecrawl").joinpath("data", "sentences", MODEL_FILE).open("rb") as file:
+        stored = np.load(file)
+        scales = zip(stored["names"], stored["scales"], strict=True)
+        return {str(name): stored[name] * np.float32(scale) for name, scale in scales}
