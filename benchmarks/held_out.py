@@ -21,7 +21,7 @@ import numpy as np
 from filelock import FileLock
 
 from benchmarks.common import CACHE, ROOT, SHARED, WEBS
-from genrecrawl.judge.kind import genres
+from genrecrawl.judge.kind import forms, genres
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import KindModel
@@ -120,7 +120,7 @@ def kind_folds(examples: Sequence[Any] | None = None) -> list[bytes]:
     return cached_folds("kinds", [MODELS / "kinds.npz"], train_folds)
 
 
-def _held_out_kinds() -> AbstractContextManager[object]:
+def held_out_kinds() -> AbstractContextManager[object]:
     folds = kind_folds()
     model = cache(lambda fold: KindModel.from_bytes(folds[fold]))
     return patch.object(pages, "model_for", lambda url: model(fold_of(url)))
@@ -146,6 +146,22 @@ def _held_out_genres() -> AbstractContextManager[object]:
     return patch.object(
         genres, "model_for", lambda url: model(fold_of(url)) if TEXTS in url else shipped(url)
     )
+
+
+def form_folds() -> list[bytes]:
+    def train_folds() -> list[bytes]:
+        from training.kind_forms import Lessons, read_examples
+
+        lessons = Lessons(read_examples())
+        return [lessons.train(fold).to_bytes() for fold in range(FOLDS)]
+
+    return cached_folds("forms", [MODELS / "forms.npz"], train_folds)
+
+
+def _held_out_forms() -> AbstractContextManager[object]:
+    folds = form_folds()
+    model = cache(lambda fold: forms.FormModel.from_bytes(folds[fold]))
+    return patch.object(forms, "model_for", lambda url: model(fold_of(url)))
 
 
 def url_folds(examples: Sequence[Any] | None = None) -> list[bytes]:
@@ -176,7 +192,7 @@ def _held_out_urls() -> AbstractContextManager[object]:
 
 
 # One for each model that learnt from these pages.
-REPLACEMENTS = [_held_out_urls, _held_out_kinds, _held_out_genres]
+REPLACEMENTS = [_held_out_urls, held_out_kinds, _held_out_genres, _held_out_forms]
 
 
 @contextmanager

@@ -71,14 +71,21 @@ def answers_of(rows: Sequence[dict]) -> np.ndarray:
     return np.array([[answer(row, LABELS.get(genre, [genre])) for genre in GENRES] for row in rows])
 
 
-def train(examples: Sequence[Example]) -> GenreModel:
-    keys, counts = np.unique(np.hstack([e.wording.keys for e in examples]), return_counts=True)
+def vectorised(
+    wordings: Sequence[Wording], most: Sequence[int]
+) -> tuple[np.ndarray, np.ndarray, csr_array]:
+    """The commonest keys of each group, their idf, and a row for each wording."""
+    keys, counts = np.unique(np.hstack([wording.keys for wording in wordings]), return_counts=True)
     common = np.argsort(-counts, kind="stable")
-    kept = np.sort(np.hstack([common[keys[common] & 3 == g][:n] for g, n in enumerate(MOST_KEYS)]))
-    keys, idf = keys[kept], np.log1p(len(examples) / counts[kept]).astype(np.float32)
-    rows, values = zip(*(tf_idf(e.wording, keys, idf) for e in examples), strict=True)
+    kept = np.sort(np.hstack([common[keys[common] & 3 == g][:n] for g, n in enumerate(most)]))
+    keys, idf = keys[kept], np.log1p(len(wordings) / counts[kept]).astype(np.float32)
+    rows, values = zip(*(tf_idf(wording, keys, idf) for wording in wordings), strict=True)
     starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    wordings = csr_array((np.hstack(values), np.hstack(rows).astype(np.int32), starts))
+    return keys, idf, csr_array((np.hstack(values), np.hstack(rows).astype(np.int32), starts))
+
+
+def train(examples: Sequence[Example]) -> GenreModel:
+    keys, idf, wordings = vectorised([example.wording for example in examples], MOST_KEYS)
     meanings = np.array([example.wording.meaning for example in examples])
     centre, spread = meanings.mean(axis=0), meanings.std(axis=0) * meanings.shape[1] ** 0.5
     meanings = (meanings - centre) / spread

@@ -1,6 +1,6 @@
 """Learn how much each piece of evidence says about a page's kind: `python -m training.kind_judge`.
 
-Run it after `kind_model` and `kind_genres`, and after any change to the table of vectors.
+Run it after the other models of kinds, and after any change to the table of vectors.
 """
 
 import warnings
@@ -13,14 +13,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.held_out import MODELS, fold_of
-from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name, sigmoid
+from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name
 from genrecrawl.judge.kind.features import records
-from genrecrawl.judge.kind.model import pooled_evidence, stage_of
-from genrecrawl.judge.kind.network import MODEL_FILE, Network, as_rows, to_bytes
+from genrecrawl.judge.kind.model import pooled_evidence
+from genrecrawl.judge.kind.network import MODEL_FILES, Network, as_rows
 from genrecrawl.judge.kind.pooling import Places, Pool
 from training.kind_runs import Run, runs
 
-UNITS, MEMBERS = 12, 2  # several small networks are averaged into one
+UNITS, MEMBERS = 16, 2  # several small networks are averaged into one
 PENALTY, EPOCHS = 0.05, 12
 EASY_SHARE = 0.02  # of the pages that plainly do not fit, as many as are learnt from
 MOST_FITTING = 150
@@ -53,12 +53,12 @@ class Lessons:
         }
         self.alone, self.pooled = [], []
         for request, own, _, _ in self._evidence():
-            hints = [v for name, v in own.items() if " in " in name or name.endswith(" kind")]
-            hints += [sigmoid(own["learnt"] + 2)] if "learnt" in own else []
+            hints = [values for name, values in own.items() if name.startswith("all words in")]
+            hints.append(own["learnt share"] ** 0.25)
             self.alone.append(self._sample(request, own, np.max(hints, axis=0) ** 3 / 2))
-        first = _networks(self.alone, "alone")
+        first = _learnt(self.alone)
         for request, own, places, pages in self._evidence():
-            odds = first[stage_of(request.name, "alone")].log_odds(as_rows(own))
+            odds = first.log_odds(as_rows(own))
             others = Pool.of(places, pages, odds).evidence(places, pages, odds)
             doubt = 2 * np.maximum(others["share"], others["folder share"])
             self.pooled.append(self._sample(request, pooled_evidence(own, others), doubt))
@@ -71,7 +71,7 @@ class Lessons:
                 if not is_left_out(request):
                     yield Sample(request, *(column[columns[-1] != fold] for column in columns))
 
-        return _networks(kept(self.alone), "alone") | _networks(kept(self.pooled), "pooled")
+        return {"alone": _learnt(kept(self.alone)), "pooled": _learnt(kept(self.pooled))}
 
     def _evidence(self) -> Iterator[tuple[Request, Columns, Places, Pages]]:
         for run_name, run in self._runs.items():
@@ -79,7 +79,12 @@ class Lessons:
             for number, (text, answers) in enumerate(run.requests.items()):
                 if (answers == 1).any() or run_name != "manuals" or number % 4 == 0:
                     name = read_name(text)
-                    yield Request(name, run_name, answers), evidence(name, pages), places, pages
+                    names = [name]
+                    if run_name == "sites" and name.known and number % 2:  # as if it were unlearnt
+                        rest = [term for (term,) in name.wordings[0].terms]
+                        names.append(Name(text, None, {}, rest, name.wordings[:1], name.meanings))
+                    for each in names:
+                        yield Request(each, run_name, answers), evidence(each, pages), places, pages
 
     def _sample(self, request: Request, columns: Columns, doubt: np.ndarray) -> Sample:
         """Pages are drawn by how hard they are, and weighted to stand for the rest."""
@@ -94,14 +99,8 @@ class Lessons:
         return Sample(request, rows[drawn], answers[drawn], weights[drawn], folds[drawn])
 
 
-def _networks(samples: Iterable[Sample], step: str) -> dict[str, Network]:
-    by_stage: dict[str, list] = {}
-    for sample in samples:
-        by_stage.setdefault(stage_of(sample.request.name, step), []).append(sample[1:4])
-    return {
-        stage: _network(*map(np.concatenate, zip(*own, strict=True)))
-        for stage, own in by_stage.items()
-    }
+def _learnt(samples: Iterable[Sample]) -> Network:
+    return _network(*map(np.concatenate, zip(*(sample[1:4] for sample in samples), strict=True)))
 
 
 def _network(rows: np.ndarray, answers: np.ndarray, weights: np.ndarray) -> Network:
@@ -134,4 +133,5 @@ def _network(rows: np.ndarray, answers: np.ndarray, weights: np.ndarray) -> Netw
 
 
 if __name__ == "__main__":
-    (MODELS / MODEL_FILE).write_bytes(to_bytes(Lessons(runs()).train()))
+    for stage, network in Lessons(runs()).train().items():
+        (MODELS / MODEL_FILES[stage]).write_bytes(network.to_bytes())

@@ -4,8 +4,8 @@ Each page is read by models that never saw its site, as a user's pages are.
 """
 
 import html
+import json
 import pickle
-import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.common import CACHE
+from benchmarks.cases import marked
+from benchmarks.common import CACHE, ROOT
 from benchmarks.held_out import (
     MODELS,
     TEXTS,
@@ -25,14 +26,19 @@ from benchmarks.held_out import (
     labels,
 )
 from genrecrawl.judge.kind.features import kind_features
+from genrecrawl.judge.kind.forms import FORMS
 from genrecrawl.judge.kind.genres import GENRES
 from genrecrawl.page.document import Document
 from genrecrawl.page.record import Page
 from genrecrawl.reading import read_document
 from genrecrawl.text.urls import site_of
+from training.kind_forms import forms_of
 from training.kind_genres import answers_of
+from training.kind_phrases import wordings
 from training.kind_sites import LISTED, label_of
 
+REQUESTS = ROOT / "training" / "requests.jsonl"
+_ANSWERS = ("gold", "borderline")
 _MANUALS_STEP = 4
 
 
@@ -45,7 +51,8 @@ class Run(NamedTuple):
 
 
 def runs() -> dict[str, Run]:
-    path = CACHE / f"kind-runs-{digest_of([MODELS / 'kinds.npz', MODELS / 'genres.npz'])}"
+    models = [MODELS / f"{name}.npz" for name in ("kinds", "genres", "forms")]
+    path = CACHE / f"kind-runs-{digest_of(models)}"
     if not path.exists():
         with held_out():
             found = {
@@ -77,27 +84,44 @@ def _site_run(pages: Sequence[Page]) -> Run:
 
 
 def _web_run(pages: Sequence[Page]) -> Run:
+    """Asked for its kinds, for each form in two ways, and as `requests.jsonl` asks."""
     rows = labels() | labels("wild")
-
-    def label(page: Page) -> str:
-        row = rows[page.url]
-        if row["kind"] != "article":
-            return row["kind"]
-        named = (
-            name for name, form in LISTED["titles"].items() if re.search(form, page.title, re.I)
-        )
-        return next(named, "news" if "fundus" in row["source"] else "article")
-
     pages = [page for page in pages if page.url in rows]
-    return _run(pages, list(map(label, pages)), LISTED["web_requests"])
+    run = _run(pages, [rows[page.url]["kind"] for page in pages], LISTED["web_requests"])
+    # Of `wild`, only pages with no content are known not to be of a form.
+    modern, empty = labels(), ("login", "error", "search")
+    is_open = np.array([url not in modern and rows[url]["kind"] not in empty for url in run.urls])
+    forms = np.array([forms_of(url) for url in run.urls])
+    for form, answers in zip(FORMS, forms.T, strict=True):
+        described = [f"pages {said}" for said in wordings(form, "means")[-1:]]
+        for name in form, *described:
+            run.requests[name] = np.where(is_open, -1, answers)
+    for line in REQUESTS.read_text("utf-8").splitlines():
+        if name := _as_one_kind(request := json.loads(line)):
+            gold, doubtful = (np.isin(run.urls, [*marked(request[key])]) for key in _ANSWERS)
+            wanted = request["reading"]["languages"]
+            foreign = [{page.language, "any"}.isdisjoint(wanted) for page in pages]
+            run.requests[name] = np.where(gold, 1, -1 * (doubtful | is_open | foreign))
+    return run
+
+
+def _as_one_kind(request: dict) -> str | None:
+    """Some requests with a subject stand for names that narrow a kind: "soup recipes"."""
+    reading = request["reading"]
+    kinds, subjects = reading.get("kind", []), reading.get("subject", [])
+    if request["family"] == "kind":
+        return f"{' or '.join(kinds)}: {reading.get('describes', '')}".removesuffix(": ")
+    is_short = len(kinds) == len(subjects) == 1 and len(subjects[0].split()) <= 2
+    is_plain = request["family"] == "subject" and is_short
+    return f"{subjects[0]} {kinds[0]}" if is_plain else None
 
 
 def _run(pages: Sequence[Page], named: list[str], listed: Mapping[str, list[str]]) -> Run:
     urls, requests = [page.url for page in pages], {}
-    for key, wordings in listed.items():
+    for key, names in listed.items():
         fitting, _, doubtful = key.partition("/")
         answers = np.isin(named, fitting.split()) * 1 - np.isin(named, doubtful.split())
-        requests |= dict.fromkeys(wordings, answers)
+        requests |= dict.fromkeys(names, answers)
     # The pages of one site and label are much alike, so they count for less.
     groups = list(zip(map(site_of, urls), named, strict=True))
     sizes = Counter(groups)
@@ -108,7 +132,7 @@ def _run(pages: Sequence[Page], named: list[str], listed: Mapping[str, list[str]
 def _text_run(pages: Sequence[Page]) -> Run:
     rows, urls = labelled_texts(), [page.url for page in pages]
     requests = dict(zip(GENRES, answers_of(rows).T, strict=True))
-    for genre, wordings in LISTED["text_requests"].items():
-        requests |= dict.fromkeys(wordings, requests[genre])
+    for genre, names in LISTED["text_requests"].items():
+        requests |= dict.fromkeys(names, requests[genre])
     sources = [row["url"] for row in rows]
     return Run(urls, list(map(kind_features, pages)), sources, np.ones(len(urls)), requests)

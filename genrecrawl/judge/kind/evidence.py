@@ -2,23 +2,25 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from genrecrawl.judge.kind.features import LOG_ODDS_STEP, MEANING_STEP, ZONE_END, ZONES, Records
+from genrecrawl.judge.kind.forms import FORMS
 from genrecrawl.judge.kind.genres import DIMENSIONS, GENRES
 from genrecrawl.page.kinds.names import (
     JUNK,
+    LANGUAGES,
     OTHER,
     PAGE_KINDS,
-    PAGE_WORDS,
     head_phrase,
+    is_telling,
     kind_synonyms,
-    known_kind,
-    listed_names,
+    meaning_of,
+    meant_kind,
 )
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.tokens import fold
@@ -26,10 +28,12 @@ from genrecrawl.text.vectors import Vectors, embed
 
 Columns = dict[str, Vectors]  # by name, a value for each page
 
-_LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "sv")
 _MOST_WORDS, _MOST_WORDINGS, _LONGEST_NAME = 8, 3, 4
 _STEM = 6
-_BY_MARKUP = (0.2, 0.75)  # the least and the most that markup counts beside wording
+_LIKELY = 0.8
+_FRONTS = ("software landing page", "local business", "article index")  # often a home page
+_LISTS = ("listing", "collection", "article index", "directory", "event calendar", "job board")
+_BY_PAGE = (0.15, 0.85)  # the least and the most that the whole page counts beside its wording
 _FULL_PAGE = 7.0  # the logarithms of its menus' length and its number of headings, added
 _UNRELATED = 0.25  # the cosine that words reach by chance
 
@@ -44,51 +48,39 @@ class Wording(NamedTuple):
 @dataclass(frozen=True)
 class Name:
     text: str
-    known: str | None  # the learnt kind that it names
+    known: str | None  # the learnt kind that it clearly means
+    shares: dict[str, float]  # of the learnt kinds that it may mean
+    rest: list[str]  # its words that those do not account for
     wordings: list[Wording]
-    meaning: Vectors
-    # For any other name, the learnt kinds that resemble it, and how closely.
-    nearest: tuple[str, float] = ("article", 0.0)
-    within: tuple[str, float] = ("article", 0.0)  # named by some of its words
+    meanings: Vectors  # of its name, and of its description
 
 
 @lru_cache(maxsize=256)
 def read_name(text: str) -> Name:
-    if kind := known_kind(text):
+    """The text is a name, or "name: description"."""
+    name, _, description = map(str.strip, text.partition(":"))
+    kind, (shares, rest) = meant_kind(name, description), meaning_of(name, description)
+    if description and not any(map(is_telling, name.split())):  # "pages: that show a walk"
+        name = description
+        rest = rest if sum(shares.values()) > _LIKELY else meaning_of(name).rest
+    wordings = [_wording(name)]
+    if kind:
         names = kind_synonyms(kind)
-        wordings = [_wording(name) for name in names if " " in name][:_MOST_WORDINGS]
-        if single := [name.lower() for name in names if " " not in name]:
+        wordings += [_wording(other) for other in names if " " in other][:_MOST_WORDINGS]
+        if single := [other.lower() for other in names if " " not in other]:
             wordings.append(Wording([single], 1))
-        return Name(text, kind, wordings, embed([names[0]], DIMENSIONS)[0])
-    wording = _wording(text)
-    said = [term for (term,) in wording.terms]
-    meaning, head = embed([" ".join(said), " ".join(said[: wording.head])], DIMENSIONS)
-    kinds, vectors = _learnt_names()
-    closeness = np.maximum(vectors @ meaning, vectors @ head)
-    nearest = kinds[closeness.argmax()], float(closeness.max())
-    within = (
-        (kind, (length / len(said)) ** 0.5)
-        for length in range(_LONGEST_NAME, 0, -1)
-        for start in range(len(said) - length + 1)
-        if (kind := known_kind(" ".join(said[start : start + length])))
-    )
-    return Name(text, None, [wording], meaning, nearest, next(within, Name.within))
+    said = " ".join(term for (term,) in wordings[0].terms)
+    meanings = embed([said, f"{said} {description}"], DIMENSIONS)
+    return Name(text, kind, {kind: 1.0} if kind else shares, rest[:_MOST_WORDS], wordings, meanings)
 
 
 def _wording(text: str) -> Wording:
     said = re.findall(r"[^\W\d_]+", text.lower())
-    language = max(_LANGUAGES, key=lambda code: sum(fold(w) in stopwords(code) for w in said))
-    said = [word for word in said if fold(word) not in PAGE_WORDS]
+    language = max(LANGUAGES, key=lambda code: sum(fold(w) in stopwords(code) for w in said))
+    said = [word for word in said if is_telling(word)] or said
     terms = [word for word in said if fold(word) not in stopwords(language)] or said or [text]
     head = len(head_phrase(" ".join(said), language))
     return Wording([[term] for term in terms[:_MOST_WORDS]], max(head, 1))
-
-
-@cache
-def _learnt_names() -> tuple[list[str], Vectors]:
-    names = {name: kind for kind in listed_names() for name in kind_synonyms(kind, "en")}
-    bare = [re.sub(" pages$", "", name) for name in names]
-    return list(names.values()), embed(bare, DIMENSIONS)
 
 
 class _Index(NamedTuple):
@@ -103,8 +95,9 @@ class Pages:
     """Records, unpacked once for any number of names."""
 
     def __init__(self, records: Records) -> None:
-        self.kinds = records["kinds"] * np.float32(LOG_ODDS_STEP)
-        self.genres = records["genres"] * np.float32(LOG_ODDS_STEP)
+        self.kinds, self.genres, self.forms = (
+            records[name] * np.float32(LOG_ODDS_STEP) for name in ("kinds", "genres", "forms")
+        )
         self.meanings = records["meaning"] * np.float32(MEANING_STEP)
         self.sizes = records["sizes"].astype(np.float32)
         self._zones = records["words"]
@@ -144,58 +137,74 @@ class Pages:
 
     def learnt(self, kind: str) -> Vectors:
         """The log odds of a learnt kind. The barer a page, the more its wording decides."""
-        markup, wording = self.by_model(kind)
-        if markup is None or wording is None:
-            return wording if markup is None else markup  # type: ignore[return-value]
-        share = (self.sizes[:, 1:].sum(axis=1) / _FULL_PAGE).clip(*_BY_MARKUP)
-        both = share * markup + (1 - share) * wording
-        # A page that its markup gives this kind has it, as its row will say.
-        return np.asarray(np.where(markup > 0, np.maximum(markup, both), both))
-
-    def by_model(self, kind: str) -> tuple[Vectors | None, Vectors | None]:
-        """The log odds by a page's markup and by its wording, where those tell the kind."""
-        return (
-            self.kinds[:, PAGE_KINDS.index(kind)] if kind in PAGE_KINDS else None,
-            self.genres[:, GENRES.index(kind)] if kind in GENRES else None,
+        markup, wording, form = (
+            odds[:, kinds.index(kind)] if kind in kinds else None
+            for odds, kinds in (
+                (self.kinds, PAGE_KINDS),
+                (self.genres, GENRES),
+                (self.forms, FORMS),
+            )
         )
+        found = next(odds for odds in (form, markup, wording) if odds is not None)
+        if wording is not None:
+            share = (self.sizes[:, 1:].sum(axis=1) / _FULL_PAGE).clip(*_BY_PAGE)
+            found = share * found + (1 - share) * wording
+        # A page that its markup gives this kind has it, as its row will say.
+        return found if markup is None else np.where(markup > 0, np.maximum(markup, found), found)
 
 
 def evidence(name: Name, pages: Pages) -> Columns:
     """All that each page shows by itself. The weights of the columns are learnt."""
     text, around, headings = pages.sizes.T
-    columns = {
-        "meaning": pages.meanings @ name.meaning,
+    each = np.ones(len(pages), np.float32)
+    sure, likeliest = sum(name.shares.values()), max(name.shares.values(), default=1)
+    share = 1e-4 * each
+    for kind, part in name.shares.items():
+        share += part / likeliest * sigmoid(pages.learnt(kind))
+    share = share.clip(max=1 - 1e-4)
+    odds = np.log(share / (1 - share))
+
+    def meant(*kinds: str) -> float:
+        return sum(name.shares.get(kind, 0.0) for kind in kinds)
+
+    found = [np.array([pages.mentions(term) for term in terms]) for terms, _ in name.wordings]
+    mentions, head = found[0], name.wordings[0].head
+    whole = np.max([mentions.mean(axis=0) for mentions in found], axis=0)
+    rest = np.mean([pages.mentions([word]).max(axis=1) for word in name.rest] or [each], axis=0)
+    about = pages.meanings @ embed([" ".join(name.rest)], DIMENSIONS)[0]
+    # A word before the head noun narrows it. Those that follow often only describe it.
+    heads = sum(term in name.rest for (term,) in name.wordings[0].terms[:head])
+    narrowed = heads / head if len(mentions) <= _LONGEST_NAME else 0.0
+    return {
+        "sure": sure * each,
+        "narrowed": narrowed * each,
+        "described": (bool(name.rest) and not narrowed) * each,
+        "learnt": sure * (1 - narrowed) * odds,
+        "learnt odds": sure * odds,
+        "learnt share": sure * share,
+        "learnt but not the rest": sure * share * (1 - rest),
+        "learnt but not its narrowing": sure * share * (1 - rest) * (narrowed > 0),
+        "learnt and about the rest": sure * share * about,
+        "by wording alone": meant(*set(GENRES).difference(FORMS, PAGE_KINDS)) * each,
+        "rest": rest,
+        "about the rest": about,
+        "meaning": pages.meanings @ name.meanings[0],
+        "described meaning": pages.meanings @ name.meanings[1],
+        "words": np.log(len(mentions), dtype=np.float32) * each,
         "text": text,
         "around": around,
         "headings": headings,
-        "junk": pages.share(*JUNK) * {name.known, name.within[0]}.isdisjoint(JUNK),
-        "listing": pages.share("listing", "collection"),
+        "junk": pages.share(*JUNK) * (1 - meant(*JUNK, *_FRONTS)),
+        "listing": pages.share("listing", "collection") * (1 - meant(*_LISTS)),
         "article": pages.share("article"),
         "other": pages.share(OTHER),
+        **_by_zone("all words", whole),
+        **_by_zone("all words of no learnt kind", whole * (1 - sure * (1 - narrowed))),
+        **_by_zone("any word", mentions.max(axis=0)),
+        **_by_zone("head", mentions[:head].mean(axis=0)),
+        "all words anywhere": mentions.max(axis=2).mean(axis=0),
+        "head anywhere": mentions[:head].max(axis=2).min(axis=0),
     }
-    found = [np.array([pages.mentions(term) for term in terms]) for terms, _ in name.wordings]
-    whole = np.max([mentions.mean(axis=0) for mentions in found], axis=0)
-    columns |= _by_zone("all words", whole)
-    nothing = np.zeros(len(pages), np.float32)
-    if name.known:
-        markup, wording = pages.by_model(name.known)
-        return columns | {
-            "learnt": pages.learnt(name.known),
-            "has markup": nothing + (markup is not None),
-            "has wording": nothing + (wording is not None),
-        }
-    mentions, head = found[0], name.wordings[0].head
-    columns |= _by_zone("any word", mentions.max(axis=0))
-    columns |= _by_zone("head", mentions[:head].mean(axis=0))
-    columns["all words anywhere"] = mentions.max(axis=2).mean(axis=0)
-    columns["head anywhere"] = mentions[:head].max(axis=2).min(axis=0)
-    columns["words"] = nothing + np.log(len(mentions), dtype=np.float32)
-    for relation, (kind, closeness) in ("nearest", name.nearest), ("within", name.within):
-        odds = pages.learnt(kind)
-        columns[relation] = nothing + closeness
-        columns[f"{relation} kind"] = closeness**2 * sigmoid(odds)
-        columns[f"{relation} odds"] = closeness**2 * odds
-    return columns
 
 
 def _by_zone(name: str, values: Vectors) -> Columns:

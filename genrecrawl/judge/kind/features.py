@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 from numpy.typing import NDArray
 
-from genrecrawl.judge.kind import genres
+from genrecrawl.judge.kind import forms, genres
 from genrecrawl.page.kinds.features import TITLE_PARTS
 from genrecrawl.page.kinds.names import PAGE_KINDS
 from genrecrawl.page.record import Page
@@ -24,6 +24,7 @@ RECORD = np.dtype(
     [
         ("kinds", "i1", len(PAGE_KINDS)),
         ("genres", "i1", len(genres.GENRES)),
+        ("forms", "i1", len(forms.FORMS)),
         ("meaning", "i1", genres.DIMENSIONS),
         ("sizes", "<f2", 3),  # logarithms: its main text, the text around it, its headings
         ("words", f"S{sum(ZONES.values()) + len(ZONES) * len(ZONE_END)}"),
@@ -33,27 +34,37 @@ Records = NDArray[Any]
 
 _WORD = re.compile(r"[^\W\d_]{2,30}")
 _LONGEST_ANCHOR = 30
-_NO_GENRES = np.full(len(genres.GENRES), -4.0)
+_UNREAD = -4.0  # the log odds of what a glance does not tell
 
 
 def kind_features(page: Page) -> bytes:
     """Always `RECORD.itemsize` bytes, also for a page that was only glanced at."""
-    shares = np.array([page.kinds.get(kind, 0.0) for kind in PAGE_KINDS]).clip(1e-4, 1 - 1e-4)
     if page.glanced:  # it will be read in full before its wording counts
-        odds, meaning = _NO_GENRES, embed([page.title], genres.DIMENSIONS)[0]
+        by_wording = by_form = np.array(_UNREAD)
+        meaning = embed([page.title], genres.DIMENSIONS)[0]
     else:
-        wording = genres.wording_of(page.main_text)
-        odds = genres.model_for(page.url).log_odds(wording, page.language)
-        meaning = wording.meaning
+        reading = form_reading(page)
+        by_wording, meaning = reading.traits[-len(genres.GENRES) :], reading.text.meaning
+        by_form = forms.model_for(page.url).log_odds(reading)
     around = max(0, sum(map(len, page.blocks)) - len(page.main_text))
     record = (
-        _steps(np.log(shares / (1 - shares)), LOG_ODDS_STEP),
-        _steps(odds, LOG_ODDS_STEP),
+        *(_steps(odds, LOG_ODDS_STEP) for odds in (_by_markup(page), by_wording, by_form)),
         _steps(meaning, MEANING_STEP),
         [log1p(len(page.main_text)), log1p(around), log1p(len(page.headings))],
         ZONE_END.join(map(_words, _zones(page), ZONES.values(), [page.language] * len(ZONES))),
     )
     return np.array(record, RECORD).tobytes()
+
+
+def form_reading(page: Page) -> forms.Reading:
+    wording = genres.wording_of(page.main_text)
+    by_wording = genres.model_for(page.url).log_odds(wording, page.language)
+    return forms.read_form(page, wording, np.concatenate([_by_markup(page), by_wording]))
+
+
+def _by_markup(page: Page) -> NDArray[Any]:
+    shares = np.array([page.kinds.get(kind, 0.0) for kind in PAGE_KINDS]).clip(1e-4, 1 - 1e-4)
+    return np.asarray(np.log(shares / (1 - shares)))
 
 
 def records(features: Sequence[bytes]) -> Records:

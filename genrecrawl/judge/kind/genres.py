@@ -6,6 +6,7 @@ A linear model for each, learnt from texts that people labelled: see `training/k
 import io
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -33,8 +34,8 @@ LANGUAGES = frozenset({"en", "fr", "sv", "sl"})
 _TOKEN = re.compile(r"\w{1,40}|\S")
 _LONGEST_TEXT, _LONGEST_MEANING = 3000, 2000  # characters
 _STEM, _OPENING = 5, 25  # letters; tokens
-_MIXERS = np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D], np.uint32)
-# How much each group counts: stems, their pairs, the opening's stems, triples of tokens' shapes.
+MIXERS = np.array([0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D], np.uint32)
+# The groups: stems, their pairs, the opening's stems, triples of tokens' shapes.
 _SCALES = np.array([1.0, 0.8, 0.3, 0.5], np.float32)
 
 
@@ -42,6 +43,12 @@ class Wording(NamedTuple):
     keys: NDArray[np.uint32]  # hashes, each once; the two lowest bits are its group
     counts: NDArray[np.intp]
     meaning: Vectors
+    scales: Vectors  # how much each group counts
+
+    @classmethod
+    def of(cls, groups: Iterable[NDArray[np.uint32]], text: str, scales: Vectors) -> Self:
+        keys = np.concatenate([hashes << 2 | group for group, hashes in enumerate(groups)])
+        return cls(*np.unique(keys, return_counts=True), embed([text], DIMENSIONS)[0], scales)
 
 
 def wording_of(text: str) -> Wording:
@@ -49,14 +56,11 @@ def wording_of(text: str) -> Wording:
     stems, shapes = np.frombuffer(b"".join(map(_hashes, tokens)), "<u4").reshape(-1, 2).T
     groups = (
         stems,
-        stems[:-1] * _MIXERS[0] + stems[1:],
+        stems[:-1] * MIXERS[0] + stems[1:],
         stems[:_OPENING],
-        shapes[:-2] * _MIXERS[1] + shapes[1:-1] * _MIXERS[2] + shapes[2:],
+        shapes[:-2] * MIXERS[1] + shapes[1:-1] * MIXERS[2] + shapes[2:],
     )
-    keys = np.concatenate([hashes << 2 | group for group, hashes in enumerate(groups)])
-    return Wording(
-        *np.unique(keys, return_counts=True), embed([text[:_LONGEST_MEANING]], DIMENSIONS)[0]
-    )
+    return Wording.of(groups, text[:_LONGEST_MEANING], _SCALES)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -80,12 +84,31 @@ def tf_idf(
     found = known[rows] == wording.keys
     rows, groups = rows[found], wording.keys[found] & 3
     values = (1 + np.log(wording.counts[found], dtype=np.float32)) * idf[rows]
-    lengths = np.sqrt(np.bincount(groups, values**2, len(_SCALES)) + 1)
-    return rows, values * (_SCALES / lengths).astype(np.float32)[groups]
+    lengths = np.sqrt(np.bincount(groups, values**2, len(wording.scales)) + 1)
+    return rows, values * (wording.scales / lengths).astype(np.float32)[groups]
 
 
 @dataclass(frozen=True)
-class GenreModel:
+class Stored:
+    """A model whose fields are arrays."""
+
+    def to_bytes(self) -> bytes:
+        np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **vars(self))
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        arrays = np.load(io.BytesIO(data))
+        return cls(*(arrays[field.name] for field in fields(cls)))
+
+    @classmethod
+    @cache
+    def shipped(cls, name: str) -> Self:
+        return cls.from_bytes(files("genrecrawl").joinpath("data", "models", name).read_bytes())
+
+
+@dataclass(frozen=True)
+class GenreModel(Stored):
     """Each array of weights has a column for each of `GENRES`."""
 
     keys: NDArray[np.uint32]  # sorted
@@ -103,22 +126,7 @@ class GenreModel:
             found += values @ self.key_weights.take(rows, axis=0) * self.key_steps
         return found
 
-    def to_bytes(self) -> bytes:
-        np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **vars(self))
-        return file.getvalue()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        arrays = np.load(io.BytesIO(data))
-        return cls(*(arrays[field.name] for field in fields(cls)))
-
 
 def model_for(url: str) -> GenreModel:
     """Benchmarks replace this, to judge each text by a model that never saw it."""
-    return _shipped()
-
-
-@cache
-def _shipped() -> GenreModel:
-    resource = files("genrecrawl").joinpath("data", "models", MODEL_FILE)
-    return GenreModel.from_bytes(resource.read_bytes())
+    return GenreModel.shipped(MODEL_FILE)

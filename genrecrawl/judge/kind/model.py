@@ -12,7 +12,7 @@ from genrecrawl.judge.kind import network
 from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name, sigmoid
 from genrecrawl.judge.kind.features import ZONES, records
 from genrecrawl.judge.kind.pooling import Places, Pool
-from genrecrawl.page.kinds.names import JUNK, KINDS, known_kind
+from genrecrawl.page.kinds.names import JUNK, KINDS
 from genrecrawl.page.record import Page
 from genrecrawl.text.vectors import Vectors
 
@@ -20,6 +20,7 @@ from genrecrawl.text.vectors import Vectors
 _TOLD_AT_A_GLANCE = frozenset(
     {"article", "recipe", "product", "collection", "documentation", "forum", "service", *JUNK}
 )
+_TRUST = ("sure", "narrowed", "learnt", "junk", "listing", "around")
 _FEWEST_POOLED = 6  # pages; fewer say nothing of a template
 _HOPELESS = 0.02
 _MOST_GROUPS = 2000  # folders and hosts in the frozen form
@@ -47,7 +48,7 @@ class KindJudge:
         pages, places = Pages(records(features)), Places(urls)
         pools, found = {}, []
         for name in map(read_name, names):
-            odds = _alone(name, own := evidence(name, pages), urls)
+            odds = network.log_odds("alone", own := evidence(name, pages), urls)
             pools[name.text] = pool = Pool.of(places, pages, odds)
             odds = _pooled(name, own, pool.evidence(places, pages, odds), urls)
             found.append(_at_least_by_markup(name, pages, odds))
@@ -67,7 +68,7 @@ class KindJudge:
 
     def may_fit(self, page: Page) -> bool:
         """Whether a page that was glanced at could turn out to be of one of the kinds."""
-        kinds = [known_kind(name) or "" for name in self.names]
+        kinds = [read_name(name).known or "" for name in self.names]
         if not kinds or not page.kinds or not _TOLD_AT_A_GLANCE.issuperset(kinds):
             return True
         return sum(page.kinds.get(kind, 0.0) for kind in kinds) >= _HOPELESS
@@ -79,7 +80,7 @@ class KindJudge:
             return f"It is {pages.share(kind)[0]:.0%} likely to be a site's {kind} page."
         odds = {name: self._log_odds(read_name(name), [url], pages) for name in self.names}
         name = read_name(max(odds, key=lambda name: odds[name][0]))
-        reasons = ["its layout and wording"] if name.known else ["its text"]
+        reasons = ["its layout and wording"] if name.shares else ["its text"]
         terms = [term for wording in name.wordings for term in wording.terms]
         mentions = np.array([pages.mentions(term)[0] for term in terms])
         term, zone = np.unravel_index(mentions.argmax(), mentions.shape)
@@ -107,34 +108,26 @@ class KindJudge:
         return cls(tuple(data["names"]), {name: Pool(**p) for name, p in data["pools"].items()})
 
     def _log_odds(self, name: Name, urls: Sequence[str], pages: Pages) -> Vectors:
-        odds = _alone(name, own := evidence(name, pages), urls)
+        odds = network.log_odds("alone", own := evidence(name, pages), urls)
         if pool := self.pools.get(name.text):
             odds = _pooled(name, own, pool.evidence(Places(urls), pages, odds), urls)
         return _at_least_by_markup(name, pages, odds)
 
 
-def stage_of(name: Name, step: str) -> str:
-    return f"{'known' if name.known else 'other'} {step}"
-
-
 def pooled_evidence(own: Columns, others: Columns) -> Columns:
     """Some of a page's own evidence tells how far to trust its template."""
-    return others | {
-        name: own[name] for name in ("learnt", "junk", "listing", "around") if name in own
-    }
-
-
-def _alone(name: Name, own: Columns, urls: Sequence[str]) -> Vectors:
-    return network.log_odds(stage_of(name, "alone"), own, urls)
+    return others | {name: own[name] for name in _TRUST}
 
 
 def _pooled(name: Name, own: Columns, others: Columns, urls: Sequence[str]) -> Vectors:
-    odds = network.log_odds(stage_of(name, "pooled"), pooled_evidence(own, others), urls)
+    odds = network.log_odds("pooled", pooled_evidence(own, others), urls)
     # A name cannot tell a page from the one that lists its like, but their addresses can.
     return odds if name.known else odds + np.log1p(-others["children share"])
 
 
 def _at_least_by_markup(name: Name, pages: Pages, odds: Vectors) -> Vectors:
     """A page whose row will have this kind is no less likely to be a result than to have it."""
-    markup = pages.by_model(name.known)[0] if name.known in KINDS else None
-    return odds if markup is None else np.where(markup > 0, np.maximum(markup, odds), odds)
+    if name.known not in KINDS:
+        return odds
+    markup = pages.kinds[:, KINDS.index(name.known)]
+    return np.where(markup > 0, np.maximum(markup, odds), odds)

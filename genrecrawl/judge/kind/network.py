@@ -1,22 +1,20 @@
 """The learnt weighing of a page's evidence: see `training/kind_judge.py`."""
 
-import io
-from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.resources import files
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from genrecrawl.judge.kind.evidence import Columns
+from genrecrawl.judge.kind.genres import Stored
 from genrecrawl.text.vectors import Vectors
 
-MODEL_FILE = "kind_judge.npz"
-# A learnt kind and any other have different evidence. A page is judged alone, then in its run.
-STAGES = ("known alone", "known pooled", "other alone", "other pooled")
+# A page is judged alone, then in its run.
+MODEL_FILES = {"alone": "weigh_alone.npz", "pooled": "weigh_pooled.npz"}
 
 
-class Network(NamedTuple):
+@dataclass(frozen=True)
+class Network(Stored):
     """One hidden layer of rectified units. The last row of each array holds the intercepts."""
 
     hidden: Vectors
@@ -29,28 +27,8 @@ class Network(NamedTuple):
 
 def log_odds(stage: str, evidence: Columns, urls: Sequence[str]) -> Vectors:
     """Benchmarks replace this, to judge each page by a network that never saw its site."""
-    return _shipped()[stage].log_odds(as_rows(evidence))
+    return Network.shipped(MODEL_FILES[stage]).log_odds(as_rows(evidence))
 
 
 def as_rows(evidence: Columns) -> Vectors:
     return np.column_stack(list(evidence.values()))
-
-
-def to_bytes(networks: Mapping[str, Network]) -> bytes:
-    arrays = {
-        f"{stage}.{name}": array
-        for stage, network in networks.items()
-        for name, array in network._asdict().items()
-    }
-    np.savez_compressed(file := io.BytesIO(), allow_pickle=False, **arrays)
-    return file.getvalue()
-
-
-def from_bytes(data: bytes) -> dict[str, Network]:
-    arrays = np.load(io.BytesIO(data))
-    return {stage: Network(*(arrays[f"{stage}.{n}"] for n in Network._fields)) for stage in STAGES}
-
-
-@cache
-def _shipped() -> dict[str, Network]:
-    return from_bytes(files("genrecrawl").joinpath("data", "models", MODEL_FILE).read_bytes())

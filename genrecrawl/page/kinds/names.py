@@ -5,6 +5,8 @@ import tomllib
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +14,7 @@ from genrecrawl.errors import unknown_name
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.tokens import fold, words
-from genrecrawl.text.vectors import embed
+from genrecrawl.text.vectors import DIMENSIONS, embed
 
 # The values of a row's `kind`.
 KINDS = (
@@ -23,11 +25,14 @@ JUNK = ("home", "login", "search", "error")  # results only when asked for
 OTHER = "other"
 # All that a page's markup tells apart. Those that are not among KINDS give a row no kind.
 PAGE_KINDS = (*KINDS, *JUNK, "biography", "legal", OTHER)
-WORDS_FILE = "kind_words.npy"
+PHRASES_FILE, PHRASE_STEP = "phrases.npz", 0.1
+LANGUAGES = ("en", "de", "fr", "es", "pt", "it", "nl", "sv")  # whose function words are passed over
 
+_CLEAR, _SLIGHT = 0.85, 0.03  # shares of a phrase's meaning
+_HEAD, _DESCRIPTION = 1.5, 0.7  # how much they count beside the words of a name
+_STEM = 8
 _ENDING = re.compile(r"(?<=\w{4})(?:[aeo]r|en|[aeio])$")
 PAGE_WORDS = frozenset({"page", "pages", "pagina", "paginas", "seiten", "sidor", "strani"})
-_HEAD_FIRST = frozenset({"ca", "es", "fr", "it", "pt", "ro"})  # a noun precedes what narrows it
 
 
 def likeliest_kind(probabilities: Mapping[str, float]) -> str | None:
@@ -53,9 +58,58 @@ def known_kind(phrase: str) -> str | None:
     return kinds.get(_key(tokens)) or kinds.get(_key([t for t in tokens if t not in PAGE_WORDS]))
 
 
+class Meaning(NamedTuple):
+    shares: dict[str, float]  # of the learnt kinds that it may mean; what is left is for none
+    rest: list[str]  # the words of its name that nobody uses for those kinds
+
+
 def meant_kind(name: str, description: str = "") -> str | None:
     """The learnt kind that a user's name and description clearly mean, if there is one."""
-    return None if description else known_kind(name)
+    shares, rest = meaning_of(name, description)
+    return next((kind for kind, share in shares.items() if share >= _CLEAR and not rest), None)
+
+
+def meaning_of(name: str, description: str = "") -> Meaning:
+    """By a linear model: see `training/kind_phrases.py`."""
+    if not description and (kind := known_kind(name)):
+        return Meaning({kind: 1.0}, [])
+    model, rows = _phrase_model()
+    cues, meaning = phrase_cues(name, description)
+    odds = np.append(meaning, 1) @ model["meaning_weights"]
+    for cue in cues.keys() & rows.keys():
+        odds += cues[cue] * PHRASE_STEP * model["cue_weights"][rows[cue]]
+    shares = np.exp(odds - odds.max())
+    shares = shares[:-1] / shares.sum()
+    likely = np.flatnonzero(shares >= max(_SLIGHT, shares.max() / 5))
+    rest = [
+        word
+        for word in re.findall(r"[^\W\d_]{2,}", name.lower())
+        if (row := rows.get(word_cue(word))) is None or not model["uses"][row, likely].any()
+        if is_telling(word) and not any(fold(word) in stopwords(code) for code in LANGUAGES)
+    ]
+    kinds = model["kinds"][likely].tolist()
+    return Meaning(dict(zip(kinds, shares[likely].tolist(), strict=True)), rest)
+
+
+def is_telling(word: str) -> bool:
+    """Such words as "pages", "single" and "describing" go with any kind."""
+    model, rows = _phrase_model()
+    return word_cue(word) not in rows or not model["uses"][rows[word_cue(word)]].all()
+
+
+def phrase_cues(name: str, description: str) -> tuple[dict[str, float], np.ndarray]:
+    """Its words, their pairs and its head noun, with how much each counts; and its meaning."""
+    cues: dict[str, float] = {}
+    for text, weight in (description, _DESCRIPTION), (name, 1.0):
+        said = list(map(word_cue, words(text)))
+        cues |= dict.fromkeys([*said, *map(" ".join, pairwise(said))], weight)
+    head = [word for word in head_phrase(name, "en") if fold(word) not in PAGE_WORDS][-1:]
+    cues |= {f"{word_cue(word)}.": _HEAD for word in head}
+    return cues, np.array([1, _DESCRIPTION]) @ embed([name, description], DIMENSIONS)
+
+
+def word_cue(word: str) -> str:
+    return word if word == "news" else singular(fold(word), "en")[:_STEM]
 
 
 def kind_synonyms(kind: str, language: str | None = None) -> list[str]:
@@ -63,17 +117,6 @@ def kind_synonyms(kind: str, language: str | None = None) -> list[str]:
     names = listed_names().get(kind, {})
     chosen = [names.get(language) or names["en"]] if names and language else names.values()
     return [name for line in chosen for name in line.split(", ")]
-
-
-def kind_likeness(phrase: str, language: str = "en") -> float:
-    """The probability that a phrase names a kind of page, and not a subject, by its head noun."""
-    if known_kind(phrase):
-        return 1.0
-    head = (head_phrase(phrase, language) or [""])[0 if language in _HEAD_FIRST else -1]
-    if fold(head) in PAGE_WORDS:
-        return 1.0
-    weights = _word_weights()
-    return float(1 / (1 + np.exp(-embed([head])[0] @ weights[:-1] - weights[-1])))
 
 
 def head_phrase(phrase: str, language: str) -> list[str]:
@@ -108,6 +151,7 @@ def _key(tokens: list[str]) -> str:
 
 
 @cache
-def _word_weights() -> np.ndarray:
-    with files("genrecrawl").joinpath("data", "models", WORDS_FILE).open("rb") as file:
-        return np.asarray(np.load(file))
+def _phrase_model() -> tuple[dict[str, np.ndarray], dict[str, int]]:
+    with files("genrecrawl").joinpath("data", "models", PHRASES_FILE).open("rb") as file:
+        model = dict(np.load(file))
+    return model, {cue: row for row, cue in enumerate(model["cues"].tobytes().decode().split("|"))}

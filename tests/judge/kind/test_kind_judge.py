@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genrecrawl.judge.kind.features import RECORD, kind_features
+from genrecrawl.judge.kind.forms import FORMS
 from genrecrawl.judge.kind.genres import GENRES
 from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.page.document import Document
-from genrecrawl.page.kinds.names import PAGE_KINDS, kind_likeness, known_kind, listed_names
+from genrecrawl.page.kinds.names import PAGE_KINDS, known_kind, listed_names, meaning_of, meant_kind
 from genrecrawl.page.record import Page
 from genrecrawl.reading import glance_at
 from tests.support.pages import read_page
@@ -124,10 +125,59 @@ def test_any_text_and_name_give_probabilities(texts, name):
 
 
 def test_every_learnt_kind_has_names():
-    assert set(listed_names()) == {*PAGE_KINDS, *GENRES} - {"other"}
+    assert set(listed_names()) == {*PAGE_KINDS, *GENRES, *FORMS} - {"other"}
     assert [known_kind(kind) for kind in listed_names()] == list(listed_names())
     assert {known_kind(name) for name in ("Interviews", "entretien", "intervjuer")} == {"interview"}
 
 
-def test_a_kind_is_told_from_a_subject():
-    assert kind_likeness("privacy policies") > 0.5 > kind_likeness("running shoes")
+@pytest.mark.parametrize(
+    ("name", "description", "kind"),
+    [
+        ("category pages", "of a web shop", "collection"),
+        ("articles", "that say what a job will cost you", "cost guide"),
+        ("posts", "weighing two products against each other", "comparison"),
+        ("Pressemitteilungen", "", "press release"),
+        ("shop pages", "", None),  # one product, or many
+        ("privacy policies", "", None),  # not all legal texts
+        ("volcano interviews", "", None),
+        ("bird ringing records", "", None),
+    ],
+)
+def test_a_phrase_means_a_learnt_kind_only_if_nothing_is_lost(name, description, kind):
+    assert meant_kind(name, description) == kind
+
+
+def test_a_narrower_name_keeps_its_kind_and_its_own_word():
+    shares, rest = meaning_of("volcano interviews")
+    assert (max(shares, key=shares.get), rest) == ("interview", ["volcano"])
+
+
+HEADS = {
+    "cost guides": (
+        "How much does a new kayak cost in 2024?",
+        ["Average prices", "What affects the cost", "Ways to save"],
+        "Most people pay between $400 and $1,200, and the price depends on the size.",
+    ),
+    "articles: that set two things side by side": (
+        "Kayak vs. canoe: which is right for you?",
+        ["Kayak vs. canoe at a glance", "Key differences", "Which should you pick?"],
+        "Both will get you on the water, but they differ in speed and in comfort.",
+    ),
+    "release notes": (
+        "Kayak 2.3.1 released",
+        ["New features", "Bug fixes", "Upgrading"],
+        "We are happy to announce this release, which fixes a crash at start-up.",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HEADS)
+def test_forms_are_told_apart_on_one_subject(name):
+    pages = [
+        page(f"blog/{n}", title, "".join(f"<h2>{part}</h2><p>{text}</p>" for part in parts))
+        for n, (title, parts, text) in enumerate(HEADS.values())
+    ]
+    shares = KindJudge((name,)).probabilities(
+        [each.url for each in pages], list(map(kind_features, pages))
+    )
+    assert [share >= CUT for share in shares] == [other == name for other in HEADS]
