@@ -19,17 +19,18 @@ from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.judge.request import Request
 from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.page.record import Page
-from genrecrawl.text.clues import Subject, Terms, Wording
+from genrecrawl.text.clues import CONTENT, GENRE, Subject, Terms, Wording
 from genrecrawl.want.topic import Topic
 
-_HEADLINE, _OPENING = 100, 400  # characters
-# Logistic regressions, less the log-odds under which a page is not read. A weight each for the
-# `mentions`, the `nearness` of the name and of the opening, a foreign language, and 1.
+_HEADLINE = 100  # characters
+# Logistic regressions, less the log-odds under which a page is not read. A weight each for 1, a
+# foreign language, the `mentions`, and the `nearness` of the name and of the opening.
 # A list of terms has the pages' own words. A phrase may put its subject in any others.
-_BY_PHRASES = (1.53, -0.84, 3.71, 3.15, 5.09, 2.38, 1.2, -1.82)
-_BY_TERMS = (3.02, -0.31, 5.8, 0.0, 10.57, 0.0, 1.2, -4.92)
+_BY_PHRASES = (-1.82, 1.2, 1.53, -0.84, 3.71, 3.15, 5.09, 2.38)
+_BY_TERMS = (-5.3, 1.2, 3.02, -0.31, 5.8, 0.0, 10.57, 0.0)
+_MOST_FOR_OPENING = 4.0  # what it adds to a page that has little else
 _EVEN_ODDS = 4.0  # where in those units a page is as likely to be on the subject as not
-_LEAST_EVIDENCE = 0.24  # the geometric mean of the two lists'
+_LEAST_EVIDENCE = 0.255  # the geometric mean of the two lists'
 _NO_LIST, _LEAST = 0.33, 0.01  # what an empty list counts for, and a list without a match
 
 
@@ -79,7 +80,7 @@ class FirstLook:
             genre = min(sum(shares), 1)
         has_subject = bool(self._topic.subject or self._topic.content or self._direction)
         total = min(genre * content, most) * self.takes(glance.language)
-        features = page_features(glance.replace(main_text=glance.main_text[:_OPENING] or " "))
+        features = page_features(glance)
         total, genre, content = (round(x, 4) for x in (total, genre, content * has_subject))
         return Score(total, genre, content, features=features)
 
@@ -95,9 +96,11 @@ def _signs(topic: Topic, direction: bytes, name: str, text: str, language: str |
         return Signs(1.0, 1.0, True)
     wording = Wording(name, text)
     if isinstance(clues, Subject):
-        measures = clues.mentions(wording) + clues.nearness(name) + clues.nearness(wording.opening)
         weights = _BY_PHRASES if topic.subject or direction else _BY_TERMS
-        odds = sum(map(mul, weights, [*measures, language not in (None, topic.language), 1]))
+        is_foreign = language not in (None, topic.language)
+        measures = [1, is_foreign, *clues.mentions(wording), *clues.nearness(name)]
+        if (odds := sum(map(mul, weights, measures))) > -_MOST_FOR_OPENING:
+            odds += sum(map(mul, weights[-2:], clues.nearness(wording.opening)))
         return Signs(1.0, 1 / (1 + exp(_EVEN_ODDS - odds)), odds > 0)
     genre, content = [*(terms.evidence(wording) for terms in clues), _NO_LIST][:2]
     joint = prod(evidence + _LEAST for evidence in (genre, content)) ** 0.5
@@ -110,7 +113,7 @@ def _clues(topic: Topic, direction: bytes) -> Subject | list[Terms]:
     if direction:
         return Subject(topic.terms or [" "], topic.language, np.frombuffer(direction, np.float32))
     if topic.genre and not (topic.kind or topic.subject):
-        lists = (topic.genre, 0.2), (topic.content, 0.5)
-        return [Terms(terms, topic.language, decay) for terms, decay in lists if terms]
+        lists = (topic.genre, GENRE), (topic.content, CONTENT)
+        return [Terms(terms, topic.language, weighing) for terms, weighing in lists if terms]
     phrases = topic.subject or topic.content
     return Subject(phrases, topic.language) if phrases else []

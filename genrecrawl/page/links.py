@@ -113,8 +113,9 @@ def resolve_links(found: list[Link], url: str, base: str, encoding: str) -> list
 def find_routes(tree: LexborHTMLParser, url: str, base: str, encoding: str) -> list[Link]:
     """Each `#/` route once, but for the page's own `url`."""
     routes: dict[str, Link] = {}
-    frame = _frame_links(tree)
-    for node in tree.css('a[href*="#/"], a[href*="#!/"]')[:MAX_LINKS]:
+    nodes = tree.css('a[href*="#/"], a[href*="#!/"]')[:MAX_LINKS]
+    frame = _frame_links(tree) if nodes else ()
+    for node in nodes:
         href = node.attrs.sget("href")
         if not route_of(href) or "nofollow" in node.attrs.sget("rel").lower():
             continue

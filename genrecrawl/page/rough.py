@@ -17,9 +17,11 @@ _HEAD = 20_000  # bytes, in which the root's tag is sought
 
 def _markup_with(elements: bytes) -> re.Pattern[bytes]:
     """A run of tags, comments and such elements. A ">" in an attribute's value is common."""
-    element = rb"(%s)(?=[\s>])(?:[^<>]*+(?<=/)>|[^<]*+(?:<(?!/\1)[^<]*+)*+[^>]*+>?)" % elements
-    one = rb"""(?:/[^>]*+>?|%s|!--.*?(?:-->|\Z)|[a-z!?](?:[^<]*">|[^>]*+>?))\s*+""" % element
-    return re.compile(rb"<%s(?:<%s)*+" % (one, one.replace(rb"\1", rb"\2")), re.I | re.S)
+    # The first two letters rule most tags out, which saves a third of the time.
+    name = rb"(?=[AFHINSTafhinst][ACEFIOSTVacefiostv])(?i:(%s))(?=[\s>])" % elements
+    element = name + rb"(?:[^<>]*+(?<=/)>|[^<]*+(?:<(?!/(?i:\1))[^<]*+)*+[^>]*+>?)"
+    one = rb"""(?:/[^>]*+>?|%s|!--.*?(?:-->|\Z)|[a-zA-Z!?](?:[^<]*">|[^>]*+>?))\s*+""" % element
+    return re.compile(rb"<%s(?:<%s)*+" % (one, one.replace(rb"\1", rb"\2")), re.DOTALL)
 
 
 _MARKUP, _MARKUP_AND_FRAME = _markup_with(_CODE), _markup_with(_CODE + b"|" + _FRAME)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from math import log, log1p, tanh
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,20 @@ from genrecrawl.text.vectors import DIMENSIONS, Vectors, embed, pieces, table, u
 _FOR_MEANING, _START, _END = 2000, 5000, 1200
 _SHORTEST_STEM = 3
 _LEAST_WEIGHT = 0.15  # function words have less
-_NAMED = 4  # the mentions that a term in the name counts for
-_USUAL_LENGTH, _SATURATION, _AMPLE = 2000, 2.0, 1.5
+_AMPLE = 1.5  # evidence beyond this adds little
+
+
+class Weighing(NamedTuple):
+    """The constants of BM25."""
+
+    named: float  # the mentions that a term in the name counts for
+    usual_length: int  # in characters
+    saturation: float
+    decay: float  # the nth term weighs 1/n to this power
+
+
+# A genre shows in how many of its terms a page has, a subject in how much it dwells on any.
+GENRE, CONTENT = Weighing(2, 1800, 1.2, 0.2), Weighing(6, 900, 4, 0.5)
 
 
 class Wording:
@@ -33,25 +46,26 @@ class Wording:
 
 
 class Terms:
-    """The more of them a page has, the better. The nth weighs 1/n to the power of `decay`."""
+    """The more of them a page has, the better."""
 
-    def __init__(self, terms: Sequence[str], language: str, decay: float = 0.0) -> None:
-        self._patterns = [_pattern(term, language) for term in terms]
-        weights = np.arange(1, len(terms) + 1) ** -decay
+    def __init__(self, terms: Sequence[str], language: str, weighing: Weighing = CONTENT) -> None:
+        self._patterns, self._weighing = [_pattern(term, language) for term in terms], weighing
+        weights = np.arange(1, len(terms) + 1) ** -weighing.decay
         self._weights: list[float] = (weights / np.linalg.norm(weights)).tolist()
 
-    def counts(self, wording: Wording) -> list[int]:
+    def counts(self, wording: Wording, named: float) -> list[float]:
         name, text = wording.name_words, wording.text_words
         return [
-            len(pattern.findall(text)) + _NAMED * bool(pattern.search(name))
-            for pattern in self._patterns
+            len(term.findall(text)) + named * bool(term.search(name)) for term in self._patterns
         ]
 
     def evidence(self, wording: Wording) -> float:
         """From 0 to 1."""
-        half = _SATURATION * max(len(wording.text_words) / _USUAL_LENGTH, 0.5)
-        both = zip(self._weights, self.counts(wording), strict=True)
-        return tanh(sum(weight * count / (count + half) for weight, count in both) / _AMPLE)
+        named, usual_length, saturation, _ = self._weighing
+        length = max(len(wording.text_words) / usual_length, 0.5)
+        both = zip(self._weights, self.counts(wording, named * length), strict=True)
+        total = sum(weight * count / (count + saturation * length) for weight, count in both)
+        return tanh(total / _AMPLE)
 
 
 class Subject:
@@ -72,7 +86,7 @@ class Subject:
 
     def mentions(self, wording: Wording) -> list[float]:
         """Logarithms: of the mentions of all the phrases, and of the number of phrases."""
-        by_phrase = self._shares @ list(map(log1p, self._terms.counts(wording)))
+        by_phrase = self._shares @ list(map(log1p, self._terms.counts(wording, named=4)))
         return [log1p(by_phrase.sum()), log(len(by_phrase))]
 
     def nearness(self, text: str) -> list[float]:

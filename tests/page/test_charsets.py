@@ -45,3 +45,23 @@ def test_a_bad_byte_spoils_only_itself(text, stray, header, meta):
 def test_undeclared_chinese_after_a_long_head():
     page = f"<html>{SCRIPTS}<p>本课程介绍数据库系统的基本概念，包括查询语言和事务处理。</p>"
     assert decode(page.encode("gbk"))[0][-50:] == page[-50:]
+
+
+@pytest.mark.parametrize(
+    ("text", "actual", "declared"),
+    [
+        ("Программа курса по базам данных и список литературы для студентов", "cp1251", "utf-8"),
+        ("Программа курса по базам данных и список литературы для студентов", "cp1251", "latin1"),
+        ("Программа курса по базам данных", "utf-8", "windows-1251"),
+        ("本课程介绍数据库系统的基本概念，包括查询语言和事务处理。", "gbk", "utf-8"),
+        ("本课程介绍数据库系统的基本概念", "utf-8", "gb2312"),
+        (
+            "Não há informação sobre a avaliação, as lições e as férias após março",
+            "cp1252",
+            "utf-8",
+        ),
+    ],
+)
+def test_a_wrong_declaration_gives_way_to_the_bytes(text, actual, declared):
+    page = f"<html><title>{text}</title><p>{text}"
+    assert decode(page.encode(actual), f"text/html; charset={declared}")[0] == page
