@@ -7,8 +7,12 @@ from contextlib import closing
 import pytest
 
 from genrecrawl.errors import UserError
+from genrecrawl.judge.features import is_glanced
+from genrecrawl.judge.scorer import AdaptiveScorer
+from genrecrawl.page.visit import Response, Visit
+from genrecrawl.reading import read
 from genrecrawl.results.judgement import frozen_model, judgement
-from genrecrawl.results.stored_features import page_kinds
+from genrecrawl.results.stored_features import note_first_look, page_kinds, scored_pages
 from genrecrawl.store.database import DATABASE
 from genrecrawl.store.run import Run
 from genrecrawl.want.topic import Topic
@@ -112,3 +116,17 @@ def test_a_crawl_needs_only_a_kind(crawl, serve):
     crawl(site, kind="recipe", genre="", content="")
     assert [row["url"] for row in crawl.results()] == [site.url("/leek")]
     assert "cannot be resumed" in crawl(site, kind="forum", genre="", content="", status=2).stderr
+
+
+def test_a_glance_is_looked_at_once_for_each_request_and_read_if_wanted(make_run, monkeypatch):
+    buses = Topic("buses", subject=("buses",))
+    with Run.open(make_run({}, TOPIC)) as run:
+        scorer = AdaptiveScorer(TOPIC)
+        note_first_look(run, look := scorer.first_look())
+        response = Response(BUSES, 200, {}, PAGES[BUSES].encode())
+        glance = read(response, look)
+        run.add_visit(Visit.of(response, glance), glance, scorer.score(glance))
+        with monkeypatch.context() as patched:
+            forbid_parsing(patched)
+            assert is_glanced(next(iter(scored_pages(run, scorer))).score.features)
+        assert not is_glanced(next(iter(scored_pages(run, AdaptiveScorer(buses)))).score.features)
