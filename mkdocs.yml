@@ -18,6 +18,7 @@ nav:
       - guides/products.md
       - guides/examples.md
       - guides/answers.md
+      - guides/audit.md
       - guides/app.md
       - guides/news.md
       - guides/common-crawl.md
@@ -35,6 +36,8 @@ nav:
       - reference/search.md
       - reference/output.md
       - reference/archives.md
+      - reference/language-model.md
+      - reference/large-crawls.md
       - reference.md
   - Explanations:
       - explanations/scoring.md

@@ -5,26 +5,34 @@ import sys
 from genrecrawl import __version__
 from genrecrawl.errors import unknown_name
 
+COMMANDS = {
+    "Collect": "app crawl topic sift ingest",
+    "Check and correct": "review label audit explain",
+    "Use the results": "export report cluster diff",
+    "Look after a run": "freeze merge purge",
+    "Repeat the publications": "simulate replay refine experiment analyse changes revisit",
+}
+
 
 def main() -> None:
     from importlib import import_module
-    from pkgutil import iter_modules
 
     from scrapy.cmdline import execute
     from scrapy.settings import Settings
 
-    from genrecrawl import commands
     from genrecrawl.crawl.process import STANDALONE_SETTINGS
 
-    names = [module.name for module in iter_modules(commands.__path__) if module.name[0] != "_"]
+    names = " ".join(COMMANDS.values()).split()
     first = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if first in ("--version", "version"):
         print(f"genrecrawl {__version__}")
     elif first in ("-h", "--help", "help"):
-        print("Usage: genrecrawl COMMAND [options]\n\nCommands:")
-        for name in names:
-            summary = import_module(f"{commands.__name__}.{name}").Command().short_desc()
-            print(f"  {name:<12}{summary}")
+        print("Usage: genrecrawl COMMAND [options]")
+        for heading, group in COMMANDS.items():
+            print(f"\n{heading}:")
+            for name in group.split():
+                summary = import_module(f"genrecrawl.commands.{name}").Command().short_desc()
+                print(f"  {name:<12}{summary}")
         print("\nEach has --help. To start: genrecrawl crawl genre -a topic=demo")
     elif first not in names:
         print(f"Error: {unknown_name('command', first, names)}", file=sys.stderr)

@@ -23,15 +23,7 @@ STEP = re.compile(rf"^\$ ({COMMAND})\n(.*?)(?=^\$ |\Z)", re.S | re.M)
 
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda guide: guide.stem)
 def test_the_guide_works_as_written(guide, home, tmp_path):
-    env = {
-        "PATH": f"{home / 'bin'}:{os.defpath}",
-        "HOME": str(tmp_path),
-        "OPENBLAS_NUM_THREADS": "1",
-    }
-    if guide.stem in NEED_EXTRAS:
-        env["PYTHONPATH"] = f"{packages_of(home)}:{OUR_PACKAGES}"
-    options = {"cwd": tmp_path, "env": env, "text": True}
-    options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    options = options_for(home, tmp_path, has_extras=guide.stem in NEED_EXTRAS)
     text = guide.read_text()
     assert re.search(r"```(\w*)", text)[1] in ("console", "pycon"), "Open with the commands"
     for language, block in BLOCK.findall(text):
@@ -41,6 +33,29 @@ def test_the_guide_works_as_written(guide, home, tmp_path):
         else:
             for command, shown in STEP.findall(block):
                 check(command, shown, options)
+
+
+def test_the_readme_shows_what_the_product_gives(home, tmp_path):
+    options, text = options_for(home, tmp_path), (ROOT / "README.md").read_text()
+    crawl, audit = (STEP.findall(block) for _, block in BLOCK.findall(text))
+    for command, shown in *crawl, audit[0]:
+        check(command, shown, options)
+    rows = (tmp_path / "pans.csv").read_text("utf-8-sig").splitlines()
+    assert len(rows) == 4
+    assert all(f"| {row.replace(',', ' | ')} |" in text for row in rows)
+    urls = (tmp_path / "sample.csv").read_text().split()
+    wanted = [url.endswith("-pan") and "steel" not in url for url in urls]  # that one is too dear
+    (tmp_path / "sample.csv").write_text("".join(map("{},{}\n".format, urls, wanted)))
+    for command, shown in audit[1:]:
+        check(command, shown, options)
+
+
+def options_for(home, folder, has_extras=False):
+    env = {"PATH": f"{home / 'bin'}:{os.defpath}", "HOME": str(folder), "OPENBLAS_NUM_THREADS": "1"}
+    if has_extras:
+        env["PYTHONPATH"] = f"{packages_of(home)}:{OUR_PACKAGES}"
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return {"cwd": folder, "env": env, "text": True, **pipes}
 
 
 def check(command, shown, options):

@@ -8,6 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from genrecrawl.__main__ import COMMANDS
 from tests.support.processes import ROOT
 
 LOAF = "http://oven.demo.example/recipes/rye-sourdough"
@@ -60,6 +61,7 @@ def run(*command, **options):
 def test_the_steps_cover_every_command_and_spider():
     commands = {path.stem for path in (ROOT / "genrecrawl" / "commands").glob("[a-z]*.py")}
     assert {step.split()[0] for step in STEPS} == commands
+    assert set(" ".join(COMMANDS.values()).split()) == commands
     assert sorted(path.stem for path in (ROOT / "spiders").glob("[a-z]*.py")) == SPIDERS
 
 

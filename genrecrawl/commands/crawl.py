@@ -6,7 +6,6 @@ from textwrap import fill
 from typing import Any, ClassVar
 
 from scrapy.commands import crawl
-from scrapy.exceptions import UsageError
 
 from genrecrawl.commands._crawl_help import ARGUMENTS, SETTINGS
 from genrecrawl.crawl.process import QUIET_SETTINGS, prepare_process, run_crawler
@@ -55,23 +54,17 @@ class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
         assert process is not None
-        if not args:
-            raise UsageError
-        names = process.spider_loader.list()
-        if len(args) > 1:
-            self._refuse(UserError(f"Unexpected {args[1]!r}. Give an argument as -a NAME=VALUE."))
-            return
-        if args[0] not in names:
-            self._refuse(unknown_name("spider", args[0], names))
-            return
-        crawler = self._create_crawler(args[0])
+        names, crawler = process.spider_loader.list(), None
         try:
-            run_crawler(process, crawler, opts.spargs)
+            if not args:
+                raise UserError(f"Name a spider, as in `crawl genre`: {', '.join(sorted(names))}.")
+            if len(args) > 1:
+                raise UserError(f"Unexpected {args[1]!r}. Give an argument as -a NAME=VALUE.")
+            if args[0] not in names:
+                raise unknown_name("spider", args[0], names)
+            run_crawler(process, crawler := self._create_crawler(args[0]), opts.spargs)
         except UserError as error:
-            self._refuse(error)
-        if getattr(crawler.spider, "failure", None):
+            print(f"Error: {printable(str(error))}", file=sys.stderr)
             self.exitcode = 2
-
-    def _refuse(self, error: UserError) -> None:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        self.exitcode = 2
+        if crawler and getattr(crawler.spider, "failure", None):
+            self.exitcode = 2

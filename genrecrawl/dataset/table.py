@@ -52,11 +52,8 @@ class Table:
         # Until it is shown, a selected "title" must not displace the page's own.
         own = {*selectors, *(name for name in stated if _key(name) in _OF_THE_CRAWL)}
         self._kept_as = {name: f"selected {name}" for name in own if name in fields}
-        self._units = {
-            name: name[:-5]
-            for name in columns
-            if _key(name[-5:]) == "_unit" and name[:-5] in columns
-        }
+        by_unit = {f"{_key(name)}_unit": name for name in columns}
+        self._units = {name: by_unit[_key(name)] for name in columns if _key(name) in by_unit}
         self._fields = {
             name: _key(name)
             for name in columns

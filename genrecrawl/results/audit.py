@@ -155,7 +155,8 @@ def _sentence(name: str, interval: Interval, meaning: str) -> str:
     estimate, low, high = interval
     if estimate is None:
         return f"{name}: none, as there is no page to count."
-    return f"{name}: {estimate:.0%} ({low:.0%} to {high:.0%}) {meaning}."
+    spread = f" ({low:.0%} to {high:.0%})" * (low < high)
+    return f"{name}: {estimate:.0%}{spread} {meaning}."
 
 
 def _stratum(entry: Entry, collection: Collection) -> int:

@@ -87,11 +87,11 @@ def _scores(facts: Facts) -> Iterator[str]:
     if on_arrival != score:
         notes.append(f"{on_arrival} when fetched")
     yield from _field("Score", f"{score}  ({', '.join(notes)})")
-    for side in ("genre", "content"):
+    for side, name in ("genre", "Kind"), ("content", "Subject"):
         if facts[f"{side}_score"] is None:  # the topic has no such terms
             continue
         terms = ", ".join(f"{term} ×{count}" for term, count in facts[f"{side}_terms"].items())
-        yield from _field(side.title(), f"{facts[f'{side}_score']:.3f}  {terms or 'no terms'}")
+        yield from _field(name, f"{facts[f'{side}_score']:.3f}  {terms}")
     if facts["url_score"]:
         yield from _field("URL", f"{facts['url_score']:.3f}  {', '.join(facts['url_terms'])}")
     else:

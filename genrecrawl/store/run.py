@@ -178,9 +178,10 @@ class Run(RunDatabase):
         return Counter(dict(self.db.execute(query)))
 
     def common_causes(self, count: int) -> list[tuple[str, int]]:
-        """Why visits gave no page, and how many; the commonest first."""
+        """Why visits gave no page, the commonest first. A sitemap that is not there was a guess."""
         return self.db.execute(
             "SELECT detail, count(*) AS visits FROM visits WHERE detail != '' "
+            "AND NOT (source = 'sitemap' AND status IS 404) "
             "GROUP BY detail ORDER BY visits DESC, detail LIMIT ?",
             (count,),
         ).fetchall()

@@ -52,6 +52,7 @@ def test_rows_have_exactly_the_named_columns(make_run, exported):
     assert {(row["Price"], row["Price unit"]) for row in done.rows} == {(80, "EUR"), (30, "EUR")}
     assert "Price: 2 of 2 (100%), in EUR" in done.stdout
     assert "1 not telling whether price < 99" in done.stdout
+    assert exported(run, "--all", "--columns", "Price,price unit").rows[0]["price unit"] == "EUR"
     names = ["Price", "URL", "Price unit", "words"]
     assert list(read_results(run, True, columns=names, where="price<99")) == done.rows
     assert extract(PAGES[f"{SHOP}/pan"], f"{SHOP}/pan", names) in done.rows
