@@ -21,8 +21,7 @@ def client(tmp_path, dinners, open_app):  # which sets the environment for comma
 
 
 def result_urls(path):
-    with Run.open(path) as run:
-        return {row["url"] for row in read_results(run.path)}
+    return {row["url"] for row in read_results(path)}
 
 
 def answer_all(client, address, say):

@@ -38,8 +38,7 @@ def press(tab, key):
 
 
 def result_urls(path):
-    with Run.open(path) as run:
-        return {row["url"] for row in read_results(run.path)}
+    return {row["url"] for row in read_results(path)}
 
 
 def test_from_a_sentence_to_a_file(tab, open_app, tmp_path):
@@ -57,7 +56,7 @@ def test_from_a_sentence_to_a_file(tab, open_app, tmp_path):
     button(tab, "Start the crawl").click()
     expect(tab.get_by_role("alert").first).to_contain_text("nowhere to start")
     tab.get_by_label("Seeds").fill("www.demo.example\nhttp://oven.demo.example/")
-    button(tab, "Start the crawl").click()
+    tab.get_by_label("Budget").press("Enter")
     expect(tab.locator("#crawl")).to_contain_text("no link is left", timeout=120_000)
     expect(tab.locator("#list")).to_contain_text("Rye sourdough bread")
 

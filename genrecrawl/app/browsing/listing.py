@@ -99,6 +99,9 @@ class Listing:
     def at(self, which: Mask | Places) -> list[Item]:
         return list(self._items[which])
 
+    def title(self, url: str) -> str:
+        return (url in self.items and self.items[url].entry.title) or url
+
     def unindexed(self, among: Mask) -> list[Item]:
         return self.at(among & (self.index_ids == 0))
 
