@@ -409,6 +409,7 @@ def test_the_table_is_steered_by_keyboard(tab, pans, open_app):
     expect(tab.locator("#evidence mark")).to_contain_text("Cast iron")
     tab.get_by_role("link", name="Back").click()
     expect(materials).to_have_count(2)
+    tab.wait_for_load_state()  # the rows show before the keys work
 
     tab.keyboard.press("e")
     tab.get_by_label("Only where").fill("price < 20")
