@@ -139,7 +139,7 @@ def test_refining_on_the_way(serve, crawl, strategy, searches_again):
 def test_resuming_with_another_topic_is_refused_with_the_way_to_do_it(serve, crawl):
     site = serve({"/": recipe("a", ["/b"])})
     crawl(site, max_pages=1)
-    assert "simulate" in crawl(site, content="cake", max_pages=5, status=2).stderr
+    assert "topic set" in crawl(site, content="cake", max_pages=5, status=2).stderr
     assert site.paths == ["/"]
 
 
