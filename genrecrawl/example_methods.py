@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 
 from genrecrawl.errors import UserError
 from genrecrawl.judge.contract import Scorer
-from genrecrawl.judge.evidence import page_text
 from genrecrawl.judge.examples import lesson
 from genrecrawl.judge.examples.reading import clipped
 from genrecrawl.judge.examples.survey import Survey
 from genrecrawl.page.record import Page
+from genrecrawl.published.evidence import page_text
 from genrecrawl.published.examples import query
 from genrecrawl.published.examples.vector import Centroid, VectorScorer
+from genrecrawl.published.thresholds import as_rule
 from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.text.tokens import words
 from genrecrawl.want.request import understood
@@ -70,7 +71,7 @@ def example_scorer(spec: Spec) -> Scorer:
     is_by_terms = topic.genre and not topic.kind
     if topic.terms and not (topic.subject or is_by_terms) and len(examples) > 1:
         direction = lesson.direction_of(lesson.meanings_of(examples), next(iter(topic.kind), None))
-    return AdaptiveScorer(topic, spec.threshold, examples=examples, direction=direction)
+    return AdaptiveScorer(topic, as_rule(spec.threshold), examples=examples, direction=direction)
 
 
 async def _learn_query(

@@ -9,6 +9,7 @@ from genrecrawl.judge.whole_site import ContentScorer
 from genrecrawl.published.genre.cosine import CosineScorer
 from genrecrawl.published.genre.policies import BreadthFirst, LinkContext, ParentLink, Sibling
 from genrecrawl.published.genre.seed_plan import SeedPlan
+from genrecrawl.published.thresholds import as_rule
 from genrecrawl.steering.policy import Policy, SearchPlan
 from genrecrawl.steering.site.policy import SitePolicy
 from genrecrawl.steering.site.steering import SiteSteering
@@ -37,7 +38,7 @@ def build_scorer(spec: Spec) -> Scorer:
         return CosineScorer(spec.topic, spec.threshold, **weights)
     from genrecrawl.judge.scorer import AdaptiveScorer
 
-    return AdaptiveScorer(spec.topic, spec.threshold)
+    return AdaptiveScorer(spec.topic, as_rule(spec.threshold))
 
 
 def default_policy(spec: Spec) -> str:

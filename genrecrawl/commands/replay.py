@@ -75,9 +75,9 @@ class Command(OfflineCommand):
 
 def _choices(run: "Run", opts: argparse.Namespace) -> tuple["Spec", str]:
     """The flags first; then the run's own settings, where they go with the flags."""
-    from genrecrawl.judge.thresholds import parse_threshold
     from genrecrawl.lab.inputs import chosen_topic
     from genrecrawl.methods import POLICIES, default_policy
+    from genrecrawl.published.thresholds import parse_threshold
     from genrecrawl.want.spec import Spec
 
     spec = Spec(chosen_topic(run, **topic_options(opts)))

@@ -75,8 +75,8 @@ class Command(OfflineCommand):
 
 def _spec(run: "Run", opts: argparse.Namespace) -> "Spec":
     """The run's own settings where topic and method are its own, and the flags above those."""
-    from genrecrawl.judge.thresholds import parse_threshold
     from genrecrawl.lab.inputs import chosen_topic
+    from genrecrawl.published.thresholds import parse_threshold
     from genrecrawl.want.spec import Spec
 
     spec = Spec(chosen_topic(run, **topic_options(opts)), opts.method.strip().lower())

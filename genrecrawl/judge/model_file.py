@@ -9,8 +9,9 @@ from typing import Any
 from genrecrawl.errors import UserError
 from genrecrawl.files import replacing
 from genrecrawl.judge.model import FORMAT, VERSION, Model
+from genrecrawl.terminal import warn
 from genrecrawl.want.text import read_text
-from genrecrawl.want.topic import Topic
+from genrecrawl.want.topic import ANY_LANGUAGE, Topic
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -47,13 +48,18 @@ def _model_of(data: Any) -> Model:
 def _from_version_1(data: Mapping[str, Any]) -> dict[str, Any]:
     """It keeps its topic, threshold and labels, and the kind and languages that it had inferred.
 
-    Its weights were those of another judge's features, and are dropped.
+    Its weights were those of another judge's features, and mean nothing to this one.
     """
     try:
         topic, learnt = Topic.from_dict(data["topic"]), data["parameters"]
-        if learnt["kinds"] and not topic.kind:
-            languages = tuple(learnt["languages"]) or ("any",)
-            topic = replace(topic, kind=tuple(learnt["kinds"]), languages=languages)
+        topic = replace(topic, kind=topic.kind or tuple(learnt["kinds"]))
+        if (languages := tuple(learnt["languages"])) != topic.result_languages:
+            topic = replace(topic, languages=languages or (ANY_LANGUAGE,))
+        if learnt["correction"]:
+            warn(
+                "An earlier release froze this model. Its answers still decide their own pages. "
+                "Freeze its run again to have them teach the judge too."
+            )
         kept = {"threshold": data["threshold"], "labels": data["labels"]}
         return Model.from_topic(topic).to_dict() | kept
     except (LookupError, TypeError, ValueError, AttributeError) as error:

@@ -2,7 +2,7 @@
 
 import heapq
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, compress
 from typing import Any
@@ -17,7 +17,6 @@ from genrecrawl.judge.learning import Floats
 from genrecrawl.judge.model import VERSION, Chances, Model, band_of, shown_scores
 from genrecrawl.judge.request import Sheet
 from genrecrawl.judge.subpages import gathered
-from genrecrawl.judge.thresholds import AUTO, automatic_threshold
 from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
 
@@ -37,13 +36,13 @@ class AdaptiveScorer:
     def __init__(
         self,
         topic: Topic,
-        threshold: float | str | None = None,
+        threshold: float | Callable[[Iterable[float]], float] | None = None,
         *,
         examples: Sequence[Page] = (),
         direction: Floats | None = None,
     ) -> None:
-        self._strategy = threshold if isinstance(threshold, str) and threshold != AUTO else None
-        fixed = None if isinstance(threshold, str) else threshold
+        self._strategy = threshold if callable(threshold) else None  # finds it among the scores
+        fixed = None if callable(threshold) else threshold
         self.model = Model.from_topic(topic, fixed, direction)
         self._examples = {page.url: page_features(page) for page in examples}
         self._answered: dict[str, bytes] = {}
@@ -137,7 +136,7 @@ class AdaptiveScorer:
         self.model, chances = self.model.fit(sheet, shown)
         if self._strategy:
             scores = chances.total[chances.in_language & (chances.total > _SOME_CHANCE)]
-            threshold = automatic_threshold(self._strategy, scores) if len(scores) else None
+            threshold = self._strategy(scores) if len(scores) else None
             self.model = replace(self.model, fixed_threshold=threshold)
         self._saved = None
         return sheet, chances

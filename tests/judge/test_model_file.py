@@ -38,6 +38,14 @@ def test_it_also_keeps_its_threshold_and_a_kind_that_it_had_inferred(tmp_path):
     assert (model.threshold, model.topic.kind) == (0.7, ("recipe",))
 
 
+def test_it_keeps_its_languages_and_says_what_it_cannot_keep(tmp_path, capsys):
+    data = json.loads(RELEASED.read_text())
+    learnt = data["parameters"] | {"kinds": [], "languages": ["de"]}
+    model = changed(tmp_path, data, parameters=learnt, topic=data["topic"] | {"kind": []})
+    assert model.topic.result_languages == ("de",)
+    assert "Freeze its run again" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize(
     "change", [{"feedback": {"subject": {}}}, {"topic": {}}, {"cut": "x"}, {"version": 1}]
 )

@@ -15,8 +15,8 @@ from genrecrawl.judge.features import page_features
 from genrecrawl.judge.model import Model
 from genrecrawl.judge.scorer import AdaptiveScorer
 from genrecrawl.judge.suggest import suggest
-from genrecrawl.judge.thresholds import automatic_threshold
 from genrecrawl.page.record import Link, Page
+from genrecrawl.published.thresholds import as_rule, automatic_threshold
 from genrecrawl.want.topic import Topic
 from tests.support.subjects import DISHES, dish, dishes, judge, results, stored, urls
 
@@ -162,7 +162,7 @@ def test_a_number_is_a_fixed_cut_and_a_name_a_strategy():
     fixed = judge(pages, BREAD, threshold=0.6)
     assert fixed.threshold == 0.6
     assert [v.relevant for v in fixed.verdicts] == [v.score >= 0.6 for v in fixed.verdicts]
-    named = judge(pages, BREAD, threshold="kmeans")
+    named = judge(pages, BREAD, threshold=as_rule("kmeans"))
     scores = [v.score for v in named.verdicts if v.score > 0.01]
     assert named.threshold == pytest.approx(automatic_threshold("kmeans", scores), abs=1e-3)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genrecrawl.errors import UserError
-from genrecrawl.judge.thresholds import STRATEGIES, automatic_threshold, parse_threshold
+from genrecrawl.published.thresholds import STRATEGIES, automatic_threshold, parse_threshold
 
 any_scores = st.lists(st.floats(0, 1), min_size=1, max_size=30)
 spread_scores = st.lists(st.integers(0, 1000).map(lambda n: n / 1000), max_size=15).filter(

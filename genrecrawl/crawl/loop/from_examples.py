@@ -9,10 +9,10 @@ from genrecrawl.crawl.loop.setup import Setup
 from genrecrawl.crawl.loop.spec import chosen_spec, mismatch
 from genrecrawl.errors import UserError
 from genrecrawl.example_methods import learn
-from genrecrawl.judge.evidence import page_text
 from genrecrawl.judge.examples.reading import Examples, read_examples
 from genrecrawl.page.record import Page
 from genrecrawl.published.analysis.switches import ANALYSIS_ARGUMENTS, build_analyzer
+from genrecrawl.published.evidence import page_text
 from genrecrawl.store.run import Run
 from genrecrawl.terminal import counted, program, tell, warn
 from genrecrawl.text.language import detect_language, language_code

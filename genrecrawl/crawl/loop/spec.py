@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from genrecrawl.crawl.loop.setup import CrawlSettings
 from genrecrawl.errors import UserError
-from genrecrawl.judge.thresholds import parse_threshold
 from genrecrawl.methods import POLICIES
 from genrecrawl.published.genre.heuristics import seed_queries
+from genrecrawl.published.thresholds import parse_threshold
 from genrecrawl.store.run import Run
 from genrecrawl.terminal import program
 from genrecrawl.want.arguments import Arguments

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genrecrawl.judge.thresholds import AUTO, automatic_threshold
 from genrecrawl.lab.grid.corpus import Corpus
 from genrecrawl.lab.metrics import Cut, cut_at, oracle
 from genrecrawl.published.genre.cosine import STAND_IN_SEEDS
 from genrecrawl.published.refinement.matrix import AssociationMatrix
 from genrecrawl.published.refinement.pln import COMBINATIONS
+from genrecrawl.published.thresholds import AUTO, automatic_threshold
 from genrecrawl.want.topic import Topic
 
 NONE, JACCARD, MENOR_DISTANCIA, PLN = "none", "jaccard", "menor-distancia", "pln"

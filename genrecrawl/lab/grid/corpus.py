@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
-from genrecrawl.judge.evidence import page_text, url_text
 from genrecrawl.page.record import Page
+from genrecrawl.published.evidence import page_text, url_text
 from genrecrawl.published.genre.cosine import URL_WEIGHT, dimensions, genre_share
 from genrecrawl.text.analyzer import PLN_STEPS, Analyzer
 from genrecrawl.text.plurals import singular

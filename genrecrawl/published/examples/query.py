@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from genrecrawl.judge.evidence import page_text
 from genrecrawl.judge.examples.survey import Survey
 from genrecrawl.page.visit import Source
+from genrecrawl.published.evidence import page_text
 from genrecrawl.published.examples.vector import Centroid
 
 MAX_QUERY_TERMS = 10

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from genrecrawl.judge.contract import Band, Evidence, Judgement, Score, ScoredPage, Verdict, passes
-from genrecrawl.judge.evidence import find_evidence, page_text
-from genrecrawl.judge.thresholds import AUTO, automatic_threshold
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
+from genrecrawl.published.evidence import find_evidence, page_text
+from genrecrawl.published.thresholds import AUTO, automatic_threshold
 from genrecrawl.reading import NeedsReading, TextIsEnough
 from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.want.topic import Topic

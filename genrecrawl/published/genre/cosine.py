@@ -8,10 +8,10 @@ from typing import Any
 
 from genrecrawl.errors import UserError
 from genrecrawl.judge.contract import Band, Evidence, Judgement, Score, ScoredPage, Verdict, passes
-from genrecrawl.judge.evidence import find_evidence, page_text, url_text
-from genrecrawl.judge.thresholds import AUTO, automatic_threshold
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
+from genrecrawl.published.evidence import find_evidence, page_text, url_text
+from genrecrawl.published.thresholds import AUTO, automatic_threshold
 from genrecrawl.reading import NeedsReading, TextIsEnough
 from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.text.matching import TermMatcher

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from genrecrawl.judge.contract import Score
-from genrecrawl.judge.evidence import url_text
 from genrecrawl.page.record import Link
 from genrecrawl.page.visit import Source
+from genrecrawl.published.evidence import url_text
 from genrecrawl.steering.frontier import Candidate, Frontier
 from genrecrawl.steering.policy import Policy, Step
 

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import islice
 
 from genrecrawl.errors import UserError, unknown_name
-from genrecrawl.judge.evidence import page_text
 from genrecrawl.page.record import Page
+from genrecrawl.published.evidence import page_text
 from genrecrawl.published.refinement.association import dice, jaccard, menor_distancia
 from genrecrawl.published.refinement.changes import SIDES, Change, Refinement, apply, terms_of
 from genrecrawl.text.stopwords import stopwords

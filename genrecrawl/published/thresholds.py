@@ -6,6 +6,7 @@ finds its cut without random starts, and the threshold lies midway between the t
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,6 +101,13 @@ def automatic_threshold(name: str, scores: Iterable[float]) -> float:
     threshold = strategy(ordered) if len(_cuts(ordered)) >= 2 else _mean(ordered)
     # Rounding can lift the mean of equal scores above them all, and then no seed would pass.
     return float(np.clip(threshold, ordered[0], ordered[-1]))
+
+
+def as_rule(threshold: float | str | None) -> float | Callable[[Iterable[float]], float] | None:
+    """For the default method, whose own cut is AUTO: a strategy's name becomes its function."""
+    if isinstance(threshold, str):
+        return None if threshold == AUTO else partial(automatic_threshold, threshold)
+    return threshold
 
 
 def parse_threshold(text: str) -> float | str:
