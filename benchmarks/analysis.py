@@ -10,9 +10,10 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from benchmarks.common import ingested, print_table, topic_path
+from genrecrawl.published.analysis.analyzer import Analyzer
+from genrecrawl.published.analysis.matching import TermMatcher
 from genrecrawl.published.analysis.switches import build_analyzer
 from genrecrawl.store.run import Run
-from genrecrawl.text.matching import TermMatcher
 from genrecrawl.want.topics.files import load_topic
 
 WORDS_A_PAGE = 1_500
@@ -42,7 +43,7 @@ def milliseconds(work: Callable[[str], object], pages: Sequence[str]) -> float:
 
 def measure_language(web: str, name: str, site: str) -> list[str]:
     topic, pages = load_topic(topic_path(web, name)), sample_pages(web, site)
-    plain, whole = topic.analyzer(), build_analyzer(topic.language, {})
+    plain, whole = Analyzer.of(topic), build_analyzer(topic.language, {})
     matcher = TermMatcher(topic.terms, plain)
     whole.tokens("loading the dictionaries")
     first = milliseconds(whole.tokens, pages)

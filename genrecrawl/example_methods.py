@@ -10,11 +10,11 @@ from genrecrawl.judge.examples import lesson
 from genrecrawl.judge.examples.reading import clipped
 from genrecrawl.judge.examples.survey import Survey
 from genrecrawl.page.record import Page
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.published.evidence import page_text
 from genrecrawl.published.examples import query
 from genrecrawl.published.examples.vector import Centroid, VectorScorer
 from genrecrawl.published.thresholds import as_rule
-from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.text.tokens import words
 from genrecrawl.want.request import understood
 from genrecrawl.want.spec import Options, Spec

@@ -7,9 +7,9 @@ from genrecrawl.errors import UserError
 from genrecrawl.terminal import warn
 
 if TYPE_CHECKING:
+    from genrecrawl.published.analysis.analyzer import Analyzer
     from genrecrawl.published.clustering.groups import Clustering
     from genrecrawl.store.run import Run
-    from genrecrawl.text.analyzer import Analyzer
 
 
 class Command(OfflineCommand):
@@ -81,7 +81,7 @@ def _select(run: "Run", opts: argparse.Namespace) -> tuple[str, list[str]]:
 
 def _crawls_analyzer(run: "Run") -> "Analyzer | None":
     """A classic crawl from examples keeps its analysis steps and the user's word lists."""
-    from genrecrawl.text.analyzer import Analyzer
+    from genrecrawl.published.analysis.analyzer import Analyzer
 
     stored = run.spec and run.spec.examples and run.spec.examples.get("analyzer")
     return Analyzer.from_dict(stored) if stored else None

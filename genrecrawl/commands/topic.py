@@ -38,8 +38,8 @@ class Command(OfflineCommand):
 
     def _new(self, opts: argparse.Namespace) -> None:
         from genrecrawl.files import replacing
+        from genrecrawl.published.genre.advice import advise
         from genrecrawl.want.request import overruled, requested_topic, understood
-        from genrecrawl.want.topics.advice import advise
         from genrecrawl.want.topics.genres import find_genre
         from genrecrawl.want.topics.templates import commented_toml, new_topic
 
@@ -122,7 +122,7 @@ class Command(OfflineCommand):
         self.show(opts, listing, "\n".join(lines))
 
     def _check(self, opts: argparse.Namespace) -> None:
-        from genrecrawl.want.topics.advice import advise
+        from genrecrawl.published.genre.advice import advise
         from genrecrawl.want.topics.files import load_topic
 
         if not opts.name:

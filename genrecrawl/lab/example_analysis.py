@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from genrecrawl.errors import UserError
 from genrecrawl.judge.examples.reading import read_examples
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.published.analysis.statistics import TextStatistics, text_statistics
 from genrecrawl.published.analysis.switches import build_analyzer
 from genrecrawl.published.evidence import page_text
 from genrecrawl.store.run import Run
 from genrecrawl.terminal import warn
-from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.text.language import detect_language, language_code
 
 

@@ -6,7 +6,8 @@ from urllib.parse import unquote
 
 from genrecrawl.judge.contract import Evidence
 from genrecrawl.page.record import Page
-from genrecrawl.text.matching import TermMatcher
+from genrecrawl.published.analysis.analyzer import Analyzer
+from genrecrawl.published.analysis.matching import TermMatcher
 from genrecrawl.want.topic import Topic
 
 SNIPPET_WORDS = 36
@@ -30,7 +31,7 @@ def find_evidence(topic: Topic, page: Page) -> Evidence:
 class _Finder:
     def __init__(self, topic: Topic) -> None:
         self._topic = topic
-        self._analyzer = topic.analyzer()
+        self._analyzer = Analyzer.of(topic)
         self._terms = topic.terms
         self._matcher = TermMatcher(self._terms, self._analyzer)
 

@@ -1,7 +1,7 @@
 """Whether two words are forms of one word, for the default method.
 
-Its stems are today's Snowball, compiled. Those of `stems.py` are NLTK's older rules, which differ
-for one word in some hundreds and so must stay for the published methods.
+Its stems are today's Snowball, compiled. The published methods keep NLTK's older rules, which
+differ for one word in some hundreds.
 """
 
 import re

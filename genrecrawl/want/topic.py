@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.want.conditions import HOST, PRESENT, Condition
 
 ANY_LANGUAGE = "any"
+PLN_STEPS = ("stopwords", "stem", "plural")  # of the published methods' analysis
 # Left out of stored topics while empty, so that a topic without them is stored as it always was.
 _OPTIONAL = (
     *("kind", "languages", "want", "since", "until"),
@@ -23,7 +23,7 @@ class Topic:
     language: str = "en"  # of the terms
     description: str = ""
     seeds: tuple[str, ...] = ()
-    analysis: tuple[str, ...] = ()  # of the analyzer's PLN_STEPS
+    analysis: tuple[str, ...] = ()  # of PLN_STEPS
     kind: tuple[str, ...] = ()  # known kinds' names, or any phrases; a result is of one of them
     languages: tuple[str, ...] = ()  # of the results, as ISO 639-1 codes, or ANY_LANGUAGE alone
     want: str = ""  # the sentence from which the topic was worked out, if any
@@ -70,10 +70,6 @@ class Topic:
     def without_table(self) -> Self:
         """Without the parts that the judge does not see."""
         return replace(self, since="", until="", where=(), columns=(), selectors=())
-
-    def analyzer(self) -> Analyzer:
-        """The analysis that this topic's terms and pages both go through."""
-        return Analyzer.with_pln(self.language, self.analysis)
 
     def to_dict(self) -> dict[str, Any]:
         given = {k: v for k, v in asdict(self).items() if v or k not in _OPTIONAL}

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from genrecrawl.published.genre.advice import advise
 from genrecrawl.want.topic import Topic
-from genrecrawl.want.topics.advice import advise
 from genrecrawl.want.topics.files import load_topic
 from genrecrawl.want.topics.genres import bundled_genres
 

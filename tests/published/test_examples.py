@@ -7,10 +7,10 @@ from genrecrawl.judge.contract import ScoredPage
 from genrecrawl.judge.examples.survey import Survey
 from genrecrawl.methods import build_scorer, default_policy
 from genrecrawl.page.record import Page
+from genrecrawl.published.analysis.analyzer import ALL_STEPS, Analyzer
 from genrecrawl.published.examples.query import best_length, frequent_terms, tune_length
 from genrecrawl.published.examples.vector import Centroid, VectorScorer
 from genrecrawl.steering.policy import Hit
-from genrecrawl.text.analyzer import ALL_STEPS, Analyzer
 from genrecrawl.want.topic import Topic
 from tests.support.example_web import MadeUpWeb
 

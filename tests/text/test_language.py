@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from genrecrawl.errors import UserError
-from genrecrawl.text.analyzer import ALL_STEPS, Analyzer
+from genrecrawl.published.analysis.analyzer import ALL_STEPS, Analyzer
+from genrecrawl.published.analysis.stems import stem
 from genrecrawl.text.language import LANGUAGES, detect_language, language_code
-from genrecrawl.text.stems import stem
 from genrecrawl.text.stopwords import stopwords
 
 GERMAN = "Der Kurs ist über Datenbanken und wie sie mit dem Netz arbeiten. "

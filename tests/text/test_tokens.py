@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genrecrawl.text.analyzer import Analyzer
-from genrecrawl.text.matching import TermMatcher
+from genrecrawl.published.analysis.analyzer import Analyzer
+from genrecrawl.published.analysis.matching import TermMatcher
+from genrecrawl.published.analysis.stems import stem
 from genrecrawl.text.plurals import plural, singular
-from genrecrawl.text.stems import stem
 from genrecrawl.text.tokens import fold, words
 
 

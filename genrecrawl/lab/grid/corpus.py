@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array
 
 from genrecrawl.page.record import Page
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.published.evidence import page_text, url_text
 from genrecrawl.published.genre.cosine import URL_WEIGHT, dimensions, genre_share
-from genrecrawl.text.analyzer import PLN_STEPS, Analyzer
 from genrecrawl.text.plurals import singular
 from genrecrawl.text.tokens import words
-from genrecrawl.want.topic import Topic
+from genrecrawl.want.topic import PLN_STEPS, Topic
 
 Phrase = tuple[str, ...]
 
@@ -50,7 +50,7 @@ class Corpus:
 
     def scores(self, topics: Sequence[Topic]) -> Iterable[NDArray[np.float64]]:
         """Every page's classic score under each of some topics that share one analysis."""
-        analyzer = topics[0].analyzer()
+        analyzer = Analyzer.of(topics[0])
         spaces = [_Dimensions.of(topic, analyzer) for topic in topics]
         columns = {p: None for space in spaces for p in (*space.genre, *space.content)}
         column_of = {phrase: column for column, phrase in enumerate(columns)}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import NamedTuple
 
-from genrecrawl.text.analyzer import Analyzer
+from genrecrawl.published.analysis.analyzer import Analyzer
 
 
 class TextStatistics(NamedTuple):

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from genrecrawl.errors import UserError, unknown_name
+from genrecrawl.published.analysis.analyzer import ALL_STEPS, LISTED_STEPS, Analyzer
 from genrecrawl.published.analysis.skos import is_skos, read_skos
-from genrecrawl.text.analyzer import ALL_STEPS, LISTED_STEPS, Analyzer
 from genrecrawl.text.tokens import words
 from genrecrawl.text.wordlists import WordList, cells
 from genrecrawl.want.lists import parse_answer

@@ -11,11 +11,11 @@ from scipy.sparse import csr_array
 from genrecrawl.errors import UserError
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Log
+from genrecrawl.published.analysis.analyzer import ALL_STEPS, DEFAULT_STEPS, Analyzer
 from genrecrawl.published.clustering import kmeans
 from genrecrawl.published.clustering.matrix import TermMatrix, count_terms, term_frequencies, tf_idf
 from genrecrawl.published.clustering.naming import subject_terms
 from genrecrawl.published.clustering.summary import summarise
-from genrecrawl.text.analyzer import ALL_STEPS, DEFAULT_STEPS, Analyzer
 from genrecrawl.text.language import detect_language
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.wordlists import WordList

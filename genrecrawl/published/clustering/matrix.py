@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from genrecrawl.page.record import Page
-from genrecrawl.text.analyzer import Analyzer
+from genrecrawl.published.analysis.analyzer import Analyzer
 
 # Together these bound memory, whatever the pages hold.
 MAX_PAGE_CHARACTERS = 200_000

@@ -13,7 +13,7 @@ from functools import cache
 from icu4py.messageformat import MessageFormat
 
 from genrecrawl.page.record import Page
-from genrecrawl.text.analyzer import Analyzer
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.text.tokens import words
 from genrecrawl.text.urls import site_of
 

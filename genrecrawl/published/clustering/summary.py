@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from math import sqrt
 
-from genrecrawl.text.analyzer import Analyzer
+from genrecrawl.published.analysis.analyzer import Analyzer
 
 _SENTENCES = 3
 _SHORTEST, _LONGEST = 30, 260  # characters

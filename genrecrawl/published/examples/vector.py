@@ -9,10 +9,10 @@ from typing import Any
 from genrecrawl.judge.contract import Band, Evidence, Judgement, Score, ScoredPage, Verdict, passes
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.published.evidence import find_evidence, page_text
 from genrecrawl.published.thresholds import AUTO, automatic_threshold
 from genrecrawl.reading import NeedsReading, TextIsEnough
-from genrecrawl.text.analyzer import Analyzer
 from genrecrawl.want.topic import Topic
 
 PUBLISHED_THRESHOLD = 0.30

@@ -10,11 +10,11 @@ from genrecrawl.errors import UserError
 from genrecrawl.judge.contract import Band, Evidence, Judgement, Score, ScoredPage, Verdict, passes
 from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Source
+from genrecrawl.published.analysis.analyzer import Analyzer
+from genrecrawl.published.analysis.matching import TermMatcher
 from genrecrawl.published.evidence import find_evidence, page_text, url_text
 from genrecrawl.published.thresholds import AUTO, automatic_threshold
 from genrecrawl.reading import NeedsReading, TextIsEnough
-from genrecrawl.text.analyzer import Analyzer
-from genrecrawl.text.matching import TermMatcher
 from genrecrawl.want.topic import Topic
 
 GENRE_WEIGHT = 0.5  # the rest is the content's
@@ -58,7 +58,7 @@ class CosineScorer:
             if not 0 <= weight <= 1:
                 raise UserError(f"{name} is {weight}. Give a number from 0 to 1.")
         self._topic = topic
-        self._analyzer = topic.analyzer()
+        self._analyzer = Analyzer.of(topic)
         genre = dimensions(topic.genre, self._analyzer)
         content = dimensions(topic.content, self._analyzer)
         terms = genre | content

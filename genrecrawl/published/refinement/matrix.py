@@ -8,6 +8,7 @@ from itertools import islice
 
 from genrecrawl.errors import UserError, unknown_name
 from genrecrawl.page.record import Page
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.published.evidence import page_text
 from genrecrawl.published.refinement.association import dice, jaccard, menor_distancia
 from genrecrawl.published.refinement.changes import SIDES, Change, Refinement, apply, terms_of
@@ -61,7 +62,7 @@ class AssociationMatrix:
         # For a term and a word: their least distance in each page that has both.
         self._distances: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         self._rankings: dict[tuple[str, str, int], list[tuple[str, float]]] = {}
-        self._analyse = cache(topic.analyzer().tokens)
+        self._analyse = cache(Analyzer.of(topic).tokens)
         self._spellings: dict[str, str] = {}  # words that the topic reads alike go by the first met
         self._phrases = {term: self._read(words(term)) for term in topic.terms}
         self._known = {phrase[0] for phrase in self._phrases.values() if len(phrase) == 1}

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from genrecrawl.errors import UserError, unknown_name
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.published.refinement.changes import SIDES, Change, Refinement, apply, terms_of
 from genrecrawl.want.topic import Topic
 
@@ -20,7 +21,7 @@ def refine_by_pln(topic: Topic, steps: Iterable[str] = STEPS) -> Refinement:
     if not chosen:
         raise UserError(f"No step was named. Give one or more of: {', '.join(STEPS)}.")
     refined = replace(topic, analysis=tuple(step for step in STEPS if step in chosen))
-    before, after = topic.analyzer(), refined.analyzer()
+    before, after = Analyzer.of(topic), Analyzer.of(refined)
     if not any(after.tokens(term) for term in topic.terms):
         raise UserError("Every term is a stopword. Leave out that step, or add other terms.")
 

@@ -11,8 +11,8 @@ import tomli_w
 from genrecrawl.errors import UserError, printable, unknown_name
 from genrecrawl.fields.selectors import to_xpath
 from genrecrawl.terminal import warn
-from genrecrawl.text.analyzer import PLN_STEPS
 from genrecrawl.text.language import language_code
+from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import words
 from genrecrawl.want.conditions import read_conditions
@@ -20,7 +20,7 @@ from genrecrawl.want.dates import day_range
 from genrecrawl.want.tables import user_url
 from genrecrawl.want.text import read_text, shorten
 from genrecrawl.want.toml import parse_toml
-from genrecrawl.want.topic import ANY_LANGUAGE, Topic
+from genrecrawl.want.topic import ANY_LANGUAGE, PLN_STEPS, Topic
 from genrecrawl.want.topics.genres import with_kinds
 
 MAX_TOPIC_BYTES = 1_000_000
@@ -146,7 +146,8 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
             'The topic has no terms and no kind. Give a kind (such as "recipe"), or list terms '
             'under genre (such as "syllabus"), content (the subject, such as "sql") or both.'
         )
-    if topic.terms and topic.analysis and not any(map(topic.analyzer().tokens, topic.terms)):
+    spelt = set(words(" ".join(topic.terms)))
+    if spelt and "stopwords" in topic.analysis and spelt <= stopwords(topic.language):
         raise UserError('Every term is a stopword. Remove "stopwords" from analysis.')
     return topic
 

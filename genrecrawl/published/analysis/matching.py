@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count
 
-from genrecrawl.text.analyzer import Analyzer
+from genrecrawl.published.analysis.analyzer import Analyzer
 
 
 class TermMatcher:

@@ -7,18 +7,18 @@ from itertools import chain
 from typing import Any, Self
 
 from genrecrawl.errors import unknown_name
-from genrecrawl.text.chunks import ChunkReader
-from genrecrawl.text.numbers import spelt_numbers
-from genrecrawl.text.phrases import Phrases, Thesaurus
+from genrecrawl.published.analysis.chunks import ChunkReader
+from genrecrawl.published.analysis.numbers import spelt_numbers
+from genrecrawl.published.analysis.phrases import Phrases, Thesaurus
+from genrecrawl.published.analysis.spelling import Speller
+from genrecrawl.published.analysis.stems import stem
 from genrecrawl.text.plurals import singular
-from genrecrawl.text.spelling import Speller
-from genrecrawl.text.stems import stem
 from genrecrawl.text.stopwords import collection_stopwords, stopwords
 from genrecrawl.text.tokens import fold, words
 from genrecrawl.text.wordlists import WordList, bundled_lines, cells
+from genrecrawl.want.topic import Topic
 
 DEFAULT_STEPS = ("case", "accents")
-PLN_STEPS = ("stopwords", "stem", "plural")
 _CHUNK_STEPS = ("abbreviations", "names", "urls", "emails", "ips", "numbers", "spelling")
 _WORD_STEPS = ("stopwords", "thesaurus", "plural", "stem", "collection")
 ALL_STEPS = (*DEFAULT_STEPS, *_CHUNK_STEPS, "multiword", *_WORD_STEPS)
@@ -58,6 +58,11 @@ class Analyzer:
     @classmethod
     def with_pln(cls, language: str, steps: Iterable[str]) -> Self:
         return cls(language, (*DEFAULT_STEPS, *steps))
+
+    @classmethod
+    def of(cls, topic: Topic) -> Self:
+        """The analysis that a topic's terms and pages both go through."""
+        return cls.with_pln(topic.language, topic.analysis)
 
     def tokens(self, text: str) -> list[str]:
         tokens = self._words(text)

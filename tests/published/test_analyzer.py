@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genrecrawl.errors import UserError
+from genrecrawl.published.analysis.analyzer import ALL_STEPS, DEFAULT_STEPS, Analyzer
 from genrecrawl.published.analysis.switches import build_analyzer
-from genrecrawl.text.analyzer import ALL_STEPS, DEFAULT_STEPS, Analyzer
 
 # For each step and language: a text, and its tokens with every default on.
 CASES = {

@@ -7,8 +7,8 @@ to page, so the analyzer remembers what became of each.
 import re
 from collections.abc import Collection, Iterable
 
-from genrecrawl.text.numbers import plain_number
-from genrecrawl.text.spelling import Speller
+from genrecrawl.published.analysis.numbers import plain_number
+from genrecrawl.published.analysis.spelling import Speller
 from genrecrawl.text.tokens import fold, words
 from genrecrawl.text.wordlists import cells
 

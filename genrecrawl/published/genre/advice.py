@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from genrecrawl.published.analysis.analyzer import Analyzer
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.tokens import words
 from genrecrawl.want.topic import Topic
@@ -34,7 +35,7 @@ def _on_lists(topic: Topic) -> Iterator[str]:
 
 
 def _on_terms(topic: Topic) -> Iterator[str]:
-    analyzer, common = topic.analyzer(), stopwords(topic.language)
+    analyzer, common = Analyzer.of(topic), stopwords(topic.language)
     tokens = {term: tuple(analyzer.tokens(term)) for term in topic.terms}
     spelt = {term: words(term) for term in topic.terms}
     in_genre = {tokens[term] for term in topic.genre}
