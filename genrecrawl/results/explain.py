@@ -81,7 +81,7 @@ def _scores(run: Run, url: str, stored: StoredPage, collection: Collection) -> d
         "threshold": collection.threshold,
         "score_on_arrival": stored.score,
         "genre_score": verdict.genre_score if topic.kind or topic.genre else None,
-        "content_score": verdict.content_score if topic.content else None,
+        "content_score": verdict.content_score if topic.subject or topic.content else None,
         "url_score": stored.url_score,
         "genre_terms": dict(evidence.genre_terms),
         "content_terms": dict(evidence.content_terms),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from genrecrawl.errors import UserError
 from genrecrawl.judge.contract import Judgement, ScoredPage, Scorer, Verdict
@@ -31,14 +32,24 @@ def judgement(run: Run) -> Judgement:
         else:
             labels = run.labels()
             made = Judgement(0.0, [_as_labelled(page.url, labels.get(page.url)) for page in pages])
-    verdicts.save(run, key, made)
+    verdicts.save(run, key, made, scorer.state() if isinstance(scorer, AdaptiveScorer) else None)
     return made
 
 
 def crawls_scorer(run: Run) -> Scorer | None:
     """With what it had learnt. An ingested archive has none."""
-    scorer = run.spec and build_scorer(run.spec)
-    if scorer and (learnt := run.get("steering", {}).get("scorer")):
+    return _restored(run, run.get("steering", {}).get("scorer"))
+
+
+def last_judge(run: Run) -> Scorer | None:
+    """The scorer that made the last judgement, which also knew the answers and the last pages."""
+    learnt = run.get("judgement", {}).get("scorer")
+    return _restored(run, learnt) if learnt else crawls_scorer(run)
+
+
+def _restored(run: Run, learnt: Mapping[str, Any] | None) -> Scorer | None:
+    scorer = build_scorer(run.spec) if run.spec else None
+    if scorer and learnt:
         scorer.restore(learnt)
     return scorer
 

@@ -17,7 +17,7 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.rights import opt_outs
 from genrecrawl.page.visit import Outcome, Visit
 from genrecrawl.results.collection import Entry
-from genrecrawl.results.judgement import crawls_scorer
+from genrecrawl.results.judgement import last_judge
 from genrecrawl.results.parallel import map_pages
 from genrecrawl.store.answers import Answers
 from genrecrawl.store.run import Run
@@ -101,7 +101,7 @@ class RowReader:
 
 def evidence_finder(run: Run) -> Callable[[Page], Evidence]:
     """Explains a page as the run's own scorer does. A run without a topic has no evidence."""
-    scorer = crawls_scorer(run)
+    scorer = last_judge(run)
     return scorer.evidence if scorer else lambda page: Evidence()
 
 

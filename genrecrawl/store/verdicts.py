@@ -4,6 +4,7 @@ import hashlib
 import json
 import sqlite3
 from contextlib import suppress
+from typing import Any
 
 from genrecrawl import __version__
 from genrecrawl.judge.contract import Judgement, Verdict
@@ -34,9 +35,10 @@ def load(run: Run, key: str) -> Judgement | None:
     return Judgement(cached["threshold"], verdicts, cached["why_nothing"], cached["left_out"])
 
 
-def save(run: Run, key: str, judgement: Judgement) -> None:
+def save(run: Run, key: str, judgement: Judgement, scorer: dict[str, Any] | None) -> None:
+    """`scorer` is the state of the one that judged, by which a verdict is explained."""
     with suppress(sqlite3.OperationalError), run.transaction():  # the run may be read-only
         run.db.execute("DELETE FROM verdicts")
         run.db.executemany("INSERT INTO verdicts VALUES (?, ?, ?, ?, ?, ?, ?)", judgement.verdicts)
         facts = {name: value for name, value in judgement._asdict().items() if name != "verdicts"}
-        run.put("judgement", {"basis": key, **facts})
+        run.put("judgement", {"basis": key, "scorer": scorer, **facts})

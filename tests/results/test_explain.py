@@ -6,6 +6,7 @@ from genrecrawl.page.visit import Outcome
 from genrecrawl.steering.frontier import Candidate
 from genrecrawl.store.run import Run
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.topic import Topic
 from tests.support.courses import (
     BEST,
     CLASSIC,
@@ -117,3 +118,11 @@ def test_unjudged_pages_say_why(make_run, command):
     run = make_run({BEST: PAGES[BEST], GOOD: hidden})
     assert "without a topic" in command("explain", run, BEST).stdout
     assert "not to be indexed" in command("explain", run, GOOD).stdout
+
+
+def test_the_reasons_are_those_of_the_judge_that_gave_the_score(make_run, command):
+    run = make_run(PAGES, Topic("sql", subject=("databases",)))
+    label(run, {BEST: True, WEAK: False})
+    facts = json.loads(command("explain", run, GOOD, "--json").stdout)
+    said = f"It is {facts['content_score']:.0%} likely to be about"
+    assert any(reason.startswith(said) for reason in facts["reasons"]), facts
