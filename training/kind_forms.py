@@ -89,7 +89,9 @@ def pages_of(web: str, is_wanted: Callable[[str], bool]) -> Iterator[Page]:
 
 
 def _answers(forms: str, borderline: str) -> np.ndarray:
-    has, may_have = (np.isin(FORMS, names.strip().split(", ")) for names in (forms, borderline))
+    has, may_have = (
+        np.isin(FORMS, re.split(r",\s*", names.strip())) for names in (forms, borderline)
+    )
     return np.where(has, 1, -1 * may_have)
 
 
@@ -117,7 +119,7 @@ def written_heads(real: Sequence[Wording]) -> Iterator[tuple[Wording, np.ndarray
             slug = "-".join(re.findall(r"\w+", title)) if draw.random() < 0.6 else "17"
             url = f"http://{draw.choice(words)}.com/{folder * ('folder' in typical)}/{slug}"
             headings = [title, *some(parts["headings"], 5 * ("headings" in typical)), *some("_", 2)]
-            head = head_of(url, title, headings, " ".join(some(parts["text"], 3)))
+            head = head_of(url, [title], headings, " ".join(some(parts["text"], 3)))
             other, lent = draw.choice(real), [1] * ("headings" not in typical)
             lent += [3] * ("text" not in typical)
             own, theirs = ~np.isin(head.keys & 3, lent), np.isin(other.keys & 3, lent)

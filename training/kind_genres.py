@@ -30,6 +30,7 @@ LABELS = {
     "product promotion": ["promotion of a product"],
     "questions and answers": ["Q&A forum"],
     "lyrics": ["song lyrics"],
+    "official report": ["report"],
     "forum": ["discussion forum"],
     "listing": ["list of summaries"],
     "service": ["promotion of services"],

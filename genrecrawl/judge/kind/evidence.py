@@ -33,7 +33,7 @@ _STEM = 6
 _LIKELY = 0.8
 _FRONTS = ("software landing page", "local business", "article index")  # often a home page
 _LISTS = ("listing", "collection", "article index", "directory", "event calendar", "job board")
-_BY_PAGE = (0.15, 0.85)  # the least and the most that the whole page counts beside its wording
+_BY_PAGE = (0.15, 0.7)  # the least and the most that the whole page counts beside its wording
 _FULL_PAGE = 7.0  # the logarithms of its menus' length and its number of headings, added
 _UNRELATED = 0.25  # the cosine that words reach by chance
 
@@ -160,7 +160,7 @@ def evidence(name: Name, pages: Pages) -> Columns:
     sure, likeliest = sum(name.shares.values()), max(name.shares.values(), default=1)
     share = 1e-4 * each
     for kind, part in name.shares.items():
-        share += part / likeliest * sigmoid(pages.learnt(kind))
+        share += min(1, 2 * part / likeliest) * sigmoid(pages.learnt(kind))
     share = share.clip(max=1 - 1e-4)
     odds = np.log(share / (1 - share))
 

@@ -25,17 +25,18 @@ FORMS = (
     *("product review", "arts review", "interview", "biography", "obituary", "gossip"),
     *("fact check", "research summary", "paper", "how-to", "coding tutorial", "getting started"),
     *("installation guide", "troubleshooting guide", "api reference", "explainer"),
-    *("glossary entry", "encyclopedia article", "historical article", "advice", "best practices"),
-    *("checklist", "listicle", "best-of list", "buying guide", "comparison", "alternatives list"),
-    *("ranking", "complete guide", "beginner's guide", "cost guide", "trend report"),
-    *("statistics page", "case study", "personal blog", "personal story", "technical post"),
-    *("company blog", "newsletter", "travel guide", "travel blog", "training plan"),
-    *("recipe roundup", "deal", "podcast episode", "talk", "event", "event calendar"),
-    *("call for proposals", "course", "job", "job board", "faq", "legal", "security advisory"),
-    *("meeting minutes", "government page", "dataset page", "project page"),
+    *("glossary entry", "encyclopedia article", "historical article", "advice", "tips"),
+    *("best practices", "checklist", "listicle", "best-of list", "buying guide", "comparison"),
+    *("alternatives list", "ranking", "complete guide", "beginner's guide", "cost guide"),
+    *("trend report", "statistics page", "case study", "personal blog", "personal story"),
+    *("technical post", "company blog", "newsletter", "travel guide", "travel blog"),
+    *("training plan", "recipe roundup", "deal", "podcast episode", "talk", "event"),
+    *("event calendar", "call for proposals", "course", "job", "job board", "faq", "legal"),
+    *("security advisory", "meeting minutes", "government page", "dataset page", "project page"),
     *("software landing page", "local business", "pricing page", "about page", "contact page"),
     *("directory", "article index", "help thread", "questions and answers", "classified ad"),
-    *("property listing", "calculator", "quiz"),
+    *("property listing", "calculator", "quiz", "product roundup", "software roundup"),
+    *("provider list", "diy guide", "support thread", "recommendation thread"),
 )
 
 _TOKEN = re.compile(r"[^\W_]{1,40}|[^\w ]")
@@ -52,10 +53,11 @@ class Reading(NamedTuple):
     traits: Vectors  # its shape and meaning, and the log odds of its kinds by markup and by wording
 
 
-def head_of(url: str, title: str, headings: list[str], text: str) -> Wording:
-    *rest, headline = sorted(_TITLE_END.split(title[:200]), key=len)
+def head_of(url: str, title: list[str], headings: list[str], text: str) -> Wording:
+    """The last part of the title is the headline."""
+    *rest, headline = title
     parts = (
-        headline,
+        f"{headline}\n{'x' * headline.count(' ')}",  # and its length
         "\n".join(heading[:_HEADING] for heading in headings[:_MOST_HEADINGS]),
         " ".join([url.partition("//")[2][:150], *rest]),
         text[:_OPENING],
@@ -63,7 +65,7 @@ def head_of(url: str, title: str, headings: list[str], text: str) -> Wording:
     tokens = (_TOKEN.findall(f"\n{part}\n".lower()) for part in parts)
     stems = (np.fromiter(map(_stem, some), np.uint32, len(some)) for some in tokens)
     groups = (np.concatenate([own, own[:-1] * MIXERS[0] + own[1:]]) for own in stems)
-    return Wording.of(groups, "", _SCALES)
+    return Wording.of(groups, _SCALES)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -84,7 +86,10 @@ def read_form(page: Page, wording: Wording, other_odds: Vectors) -> Reading:
     traits = np.concatenate(
         [np.log1p(counts), wording.meaning[:_MEANING], other_odds.clip(-10, 10)]
     )
-    return Reading(head_of(page.url, page.title, headings, text), wording, traits)
+    first = "\n".join(page.headings[:5])
+    title = map(str.strip, _TITLE_END.split(page.title[:200]))
+    parts = sorted(title, key=lambda part: (" " in part and part in first, len(part)))
+    return Reading(head_of(page.url, parts, headings, text), wording, traits)
 
 
 @dataclass(frozen=True)

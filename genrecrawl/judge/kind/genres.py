@@ -25,8 +25,9 @@ GENRES = (
     *("how-to", "interview", "speech", "biography", "description", "informational description"),
     *("encyclopedia article", "information blog", "personal blog", "narrative blog"),
     *("community blog", "travel blog", "legal", "promotion", "sales description"),
-    *("product promotion", "questions and answers", "lyrics", "poem", "fiction", "report"),
-    *("recipe", "forum", "listing", "service", "job", "event", "course", "faq", "paper"),
+    *("product promotion", "questions and answers", "lyrics", "poem", "fiction"),
+    *("official report", "recipe", "forum", "listing", "service", "job", "event", "course", "faq"),
+    "paper",
 )
 # In other languages, only a text's meaning is read.
 LANGUAGES = frozenset({"en", "fr", "sv", "sl"})
@@ -46,7 +47,7 @@ class Wording(NamedTuple):
     scales: Vectors  # how much each group counts
 
     @classmethod
-    def of(cls, groups: Iterable[NDArray[np.uint32]], text: str, scales: Vectors) -> Self:
+    def of(cls, groups: Iterable[NDArray[np.uint32]], scales: Vectors, text: str = "") -> Self:
         keys = np.concatenate([hashes << 2 | group for group, hashes in enumerate(groups)])
         return cls(*np.unique(keys, return_counts=True), embed([text], DIMENSIONS)[0], scales)
 
@@ -60,7 +61,7 @@ def wording_of(text: str) -> Wording:
         stems[:_OPENING],
         shapes[:-2] * MIXERS[1] + shapes[1:-1] * MIXERS[2] + shapes[2:],
     )
-    return Wording.of(groups, text[:_LONGEST_MEANING], _SCALES)
+    return Wording.of(groups, _SCALES, text[:_LONGEST_MEANING])
 
 
 @lru_cache(maxsize=1 << 16)
