@@ -1,6 +1,8 @@
-"""The garbage collector's settings, for processes of our own that read many pages."""
+"""The garbage collector and the caches, in processes of our own that read many pages."""
 
 import gc
+import sys
+from functools import _lru_cache_wrapper
 
 
 def collect_seldom() -> None:
@@ -10,3 +12,11 @@ def collect_seldom() -> None:
     """
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
+
+
+def forget_words_and_urls() -> None:
+    """Empty the package's bounded caches, to make room for the final judgement of a large run."""
+    for name, module in list(sys.modules.items()):
+        for value in vars(module).values() if name.startswith("genrecrawl.") else ():
+            if isinstance(value, _lru_cache_wrapper) and value.cache_info().maxsize:
+                value.cache_clear()

@@ -14,6 +14,7 @@ from genrecrawl.crawl.loop.scout import Goal, Scout
 from genrecrawl.crawl.loop.setup import Setup
 from genrecrawl.crawl.loop.spec import with_request
 from genrecrawl.judge.contract import Score
+from genrecrawl.memory import forget_words_and_urls
 from genrecrawl.methods import (
     build_policy,
     build_scorer,
@@ -130,6 +131,7 @@ class FocusedCrawl(Job):
         """The final verdicts. Ask only once no more pages come."""
         with self.parts.supervisor.transaction():
             self._checkpoint()
+        forget_words_and_urls()
         return Collection(self.parts.run)
 
     def _start_steering(self, spec: Spec) -> Steering:
