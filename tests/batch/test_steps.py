@@ -27,7 +27,7 @@ def test_the_steps_give_the_rows_of_the_command(tmp_path, soups):
     response = next(WarcReader(io.BytesIO(dishes(1)[0])).responses())
     row = Sieve(Model.from_dict(soups.model)).sift(response).row
     assert row.items() <= (document.metadata | {"text": document.text}).items()
-    assert soups.stats["dropped_score"].total == 1
+    assert soups.stats["dropped_terms"].total == 1
     assert pickle.loads(pickle.dumps(soups)).model == soups.model
 
 

@@ -74,7 +74,7 @@ def test_rows_are_those_of_export_however_the_input_is_split(sift):
     ended = processes.finish(start("many", "--workers", 2))
     assert (ended.returncode, ended.stderr) == (0, "")
     assert "Kept 6 of 12 pages from 6 files.\nDropped:" in ended.stdout
-    assert sift("one.warc", "-o", "whole").figures["dropped"] == {"score": 6}
+    assert sift("one.warc", "-o", "whole").figures["dropped"] == {"terms": 6}
     assert rows_in(OUT) == rows_in(Path("whole"))
     assert names_in(OUT) == list("012345")
     assert list(rows_in(OUT)[0]) == list(FIELDS)
