@@ -88,7 +88,7 @@ def large(folder: Path, pages: int) -> Iterator[Row]:
         with Run.open(path) as run:
             queued = _queued(run.db)
         size = sum(file.stat().st_size for file in path.iterdir())
-        yield f"{pages:,} pages, {queued:,} queued: peak memory", f"{cost.peak_mb:.0f} MB", "< 600"
+        yield f"{pages:,} pages, {queued:,} queued: peak memory", f"{cost.peak_mb:.0f} MB", "≤ 500"
         slowing = rate(times[-tenth:]) / rate(times[:tenth])
         yield "The last tenth's rate, of the first's", f"{slowing:.0%}", "≥ 80%"
         yield "CPU a page", f"{1000 * cost.cpu_seconds / pages:.1f} ms", ""

@@ -96,12 +96,12 @@ def speed(folder: Path) -> Rows:
     }
     slowest = max(costs, key=costs.__getitem__)
     for label, cost, target in [
-        (f"mean of {len(costs)} topics with a subject", fmean(costs.values()), "8×"),
-        (f"the slowest, {slowest}", costs[slowest], "8×"),
+        (f"mean of {len(costs)} topics with a subject", fmean(costs.values()), "15×"),
+        (f"the slowest, {slowest}", costs[slowest], ""),
         (
             "all recipes, with no subject",
             sift(ARCHIVE, folder / "all", 1, "recipes").cpu_seconds,
-            "",
+            "6×",
         ),
     ]:
         yield f"`sift`: {label}", f"{pages / cost:.0f} ({baseline / cost:.1f}×)", target

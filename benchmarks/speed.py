@@ -167,7 +167,7 @@ def main() -> None:
     parser.add_argument("--web", default="manuals", choices=list(TOPICS))
     parser.add_argument("--hosts", default="", help="only manuals with one of these in their host")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--brief", action="store_true", help="only the default method and Scrapy")
+    parser.add_argument("--brief", action="store_true", help="only the crawls and plain Scrapy")
     parser.add_argument("--no-crawl4ai", action="store_true")
     parser.add_argument("--workers", type=int, help="only the wall time of so many against one")
     options = parser.parse_args()
@@ -186,11 +186,12 @@ def main() -> None:
             for _ in range(options.rounds):
                 done["genrecrawl, adaptive"].append(contest.ours("adaptive"))
                 done[PLAIN].append(contest.plain())
+                if options.web == "manuals" or not options.brief:
+                    done["genrecrawl, classic"].append(contest.ours("classic"))
                 if not options.brief:
                     done[EXPORT].append(contest.export())
-                    done["genrecrawl, classic"].append(contest.ours("classic"))
                     done["Scrapy, no parsing"].append(contest.bare())
-            if options.web == "modern":
+            if options.web == "modern" and not options.brief:
                 share = contest.new_request() / done[PLAIN][-1].cpu_seconds
                 print(f"`export --want` against plain Scrapy's CPU time: {share:.3f}\n")
             if options.web == "manuals" and not (options.brief or options.no_crawl4ai):

@@ -30,6 +30,7 @@ _BY_PHRASES = (-1.82, 1.2, 1.53, -0.84, 3.71, 3.15, 5.09, 2.38)
 _BY_TERMS = (-5.3, 1.2, 3.02, -0.31, 5.8, 0.0, 10.57, 0.0)
 _MOST_FOR_OPENING = 4.0  # what it adds to a page that has little else
 _EVEN_ODDS = 4.0  # where in those units a page is as likely to be on the subject as not
+_LEAST_AGREEMENT = 0.2  # examples with less may share nothing but their kind
 _LEAST_EVIDENCE = 0.255  # the geometric mean of the two lists'
 _NO_LIST, _LEAST = 0.33, 0.01  # what an empty list counts for, and a list without a match
 
@@ -111,7 +112,9 @@ def _signs(topic: Topic, direction: bytes, name: str, text: str, language: str |
 def _clues(topic: Topic, direction: bytes) -> Subject | list[Terms]:
     """Beside a kind or a subject, genre terms may only describe the pages."""
     if direction:
-        return Subject(topic.terms or [" "], topic.language, np.frombuffer(direction, np.float32))
+        meaning = np.frombuffer(direction, np.float32)
+        agree = topic.terms and np.linalg.norm(meaning) >= _LEAST_AGREEMENT
+        return Subject(topic.terms, topic.language, meaning) if agree else []
     if topic.genre and not (topic.kind or topic.subject):
         lists = (topic.genre, GENRE), (topic.content, CONTENT)
         return [Terms(terms, topic.language, weighing) for terms, weighing in lists if terms]
