@@ -14,7 +14,6 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.held_out import MODELS, fold_of
 from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name
-from genrecrawl.judge.kind.features import records
 from genrecrawl.judge.kind.model import pooled_evidence
 from genrecrawl.judge.kind.network import MODEL_FILES, Network, as_rows
 from genrecrawl.judge.kind.pooling import Places, Pool
@@ -52,14 +51,15 @@ class Lessons:
             name: np.array(list(map(fold_of, run.sources))) for name, run in known.items()
         }
         self.alone, self.pooled = [], []
-        for request, own, _, _ in self._evidence():
+        for request, own, _ in self._evidence():
             hints = [values for name, values in own.items() if name.startswith("all words in")]
             hints.append(own["learnt share"] ** 0.25)
             self.alone.append(self._sample(request, own, np.max(hints, axis=0) ** 3 / 2))
         first = _learnt(self.alone)
-        for request, own, places, pages in self._evidence():
+        for request, own, places in self._evidence():
             odds = first.log_odds(as_rows(own))
-            others = Pool.of(places, pages, odds).evidence(places, pages, odds)
+            features = known[request.run].features
+            others = Pool.of(places, features, odds).evidence(places, features, odds)
             doubt = 2 * np.maximum(others["share"], others["folder share"])
             self.pooled.append(self._sample(request, pooled_evidence(own, others), doubt))
 
@@ -73,9 +73,9 @@ class Lessons:
 
         return {"alone": _learnt(kept(self.alone)), "pooled": _learnt(kept(self.pooled))}
 
-    def _evidence(self) -> Iterator[tuple[Request, Columns, Places, Pages]]:
+    def _evidence(self) -> Iterator[tuple[Request, Columns, Places]]:
         for run_name, run in self._runs.items():
-            pages, places = Pages(records(run.features)), Places(run.urls)
+            pages, places = Pages(run.features), Places(run.urls)
             for number, (text, answers) in enumerate(run.requests.items()):
                 if (answers == 1).any() or run_name != "manuals" or number % 4 == 0:
                     name = read_name(text)
@@ -84,7 +84,7 @@ class Lessons:
                         rest = [term for (term,) in name.wordings[0].terms]
                         names.append(Name(text, None, {}, rest, name.wordings[:1], name.meanings))
                     for each in names:
-                        yield Request(each, run_name, answers), evidence(each, pages), places, pages
+                        yield Request(each, run_name, answers), evidence(each, pages), places
 
     def _sample(self, request: Request, columns: Columns, doubt: np.ndarray) -> Sample:
         """Pages are drawn by how hard they are, and weighted to stand for the rest."""

@@ -1,6 +1,7 @@
 """What speaks for a page's being of a named kind: its words, and the kinds that were learnt."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from genrecrawl.judge.kind.features import LOG_ODDS_STEP, MEANING_STEP, ZONE_END, ZONES, Records
+from genrecrawl.judge.kind.features import LOG_ODDS_STEP, MEANING_STEP, ZONE_END, ZONES, records
 from genrecrawl.judge.kind.forms import FORMS
 from genrecrawl.judge.kind.genres import DIMENSIONS, GENRES
 from genrecrawl.page.kinds.names import (
@@ -92,15 +93,16 @@ class _Index(NamedTuple):
 
 
 class Pages:
-    """Records, unpacked once for any number of names."""
+    """Their kind features, unpacked once for any number of names."""
 
-    def __init__(self, records: Records) -> None:
+    def __init__(self, features: Sequence[bytes]) -> None:
+        stored = records(features)
         self.kinds, self.genres, self.forms = (
-            records[name] * np.float32(LOG_ODDS_STEP) for name in ("kinds", "genres", "forms")
+            stored[name] * np.float32(LOG_ODDS_STEP) for name in ("kinds", "genres", "forms")
         )
-        self.meanings = records["meaning"] * np.float32(MEANING_STEP)
-        self.sizes = records["sizes"].astype(np.float32)
-        self._zones = records["words"]
+        self.meanings = stored["meaning"] * np.float32(MEANING_STEP)
+        self.sizes = stored["sizes"].astype(np.float32)
+        self._zones = stored["words"]
 
     @cached_property
     def _index(self) -> _Index:
@@ -150,7 +152,9 @@ class Pages:
             share = (self.sizes[:, 1:].sum(axis=1) / _FULL_PAGE).clip(*_BY_PAGE)
             found = share * found + (1 - share) * wording
         # A page that its markup gives this kind has it, as its row will say.
-        return found if markup is None else np.where(markup > 0, np.maximum(markup, found), found)
+        if markup is not None:
+            found = np.where(markup > 0, np.maximum(markup, found), found)
+        return np.asarray(found)
 
 
 def evidence(name: Name, pages: Pages) -> Columns:

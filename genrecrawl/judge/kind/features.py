@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from math import log1p
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 
 from genrecrawl.judge.kind import forms, genres
 from genrecrawl.page.kinds.features import TITLE_PARTS
-from genrecrawl.page.kinds.names import PAGE_KINDS
+from genrecrawl.page.kinds.names import OTHER, PAGE_KINDS
 from genrecrawl.page.record import Page
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.vectors import embed
@@ -30,7 +31,6 @@ RECORD = np.dtype(
         ("words", f"S{sum(ZONES.values()) + len(ZONES) * len(ZONE_END)}"),
     ]
 )
-Records = NDArray[Any]
 
 _WORD = re.compile(r"[^\W\d_]{2,30}")
 _LONGEST_ANCHOR = 30
@@ -39,6 +39,8 @@ _UNREAD = -4.0  # the log odds of what a glance does not tell
 
 def kind_features(page: Page) -> bytes:
     """Always `RECORD.itemsize` bytes, also for a page that was only glanced at."""
+    if page.glanced and not page.kinds:
+        return _blank()
     if page.glanced:  # it will be read in full before its wording counts
         by_wording = by_form = np.array(_UNREAD)
         meaning = embed([page.title], genres.DIMENSIONS)[0]
@@ -56,6 +58,12 @@ def kind_features(page: Page) -> bytes:
     return np.array(record, RECORD).tobytes()
 
 
+@cache
+def _blank() -> bytes:
+    """For a glance in a run that asks for no kind."""
+    return kind_features(Page("http://host/", kinds={OTHER: 0.0}, glanced=True))
+
+
 def form_reading(page: Page) -> forms.Reading:
     wording = genres.wording_of(page.main_text)
     by_wording = genres.model_for(page.url).log_odds(wording, page.language)
@@ -67,7 +75,7 @@ def _by_markup(page: Page) -> NDArray[Any]:
     return np.asarray(np.log(shares / (1 - shares)))
 
 
-def records(features: Sequence[bytes]) -> Records:
+def records(features: Sequence[bytes]) -> NDArray[Any]:
     return np.frombuffer(b"".join(features), RECORD)
 
 

@@ -49,7 +49,8 @@ class Wording(NamedTuple):
     @classmethod
     def of(cls, groups: Iterable[NDArray[np.uint32]], scales: Vectors, text: str = "") -> Self:
         keys = np.concatenate([hashes << 2 | group for group, hashes in enumerate(groups)])
-        return cls(*np.unique(keys, return_counts=True), embed([text], DIMENSIONS)[0], scales)
+        keys, counts = np.unique(keys.astype(np.uint32), return_counts=True)
+        return cls(keys, counts, embed([text], DIMENSIONS)[0], scales)
 
 
 def wording_of(text: str) -> Wording:

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from genrecrawl.judge.kind import network
 from genrecrawl.judge.kind.evidence import Columns, Name, Pages, evidence, read_name, sigmoid
-from genrecrawl.judge.kind.features import ZONES, records
-from genrecrawl.judge.kind.pooling import Places, Pool
+from genrecrawl.judge.kind.features import ZONES
+from genrecrawl.judge.kind.pooling import Places, Pool, parts
 from genrecrawl.page.kinds.names import JUNK, KINDS
 from genrecrawl.page.record import Page
 from genrecrawl.text.vectors import Vectors
@@ -45,26 +45,26 @@ class KindJudge:
         """The judge that these pages make, and each one's probability."""
         if not names or len(urls) < _FEWEST_POOLED:
             return (judge := cls(tuple(names))), judge.probabilities(urls, features)
-        pages, places = Pages(records(features)), Places(urls)
-        pools, found = {}, []
+        places, pools, found = Places(urls), {}, []
         for name in map(read_name, names):
-            odds = network.log_odds("alone", own := evidence(name, pages), urls)
-            pools[name.text] = pool = Pool.of(places, pages, odds)
-            odds = _pooled(name, own, pool.evidence(places, pages, odds), urls)
-            found.append(_at_least_by_markup(name, pages, odds))
+            alone = [_alone(name, urls[part], features[part]) for part in parts(urls)]
+            pool = Pool.of(places, features, np.hstack([own["odds"] for own in alone]))
+            both = zip(parts(urls), alone, strict=True)
+            found.append(np.hstack([_in_run(name, pool, urls[p], features[p], o) for p, o in both]))
+            pools[name.text] = pool
         return cls(tuple(names), pools), sigmoid(np.max(found, axis=0)).astype(float)
 
     def probabilities(self, urls: Sequence[str], features: Sequence[bytes]) -> NDArray[np.float64]:
         """Of pages that came later, each by itself."""
-        if not urls:
-            return np.zeros(0)
-        pages = Pages(records(features))
-        if not self.names:
-            junk = pages.share(*JUNK).astype(float)
-            # A slight doubt costs nothing.
-            return np.asarray((1 - junk) ** 2 / ((1 - junk) ** 2 + junk**2))
-        found = [self._log_odds(read_name(name), urls, pages) for name in self.names]
-        return sigmoid(np.max(found, axis=0)).astype(float)
+        found = np.zeros(len(urls))
+        for part in parts(urls):
+            if self.names:
+                odds = [self._log_odds(name, urls[part], features[part]) for name in self.names]
+                found[part] = sigmoid(np.max(odds, axis=0))
+            else:  # a slight doubt costs nothing
+                junk = Pages(features[part]).share(*JUNK).astype(float)
+                found[part] = (1 - junk) ** 2 / ((1 - junk) ** 2 + junk**2)
+        return found
 
     def may_fit(self, page: Page) -> bool:
         """Whether a page that was glanced at could turn out to be of one of the kinds."""
@@ -74,11 +74,11 @@ class KindJudge:
         return sum(page.kinds.get(kind, 0.0) for kind in kinds) >= _HOPELESS
 
     def explain(self, url: str, features: bytes) -> str:
-        pages = Pages(records([features]))
+        pages = Pages([features])
         if not self.names:
             kind = max(JUNK, key=lambda kind: pages.share(kind)[0])
             return f"It is {pages.share(kind)[0]:.0%} likely to be a site's {kind} page."
-        odds = {name: self._log_odds(read_name(name), [url], pages) for name in self.names}
+        odds = {name: self._log_odds(name, [url], [features]) for name in self.names}
         name = read_name(max(odds, key=lambda name: odds[name][0]))
         reasons = ["its layout and wording"] if name.shares else ["its text"]
         terms = [term for wording in name.wordings for term in wording.terms]
@@ -107,11 +107,9 @@ class KindJudge:
     def from_dict(cls, data: Mapping[str, Any]) -> Self:
         return cls(tuple(data["names"]), {name: Pool(**p) for name, p in data["pools"].items()})
 
-    def _log_odds(self, name: Name, urls: Sequence[str], pages: Pages) -> Vectors:
-        odds = network.log_odds("alone", own := evidence(name, pages), urls)
-        if pool := self.pools.get(name.text):
-            odds = _pooled(name, own, pool.evidence(Places(urls), pages, odds), urls)
-        return _at_least_by_markup(name, pages, odds)
+    def _log_odds(self, text: str, urls: Sequence[str], features: Sequence[bytes]) -> Vectors:
+        name = read_name(text)
+        return _in_run(name, self.pools.get(text), urls, features, _alone(name, urls, features))
 
 
 def pooled_evidence(own: Columns, others: Columns) -> Columns:
@@ -119,15 +117,22 @@ def pooled_evidence(own: Columns, others: Columns) -> Columns:
     return others | {name: own[name] for name in _TRUST}
 
 
-def _pooled(name: Name, own: Columns, others: Columns, urls: Sequence[str]) -> Vectors:
-    odds = network.log_odds("pooled", pooled_evidence(own, others), urls)
-    # A name cannot tell a page from the one that lists its like, but their addresses can.
-    return odds if name.known else odds + np.log1p(-others["children share"])
+def _alone(name: Name, urls: Sequence[str], features: Sequence[bytes]) -> Columns:
+    own = evidence(name, Pages(features))
+    return pooled_evidence(own, {"odds": network.log_odds("alone", own, urls)})
 
 
-def _at_least_by_markup(name: Name, pages: Pages, odds: Vectors) -> Vectors:
-    """A page whose row will have this kind is no less likely to be a result than to have it."""
+def _in_run(
+    name: Name, pool: Pool | None, urls: Sequence[str], features: Sequence[bytes], own: Columns
+) -> Vectors:
+    odds = own["odds"]
+    if pool:
+        others = pool.evidence(Places(urls), features, odds)
+        odds = network.log_odds("pooled", pooled_evidence(own, others), urls)
+        # A name cannot tell a page from the one that lists its like, but their addresses can.
+        odds += 0 if name.known else np.log1p(-others["children share"])
     if name.known not in KINDS:
         return odds
-    markup = pages.kinds[:, KINDS.index(name.known)]
+    # A page whose row will have this kind is no less likely to be a result than to have it.
+    markup = Pages(features).kinds[:, KINDS.index(name.known)]
     return np.where(markup > 0, np.maximum(markup, odds), odds)

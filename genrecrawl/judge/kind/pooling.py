@@ -1,7 +1,7 @@
 """What a run's other pages say about a page: those of its template, and those that read alike."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,7 @@ _PAGER = re.compile(r"/(?:page|p[aá]gina|seite)/$")
 _LEAST_ODDS = -8.0
 _FEW = 3  # a run's best pages, whose mean stands for the best
 _RIDGE = 5.0
+_PART = 4096  # pages
 
 
 class Places:
@@ -41,11 +42,14 @@ class Pool:
     weights: list[float]  # of `_traits`, for a page's resemblance to the likely pages
 
     @classmethod
-    def of(cls, places: Places, pages: Pages, odds: Vectors) -> "Pool":
-        traits, shares = _traits(pages), sigmoid(odds)
-        gram = traits.T @ traits + _RIDGE * np.eye(traits.shape[1])
-        weights = np.linalg.solve(gram, traits.T @ shares).astype(np.float32)
-        summary = _summary(odds, resemblance := traits @ weights)
+    def of(cls, places: Places, features: Sequence[bytes], odds: Vectors) -> "Pool":
+        shares = sigmoid(odds)
+        rows = (np.column_stack([_traits(features[part]), shares[part]]) for part in parts(shares))
+        products = np.sum([some.T @ some for some in rows], axis=0)
+        gram = products[:-1, :-1] + _RIDGE * np.eye(len(products) - 1)
+        weights = np.linalg.solve(gram, products[:-1, -1]).astype(np.float32)
+        resemblance = np.hstack([_traits(features[part]) @ weights for part in parts(features)])
+        summary = _summary(odds, resemblance)
         folders = _means(places.folders, summary)
         best = [
             float(np.sort(summary[:, 1])[-_FEW:].mean()),
@@ -54,8 +58,8 @@ class Pool:
         ]
         return cls(folders, _means(places.hosts, summary), best, weights.tolist())
 
-    def evidence(self, places: Places, pages: Pages, odds: Vectors) -> Columns:
-        own = _summary(odds, _traits(pages) @ np.array(self.weights, np.float32))
+    def evidence(self, places: Places, features: Sequence[bytes], odds: Vectors) -> Columns:
+        own = _summary(odds, _traits(features) @ np.array(self.weights, np.float32))
         _, odds, _, share, resemblance = own.T
         size, mean, square, folder_share, folder_resemblance = _look_up(
             self.folders, places.folders, own
@@ -83,8 +87,13 @@ class Pool:
         }
 
 
-def _traits(pages: Pages) -> Vectors:
-    constant = np.ones((len(pages), 1), np.float32)
+def parts(pages: Sized) -> Iterator[slice]:
+    """A large run is unpacked a part at a time."""
+    return (slice(first, first + _PART) for first in range(0, len(pages), _PART))
+
+
+def _traits(features: Sequence[bytes]) -> Vectors:
+    pages, constant = Pages(features), np.ones((len(features), 1), np.float32)
     return np.hstack([pages.meanings, sigmoid(pages.kinds), pages.genres / 20, constant])
 
 

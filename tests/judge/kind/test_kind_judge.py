@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from genrecrawl.judge.kind import pooling
 from genrecrawl.judge.kind.features import RECORD, kind_features
 from genrecrawl.judge.kind.forms import FORMS
 from genrecrawl.judge.kind.genres import GENRES
@@ -101,6 +102,14 @@ def test_the_frozen_form_judges_one_page_as_the_run_did():
     alone = [thawed.probabilities([u], [f])[0] for u, f in zip(urls, features, strict=True)]
     assert alone == pytest.approx(shares, abs=1e-3)
     assert "“walks” in its folder; the 6 pages of its folder" in judge.explain(urls[0], features[0])
+
+
+def test_a_large_run_is_judged_in_parts_as_it_would_be_whole(monkeypatch):
+    whole = KindJudge.fit(["walks", "articles"], *club())[1]
+    monkeypatch.setattr(pooling, "_PART", 4)
+    judge, in_parts = KindJudge.fit(["walks", "articles"], *club())
+    assert in_parts == pytest.approx(whole, abs=1e-3)
+    assert judge.probabilities(*club()) == pytest.approx(whole, abs=1e-3)
 
 
 def test_a_glance_rules_out_only_the_kinds_that_it_tells_well():
