@@ -82,7 +82,7 @@ def _labelled() -> dict[str, list[str]]:
 
 
 def pages_of(web: str, is_wanted: Callable[[str], bool]) -> Iterator[Page]:
-    """With only what tells their forms, which halves the reading."""
+    """With only what tells their forms."""
     for url, page in documents(web, is_wanted):
         read = {name: getattr(page, name) for name in ("headings", "language", "main_text")}
         yield Page(url, page.title, kinds=kind_probabilities(page), **read)

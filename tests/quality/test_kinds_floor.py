@@ -63,4 +63,4 @@ def test_genres_of_unseen_texts(shared):
 
 
 def test_kinds_asked_for_in_people_s_own_words(shared):
-    assert mean_f1(map(outcome, asks()["kind"])) >= 0.6
+    assert mean_f1(map(outcome, asks()["kind"])) >= 0.68
