@@ -35,7 +35,8 @@ class Case:
         return [page for page in stored(self.web) if self.among is None or page.url in self.among]
 
     def judge(self, labels: Mapping[str, bool] | None = None) -> Judgement:
-        return AdaptiveScorer(self.topic).judge(self.pages, labels or {})
+        with held_out():
+            return AdaptiveScorer(self.topic).judge(self.pages, labels or {})
 
     def f1(self, found: Iterable[str]) -> float:
         return compare(set(found) - self.ignored, self.gold - self.ignored).f1

@@ -21,6 +21,7 @@ import numpy as np
 from filelock import FileLock
 
 from benchmarks.common import CACHE, ROOT, SHARED, WEBS
+from genrecrawl.judge import subjects
 from genrecrawl.judge.kind import forms, genres
 from genrecrawl.page.document import Document
 from genrecrawl.page.kinds import pages
@@ -29,6 +30,7 @@ from genrecrawl.page.responses import open_response
 from genrecrawl.page.visit import Drop, Response
 from genrecrawl.steering.adaptive import url_kind as url_model
 from genrecrawl.text.urls import normalise, site_of
+from genrecrawl.text.vectors import DIMENSIONS
 from genrecrawl.warc.http import decode_payload
 from genrecrawl.warc.reader import Capture, WarcReader
 
@@ -45,6 +47,7 @@ def fold_of(url: str, folds: int = FOLDS) -> int:
     return zlib.crc32(site_of(url).encode()) % folds
 
 
+@cache
 def labels(web: str = "modern") -> dict[str, dict[str, Any]]:
     """The rows of `pages.jsonl.gz`, by URL."""
     with gzip.open(WEBS / web / "pages.jsonl.gz", "rt", encoding="utf-8") as lines:
@@ -191,8 +194,48 @@ def _held_out_urls() -> AbstractContextManager[object]:
     return patch.object(url_model, "url_kind_probabilities", probabilities)
 
 
+class FoldedSpace:
+    """Stands in for the space of subjects: each page lies in the one that never saw its site."""
+
+    def __init__(self, spaces: Callable[[], Sequence[subjects.SubjectSpace]]) -> None:
+        self._spaces, self._fold_of = cache(spaces), cache(fold_of)
+
+    def of_pages(self, heads: np.ndarray, urls: Sequence[str]) -> np.ndarray:
+        folds = np.array(list(map(self._fold_of, urls)))
+        found = np.zeros((len(urls), DIMENSIONS), "f4")
+        for fold in set(folds.tolist()):
+            found[folds == fold] = self._spaces()[fold].of_pages(heads[folds == fold])
+        return found
+
+    def of_phrases(self, phrases: Sequence[str]) -> subjects.Placed:
+        vectors, facts = zip(*(space.of_phrases(phrases) for space in self._spaces()), strict=True)
+        return subjects.Placed(np.array(vectors), np.mean(facts, axis=0))
+
+    def cosines(self, pages: np.ndarray, placed: subjects.Placed, urls: Sequence[str]) -> np.ndarray:
+        every = pages @ placed.vectors.transpose(0, 2, 1)
+        return every[list(map(self._fold_of, urls)), np.arange(len(urls))]
+
+
+@cache
+def subject_folds() -> FoldedSpace:
+    def train_folds() -> list[bytes]:
+        from training.subject_space import train_folds, with_bare_tags, worded_subjects
+
+        return [space.to_bytes() for space in train_folds(with_bare_tags(worded_subjects()))]
+
+    def spaces() -> list[subjects.SubjectSpace]:
+        folds = cached_folds("subjects", [MODELS / subjects.MODEL_FILE], train_folds)
+        return list(map(subjects.SubjectSpace.from_bytes, folds))
+
+    return FoldedSpace(spaces)
+
+
+def _held_out_subjects() -> AbstractContextManager[object]:
+    return patch.object(subjects, "space", subject_folds)
+
+
 # One for each model that learnt from these pages.
-REPLACEMENTS = [_held_out_urls, held_out_kinds, _held_out_genres, _held_out_forms]
+REPLACEMENTS = [_held_out_urls, held_out_kinds, _held_out_genres, _held_out_forms, _held_out_subjects]
 
 
 @contextmanager

@@ -1,217 +1,34 @@
-"""Fit the judge's networks to requests whose right answers are known.
+"""Fit the judge's networks to requests whose right answers are known (`judge_lessons.py`).
 
-`subjects.tsv` and `term_lists.toml` hold the requests. They are model-written and model-labelled,
-from the pages' titles. No network has a weight for any word: they learn only how much each way of
-matching counts. With --folds it saves nothing, and prints F1 on requests that were left out.
+No network has a weight for any word: they learn only how much each way of matching counts. With
+--folds it saves nothing, and prints F1 on requests that were left out.
 
 python -m training.judge [--folds]
 """
 
 import argparse
-import csv
 import zlib
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.cases import Case, marked, of_kind, read_cases, read_pages, stored
-from benchmarks.common import ROOT, print_table
-from genrecrawl.judge.by_terms import GenreAndContent
-from genrecrawl.judge.examples.lesson import direction_of, meanings_of, shared_words
-from genrecrawl.judge.facets import SCALES, Facet, Feedback, Phrases, TermList, best_wording
-from genrecrawl.judge.features import read_heads
+from benchmarks.common import print_table
+from benchmarks.held_out import MODELS, FoldedSpace
+from genrecrawl.judge import subjects
+from genrecrawl.judge.facets import SCALES, Feedback, best_wording
 from genrecrawl.judge.learning import Design, Floats, logistic, shipped
-from genrecrawl.judge.matching import MEASURES, Batch
 from genrecrawl.judge.model import USUAL_CUT, best_cut, sample
-from genrecrawl.text.vectors import unit
-from genrecrawl.want.topic import Topic
+from training.judge_lessons import Lesson, lessons, split_subjects, usual_meanings
+from training.subject_space import train_folds
 
-HERE = Path(__file__).parent
-WEIGHTS = ROOT / "genrecrawl/data/models/judge.npz"
-KINDS = ("article", "recipe", "product", "collection", "forum", "documentation", "service")
+WEIGHTS = MODELS / "judge.npz"
 FOLDS = 3
-UNITS = 6
+UNITS = 8
 PENALTY, SECOND_PENALTY = 12.0, 5.0
-_MOST_UNWANTED = 1000  # pages of a web that stand in a run beside the wanted ones
-_HARD, _EASY = 40, 30  # unwanted pages of a run that are fitted on: the best, and of the rest
+_HARD, _EASY = 30, 20  # unwanted pages of a run that are fitted on: the best, and of the rest
 _MOST_WANTED = 60
-
-
-class Lesson(NamedTuple):
-    """A facet, and the pages that meet all earlier ones."""
-
-    name: str  # of the request; its wordings share it, and so a fold
-    facet: Facet
-    heads: np.ndarray
-    inputs: Floats
-    wanted: np.ndarray
-    peers: Floats
-    shown: np.ndarray  # the examples
-
-
-def subject_cases() -> Iterator[Case]:
-    """One for each wording, in which "de:" gives a language and " / " parts alternatives."""
-    with (HERE / "subjects.tsv").open(encoding="utf-8") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            kind, language = row["kind"], row["language"]
-            for wording in row["wordings"].split("; "):
-                spoken, _, phrases = wording.rpartition(":")
-                topic = Topic(
-                    f"{kind} {row['wordings']}",
-                    language=spoken or "en",
-                    kind=(kind,),
-                    languages=(language,),
-                    subject=tuple(phrases.split(" / ")),
-                )
-                gold, ignored = marked(row["gold"]), marked(row["borderline"])
-                yield Case("modern", topic, gold, ignored - gold, of_kind(kind, language) | gold)
-    # A subject may also be that of a whole site.
-    for subject in "Django", "PostgreSQL", "scikit-learn":
-        host = subject.lower()
-        gold = frozenset(page.url for page in stored("manuals") if host in page.url.split("/")[2])
-        yield Case("manuals", Topic(subject, subject=(subject,)), gold)
-
-
-def lesson(
-    case: Case, facet: Facet, random: np.random.Generator, examples: Sequence[str] = ()
-) -> Lesson:
-    pages = [page for page in case.pages if page.url not in case.ignored]
-    wanted = np.array([page.url in case.gold for page in pages])
-    share = min(1, _MOST_UNWANTED / max((~wanted).sum(), 1))
-    chances = np.where(wanted, max(share, min(1, 100 / max(wanted.sum(), 1))), share)
-    shown = np.array([page.url in examples for page in pages])
-    rows = np.flatnonzero((random.random(len(pages)) < chances) | shown)
-    batch = Batch.of([pages[row].score.features for row in rows])
-    peers = np.ones(len(rows))
-    if facet.name == "content" and case.topic.genre:
-        genre = TermList("genre", case.topic.genre, case.topic.language)
-        peers = np.maximum(logistic(genre.first(batch)[:, 0, 0]), wanted[rows])
-    inputs = facet.inputs(batch)
-    return Lesson(case.topic.name, facet, batch.heads, inputs, wanted[rows], peers, shown[rows])
-
-
-def lessons(name: str, random: np.random.Generator) -> Iterator[Lesson]:
-    if name == "subject":
-        for case in [*_cases()[1], *_conjunctions(random)]:
-            yield lesson(case, Phrases(case.topic.subject, case.topic.language), random)
-    elif name == "terms":
-        yield from _term_lessons()
-    elif name == "examples":
-        yield from _example_lessons(random)
-    else:
-        for case in _list_cases(name):
-            terms = case.topic.genre if name == "genre" else case.topic.content
-            # Users' lists are often short.
-            shorter = [_some(terms, count, random) for count in (2, 5) if count < len(terms) - 1]
-            for some in terms, *shorter:
-                yield lesson(case, TermList(name, some, case.topic.language), random)
-
-
-@cache
-def _cases() -> tuple[list[Case], list[Case]]:
-    return read_cases(HERE / "term_lists.toml"), list(subject_cases())
-
-
-def _list_cases(name: str) -> Iterator[Case]:
-    lists, subjects = _cases()
-    for case in lists:
-        topic = case.topic
-        if name == "genre" and not topic.content:
-            yield case
-        elif name == "content" and topic.content:
-            among = of_kind(topic.kind[0], topic.language) | case.gold if topic.kind else None
-            if among is None or among:
-                yield replace(case, among=among)
-    wordings = defaultdict(list)
-    for case in subjects if name == "content" else ():
-        if (case.topic.language,) == case.topic.languages:
-            wordings[case.topic.name].append(case)
-    for alike in wordings.values():
-        terms = tuple(phrase for case in alike for phrase in case.topic.subject)
-        yield replace(alike[0], topic=replace(alike[0].topic, content=terms))
-
-
-def _some(terms: Sequence[str], count: int, random: np.random.Generator) -> list[str]:
-    return [terms[0], *map(str, random.choice(terms[1:], count - 1, replace=False))]
-
-
-def _conjunctions(random: np.random.Generator) -> Iterator[Case]:
-    """Two subjects of one word each as one phrase, which few pages or none meet in both parts."""
-    single = defaultdict(list)
-    for case in _cases()[1]:
-        topic = case.topic
-        if topic.languages == (topic.language,) and len(" ".join(topic.subject).split()) == 1:
-            single[topic.kind, topic.language].append(case)
-    for kind, count in ("recipe", 90), ("article", 50):
-        some = single[(kind,), "en"]
-        for _ in range(count):
-            one, other = (some[at] for at in random.choice(len(some), 2, replace=False))
-            gold = one.gold & other.gold
-            near = (one.gold | one.ignored) & (other.gold | other.ignored)
-            topic = replace(
-                one.topic, subject=(f"{one.topic.subject[0]} {other.topic.subject[0]}",)
-            )
-            yield replace(one, topic=topic, gold=gold, ignored=near - gold)
-
-
-def _term_lessons() -> Iterator[Lesson]:
-    """Over whole webs."""
-    for case in _cases()[0]:
-        topic, pages = case.topic, stored(case.web)
-        if topic.genre:
-            wanted = np.array([page.url in case.gold for page in pages])
-            peers = np.array([page.url not in case.ignored for page in pages], float)
-            short = replace(topic, genre=topic.genre[:4], content=topic.content[:2])
-            for facet in map(GenreAndContent, (topic, short)):
-                batch = _whole(case.web)
-                shown = np.zeros(len(pages), bool)
-                yield Lesson(
-                    topic.name, facet, batch.heads, facet.inputs(batch), wanted, peers, shown
-                )
-
-
-@cache
-def _whole(web: str) -> Batch:
-    return Batch.of([page.score.features for page in stored(web)])
-
-
-def _example_lessons(random: np.random.Generator) -> Iterator[Lesson]:
-    lists, subjects = _cases()
-    cases = list({case.topic.name: case for case in subjects if case.web == "modern"}.values())
-    for case in lists:
-        if case.topic.kind:
-            cases.append(replace(case, among=of_kind(case.topic.kind[0], case.topic.language)))
-        elif case.web != "modern":
-            cases += [case, case]
-    for kind in KINDS * 4:  # examples that share nothing but their kind
-        every = of_kind(kind, "en")
-        cases.append(Case("modern", Topic(f"any {kind}", kind=(kind,)), every, among=every))
-    for case in cases:
-        urls = sorted(case.gold & {page.url for page in case.pages})
-        for count in (5, int(random.integers(1, 6))) if len(urls) >= 8 else (len(urls) - 3,):
-            if count > 0:
-                examples = read_pages(case.web, map(str, random.choice(urls, count, replace=False)))
-                direction = direction_of(meanings_of(examples), next(iter(case.topic.kind), None))
-                language = examples[0].language or "en"
-                terms = shared_words(examples, direction, language)
-                facet = TermList("examples", terms, language, direction)
-                yield lesson(case, facet, random, [page.url for page in examples])
-
-
-def usual_meanings() -> dict[str, Floats]:
-    found = {}
-    for kind in KINDS:
-        urls = of_kind(kind, "en") | of_kind(kind, "de")
-        heads = read_heads([page.score.features for page in stored("modern") if page.url in urls])
-        meanings = unit(unit(heads["meanings"]).transpose(0, 2, 1) @ np.array([1.0, 0.5]))
-        found[f"usual {kind}"] = meanings.mean(axis=0)
-    return found | {"usual page": np.mean(list(found.values()), axis=0)}
 
 
 def fit_network(name: str, parts: Sequence[tuple[Floats, ...]], penalty: float) -> None:
@@ -261,15 +78,15 @@ def fitted_rows(
 
 
 def first_odds(lesson: Lesson) -> Floats:
-    return best_wording(lesson.facet.first_from(lesson.inputs))
+    return best_wording(lesson.facet.first_from(lesson.inputs.astype("f4")))
 
 
 def feedback_of(lesson: Lesson, first: Floats, run: np.ndarray) -> tuple[Feedback, Design]:
     """Of the pages in the run, which are given by their rows."""
-    heads, first, shown = lesson.heads[run], first[run], lesson.shown[run]
+    first, shown = first[run], lesson.shown[run]
 
     def design(rows: np.ndarray | slice) -> Design:
-        return SCALES[lesson.facet.name].design(heads["meanings"][rows, 0], heads["columns"][rows])
+        return SCALES[lesson.facet.name].design(lesson.subjects[run[rows]], lesson.columns[run[rows]])
 
     rows, weights = sample(first[:, 0], lesson.peers[run], shown)
     feedback = lesson.facet.feedback.fit(first[rows], design(rows), weights, 1.0 * shown[rows])
@@ -296,33 +113,31 @@ def runs(lesson: Lesson, first: Floats, random: np.random.Generator) -> Iterator
 
 
 def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> None:
-    parts = []
     blank = np.zeros((some[0].inputs.shape[2] + 1, 1))
     shipped().update({f"{name} hidden": blank, f"{name} output": np.zeros(2)})
-    for each in some:
-        # Of several wordings, a page is taken to meet the one that is nearest.
-        cosines, own = each.facet.first_from(each.inputs)[..., 1], ~each.shown
-        inputs = each.inputs[np.arange(len(cosines)), cosines.argmax(axis=1)][own]
-        rank = cosines.max(axis=1)[own] + inputs[:, 2 * MEASURES :][:, :11].sum(axis=1) / 11
-        parts.append(
-            fitted_rows(beside(0, 1, inputs), rank, each.wanted[own], each.peers[own], random)
-        )
-    fit_network(name, parts, PENALTY)
-    if some[0].facet.feedback is not Feedback:
-        return
-    parts = []
-    for each in some:
-        first = first_odds(each)
-        for run in runs(each, first, random):
-            (feedback, design), own = feedback_of(each, first, run), ~each.shown[run]
-            inputs = beside(first[run, 0], feedback.trust, feedback.inputs(first[run], design))
-            rows = run[own]
-            parts.append(
-                fitted_rows(
-                    inputs[own], first[rows, 0], each.wanted[rows], each.peers[rows], random
-                )
-            )
-    fit_network(f"{name} in a run", parts, SECOND_PENALTY)
+    for _ in range(2):  # the second time, the network picks the wordings and the hard pages
+        fit_network(name, [first_rows(each, random) for each in some], PENALTY)
+    if some[0].facet.feedback is Feedback:
+        parts = [rows for each in some for rows in second_rows(each, random)]
+        fit_network(f"{name} in a run", parts, SECOND_PENALTY)
+
+
+def first_rows(lesson: Lesson, random: np.random.Generator) -> tuple[Floats, ...]:
+    """Of several wordings, a page is taken to meet the one that fits it best."""
+    first, own = lesson.facet.first_from(lesson.inputs.astype("f4")), ~lesson.shown
+    ranks = first[..., 0] + first[..., 1]
+    inputs = beside(0, 1, lesson.inputs[np.arange(len(ranks)), ranks.argmax(axis=1)])
+    peers = lesson.weight * lesson.peers
+    return fitted_rows(inputs[own], ranks.max(axis=1)[own], lesson.wanted[own], peers[own], random)
+
+
+def second_rows(lesson: Lesson, random: np.random.Generator) -> Iterator[tuple[Floats, ...]]:
+    first, peers = first_odds(lesson), lesson.weight * lesson.peers
+    for run in runs(lesson, first, random):
+        (feedback, design), own = feedback_of(lesson, first, run), ~lesson.shown[run]
+        inputs = beside(first[run, 0], feedback.trust, feedback.inputs(first[run], design))
+        rows = run[own]
+        yield fitted_rows(inputs[own], first[rows, 0], lesson.wanted[rows], peers[rows], random)
 
 
 def f1s(lesson: Lesson) -> tuple[float, float]:
@@ -346,11 +161,18 @@ def cross_validate(name: str, every: Sequence[Lesson], random: np.random.Generat
     return np.mean(figures, axis=0).tolist()
 
 
+def use_unseen_space() -> None:
+    """The networks must learn how far to trust it on pages and wordings that it has not seen."""
+    folded = FoldedSpace(lambda: train_folds(split_subjects()[0]))
+    patch.object(subjects, "space", lambda: folded).start()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", action="store_true", help="measure, and save nothing")
     folds, rows = parser.parse_args().folds, []
     shipped().update(usual_meanings())
+    use_unseen_space()
     for name in "genre", "content", "terms", "subject", "examples":
         random = np.random.default_rng(0)
         every = list(lessons(name, random))

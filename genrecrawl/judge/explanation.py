@@ -97,7 +97,7 @@ class _Lazy(Sequence[str]):
 
 def _reasons(page: Page, model: "Model", places: dict[str, Iterable[str]]) -> Iterator[str]:
     topic, request, features = model.topic, model.request, page_features(page)
-    sheet, batch = request.read([(page.url, features)]), Batch.of([features])
+    sheet, batch = request.read([(page.url, features)]), Batch([page.url], [features])
     chances, terms = model.predict(sheet), _terms_of(topic)
     if topic.kind:
         yield model.kind.explain(page.url, sheet.kind_features[0])

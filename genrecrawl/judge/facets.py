@@ -6,6 +6,7 @@ The words remain the basis, so what is learnt cannot drift away from them.
 """
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from genrecrawl.judge.learning import Design, Floats, Linear, Regression, logist
 from genrecrawl.judge.matching import (
     BM25F,
     GENRE_FIELDS,
+    SUBJECT_COSINE,
     SUBJECT_FIELDS,
     TEXT_COSINE,
     Batch,
@@ -29,7 +31,6 @@ _MOST_COUNTS = 7.0  # in logarithms: beyond a thousand pages, more say nothing n
 _MOST_GAIN = 5.0  # in log-odds: what a run teaches never stands in for the words
 _ORDER = {"genre": 0.2, "content": 0.5, "examples": 0.4}  # the nth term weighs 1/n to this power
 _FRONT_PAGE = 0.25  # what the front page of a folder gains in genre
-_SLOPE, _SHIFT, _FOR_LONG_PHRASES = 0.8, 0.3, 1.4  # Platt scaling of a subject's log-odds
 _AMPLE = 1.5  # evidence beyond this adds little
 
 
@@ -42,7 +43,7 @@ class Scales(NamedTuple):
     shapes: float
     folder: float = 0.2
 
-    def design(self, meanings: Any, columns: Any, *others: Floats) -> Design:
+    def design(self, subjects: Any, columns: Any, *others: Floats) -> Design:
         ranks = 1 / np.sqrt(np.arange(KEYWORDS) + 4)
         values = [
             self.keywords * ranks / np.linalg.norm(ranks),
@@ -50,7 +51,7 @@ class Scales(NamedTuple):
             np.array([self.folder]),
             np.full(SHAPES - 1, self.shapes / SHAPES**0.5),
         ]
-        dense = [self.meaning * unit(meanings), np.ones(len(columns)), *others]
+        dense = [self.meaning * unit(subjects), np.ones(len(columns)), *others]
         return Design(np.column_stack(dense), columns, np.concatenate(values))
 
 
@@ -143,11 +144,8 @@ class Facet:
         """By page and wording: the log-odds that its words alone give, and what they rest on."""
         return self.first_from(self.inputs(batch))
 
-    def calibrated(self, odds: Floats) -> Floats:
-        return odds
-
     def first_from(self, inputs: Floats) -> Floats:
-        return np.stack([network(self.name, inputs), inputs[..., TEXT_COSINE]], axis=-1)
+        return np.stack([network(self.name, inputs), inputs[..., SUBJECT_COSINE]], axis=-1)
 
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         """For each wording, some columns. The first are the measures of the whole."""
@@ -156,6 +154,7 @@ class Facet:
     def _about_terms(self, terms: Any, pages: int, *others: float) -> Floats:
         known, rarities = self._matcher.known[terms], self._matcher.rarities[terms]
         facts = [np.log(len(known)), known.min(), rarities.min(), rarities.max(), *others]
+        facts += list(self._matcher.placed.facts[0])
         return np.broadcast_to(np.array(facts, np.float32), (pages, len(facts)))
 
 
@@ -167,26 +166,24 @@ class Phrases(Facet):
     def __init__(self, phrases: Sequence[str], language: str) -> None:
         self.wordings, self._language = phrases, language
         self.parts = [parts_of(phrase, language) for phrase in phrases]
-        terms = list(dict.fromkeys([*phrases, *(part for some in self.parts for part in some)]))
+        terms = list(dict.fromkeys(chain([" ".join(phrases)], phrases, *self.parts)))
         self._matcher = Matcher(terms)
         self._places = [
             (terms.index(phrase), list(map(terms.index, parts)))
             for phrase, parts in zip(phrases, self.parts, strict=True)
         ]
 
-    def calibrated(self, odds: Floats) -> Floats:
-        """The networks learnt from terse subjects. People's own words match more loosely."""
-        parts = max(float(np.mean([len(parts) for parts in self.parts])), 2)
-        return np.asarray(_SLOPE * odds + _SHIFT + _FOR_LONG_PHRASES * np.log2(parts / 2))
-
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         pooled = []
         for whole, parts in self._places:
             own, weights = measures[:, parts], self._matcher.rarities[parts] ** 2 + 1e-3
             rarest, mean = own[:, weights.argmax()], weights / weights.sum() @ own
-            about = self._about_terms(parts, len(own))
+            facts = np.log(len(self._places)), *self._matcher.placed.facts[whole]
+            about = self._about_terms(parts, len(own), *facts)
             pooled.append([measures[:, whole], own.min(axis=1), mean, rarest, about])
-        return pooled
+        # Alternatives are often examples of one subject, so each lends weight to the others.
+        together = np.mean([each[2] for each in pooled], axis=0)
+        return [[*each, together, measures[:, 0, TEXT_COSINE:]] for each in pooled]
 
 
 class TermList(Facet):
@@ -202,7 +199,7 @@ class TermList(Facet):
         vectors = embed(terms, DIMENSIONS)
         whole = weights @ vectors if direction is None else direction
         self._strength = float(np.linalg.norm(whole) / (weights.sum() if direction is None else 1))
-        self._matcher = Matcher(["", *terms], np.vstack([unit(whole), vectors]))
+        self._matcher = Matcher([" ".join(terms), *terms], np.vstack([unit(whole), vectors]))
 
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         own, about = measures[:, 1:], self._about_terms(np.s_[1:], len(measures), self._strength)

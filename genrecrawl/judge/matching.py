@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from genrecrawl.judge import subjects
 from genrecrawl.judge.features import (
     HEAD,
     HEADLINE_WORDS,
@@ -24,7 +25,8 @@ from genrecrawl.text.vectors import DIMENSIONS, embed, pieces, table, unit
 MENTIONS, DENSITY, NEAR_LISTED, NEAR_HEADLINE, NEAR_FIRST, NEAR_ANY, RELATED, ALIKE = range(9, 17)
 TEXT_COSINE, HEADLINE_COSINE = range(17, 19)
 BM25F = 19  # the saturated count in all zones (Robertson, Zaragoza and Taylor 2004)
-MEASURES = 20
+SUBJECT_COSINE, ABOVE_USUAL = 20, 21  # in the space of subjects
+MEASURES = 22
 
 _FIRST_KEYWORDS = 8
 _RELATED, _ALIKE = 0.15, 0.4  # the cosines from which a keyword counts as that
@@ -57,8 +59,10 @@ SUBJECT_FIELDS = Fields((4, 3, 5, 0, 3, 1, 1.5, 0, 0), 0.1, 150, 4.0)
 class Batch:
     """The stored features of some pages, unpacked."""
 
-    def __init__(self, heads: NDArray[Any], stems: Sequence[bytes]) -> None:
-        self.heads, self.stems = heads, stems
+    def __init__(self, urls: Sequence[str], features: Sequence[bytes]) -> None:
+        self.urls, self.heads = urls, (heads := read_heads(features))
+        self.stems = [data[STEMS_START:] for data in features]
+        self.subjects = subjects.space().of_pages(heads, urls)
         self.languages = [code.decode() or None for code in heads["language"].tolist()]
         self.meanings = unit(heads["meanings"])
         rows = heads["rows"]
@@ -68,10 +72,6 @@ class Batch:
             distinct, self.places = np.unique(rows, return_inverse=True)
         self.vectors = unit(table().vectors[distinct])
         self.vectors[distinct == 0] = 0
-
-    @classmethod
-    def of(cls, features: Sequence[bytes]) -> "Batch":
-        return cls(read_heads(features), [data[STEMS_START:] for data in features])
 
     def __len__(self) -> int:
         return len(self.stems)
@@ -83,6 +83,7 @@ class Matcher:
     def __init__(self, terms: Sequence[str], vectors: Floats | None = None) -> None:
         self.terms = terms
         self.vectors = embed(terms, DIMENSIONS) if vectors is None else vectors
+        self.placed = subjects.space().of_phrases(terms)
         self.rarities = np.array([table().weights[pieces(term)].max(initial=0) for term in terms])
         self.known = np.array([all(map(is_known, term.split())) for term in terms], float)
         self._keys = lru_cache(None)(partial(search_keys, terms))
@@ -117,4 +118,8 @@ class Matcher:
         for measure, least in (RELATED, _RELATED), (ALIKE, _ALIKE):
             found[..., measure] = 2 * np.sqrt(shares @ np.maximum(keywords - least, 0))[:, 0]
         found[..., TEXT_COSINE:BM25F] = 2 * (batch.meanings @ self.vectors.T).transpose(0, 2, 1)
+        cosines = subjects.space().cosines(batch.subjects, self.placed, batch.urls)
+        usual, spread = self.placed.facts[:, -2:].T
+        found[..., SUBJECT_COSINE] = 3 * cosines
+        found[..., ABOVE_USUAL] = (3 * cosines - 0.6 * usual) / (spread + 1e-3)
         return found

@@ -173,7 +173,7 @@ class Model:
         self, facet: Facet, odds: Floats, genre: Floats, content: Floats
     ) -> tuple[Floats, Floats]:
         if facet.name != "genre":
-            return genre, logistic(facet.calibrated(odds))
+            return genre, logistic(odds)
         if self.topic.kind and len(self.topic.genre) > _NARROWING_TERMS:
             return logistic(logit(genre) + _DESCRIPTION_WEIGHT * odds), content
         return genre * logistic(odds), content

@@ -17,6 +17,7 @@ from genrecrawl.judge.matching import Batch
 from genrecrawl.want.topic import Topic
 
 _BATCH = 512
+_SUBJECT_STEPS = 300
 _KEPT = np.dtype(
     [("language", "S2"), ("glanced", "?"), ("kind", "u1"), ("columns", HEAD["columns"])]
 )
@@ -54,12 +55,12 @@ class Request:
         remaining = iter(pages)
         while some := list(islice(remaining, _BATCH)):
             urls, features = zip(*some, strict=True)
-            batch = Batch.of(features)
+            batch = Batch(urls, features)
             yield Sheet(
                 list(urls),
                 [data[HEAD.itemsize : STEMS_START] for data in features],
                 batch.heads[list(_KEPT.names or ())].astype(_KEPT),
-                batch.heads["meanings"][:, 0].copy(),
+                (batch.subjects * _SUBJECT_STEPS).round().clip(-127, 127).astype(np.int8),
                 self.first(batch),
                 self.exclusions.chances(batch) if self.exclusions else np.zeros(len(batch)),
             )
@@ -78,7 +79,7 @@ class Sheet:
     urls: list[str]
     kind_features: list[bytes]
     heads: NDArray[Any]
-    meanings: Integers
+    subjects: Integers
     first: Floats
     excluded: Floats  # the probability
 
@@ -94,7 +95,7 @@ class Sheet:
         return len(self.urls)
 
     def design(self, rows: Integers | slice, scales: Scales, *others: Floats) -> Design:
-        return scales.design(self.meanings[rows], self.heads["columns"][rows], *others)
+        return scales.design(self.subjects[rows], self.heads["columns"][rows], *others)
 
     def is_in(self, languages: Sequence[str]) -> Flags:
         """A page whose language cannot be told is in any."""
