@@ -29,6 +29,7 @@ UNITS = 8
 PENALTY, SECOND_PENALTY = 12.0, 5.0
 _HARD, _EASY = 30, 20  # unwanted pages of a run that are fitted on: the best, and of the rest
 _MOST_WANTED = 60
+_EMPTIED_WEIGHT = 0.3  # users ask for what is not there less often than these runs lack it
 
 
 def fit_network(name: str, parts: Sequence[tuple[Floats, ...]], penalty: float) -> None:
@@ -107,7 +108,7 @@ def runs(lesson: Lesson, first: Floats, random: np.random.Generator) -> Iterator
     else:  # the first few pages of a crawl, or a site that has little else
         chosen = draws < np.where(wanted, 0.7, random.uniform(0, 15) / count)
     few = ~wanted & (draws < random.uniform(2, 40) / count)  # a small site without a match
-    for some in chosen, few:
+    for some in [chosen, few][: 1 + (random.random() < 0.3)]:
         if len(rows := np.flatnonzero(some | lesson.shown)):
             yield rows
 
@@ -117,7 +118,7 @@ def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> Non
     shipped().update({f"{name} hidden": blank, f"{name} output": np.zeros(2)})
     for _ in range(2):  # the second time, the network picks the wordings and the hard pages
         fit_network(name, [first_rows(each, random) for each in some], PENALTY)
-    if some[0].facet.feedback is Feedback:
+    if some[0].facet.feedback is Feedback and name != "exclusion":
         parts = [rows for each in some for rows in second_rows(each, random)]
         fit_network(f"{name} in a run", parts, SECOND_PENALTY)
 
@@ -132,8 +133,10 @@ def first_rows(lesson: Lesson, random: np.random.Generator) -> tuple[Floats, ...
 
 
 def second_rows(lesson: Lesson, random: np.random.Generator) -> Iterator[tuple[Floats, ...]]:
-    first, peers = first_odds(lesson), lesson.weight * lesson.peers
+    first = first_odds(lesson)
     for run in runs(lesson, first, random):
+        is_emptied = lesson.wanted.any() and not lesson.wanted[run].any()
+        peers = lesson.weight * lesson.peers * (_EMPTIED_WEIGHT if is_emptied else 1)
         (feedback, design), own = feedback_of(lesson, first, run), ~lesson.shown[run]
         inputs = beside(first[run, 0], feedback.trust, feedback.inputs(first[run], design))
         rows = run[own]
@@ -173,7 +176,7 @@ def main() -> None:
     folds, rows = parser.parse_args().folds, []
     shipped().update(usual_meanings())
     use_unseen_space()
-    for name in "genre", "content", "terms", "subject", "examples":
+    for name in "genre", "content", "terms", "subject", "exclusion", "examples":
         random = np.random.default_rng(0)
         every = list(lessons(name, random))
         if folds:

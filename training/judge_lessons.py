@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,8 +22,9 @@ from benchmarks.cases import Case, marked, of_kind, read_cases, read_pages, stor
 from benchmarks.held_out import labels
 from genrecrawl.judge.by_terms import GenreAndContent
 from genrecrawl.judge.examples.lesson import direction_of, meanings_of, shared_words
+from genrecrawl.judge.exclusions import Exclusions
 from genrecrawl.judge.facets import Facet, Phrases, TermList
-from genrecrawl.judge.features import read_heads
+from genrecrawl.judge.features import Zone, read_heads
 from genrecrawl.judge.learning import Floats, Integers, logistic
 from genrecrawl.judge.matching import Batch
 from genrecrawl.text.vectors import unit
@@ -33,9 +35,10 @@ from training.subject_space import Subject, tagged, with_bare_tags, worded_subje
 HERE = Path(__file__).parent
 KINDS = ("article", "recipe", "product", "collection", "forum", "documentation", "service")
 _MOST_UNWANTED = 800  # pages of a web that stand in a run beside the wanted ones
-_WORDINGS_LEFT_OUT, _SUBJECTS_LEFT_OUT = 9, 8  # one in so many
+_WORDINGS_LEFT_OUT, _SUBJECTS_LEFT_OUT = 16, 10  # one in so many
 _PAIRS = 150
-_IN_PEOPLES_WORDS = 2.5  # the weight of a whole request, beside that of a bare wording
+_SURELY = 0.5  # the log-odds from which a page is taken to be on a subject
+_IN_PEOPLES_WORDS = 4.0  # the weight of a whole request, beside that of a bare wording
 
 
 class Lesson(NamedTuple):
@@ -43,6 +46,7 @@ class Lesson(NamedTuple):
 
     name: str  # of the request; its wordings share it, and so a fold
     facet: Facet
+    urls: Sequence[str]
     subjects: Floats
     columns: Integers
     inputs: Floats
@@ -90,7 +94,7 @@ def split_subjects() -> tuple[list[Subject], list[Subject]]:
     for subject in worded_subjects():
         out = [each for each in subject.wordings if _is_one_in(_WORDINGS_LEFT_OUT, each)]
         if _is_one_in(_SUBJECTS_LEFT_OUT, f"all of {subject.wordings[0]}"):
-            out = subject.wordings[::4]
+            out = subject.wordings[::6]
             names.append(subject.wordings[0])
         elif kept := [each for each in subject.wordings if each not in out]:
             seen.append(subject._replace(wordings=kept))
@@ -124,7 +128,7 @@ def _tag_cases(random: np.random.Generator) -> Iterator[Case]:
             language = "de" if random.random() < (0.6 if spoken == "de" else 0.06) else "en"
             kind = {kinds.most_common(1)[0][0]} if random.random() < 0.75 else set()
             among = _pages_of(kind, [language])
-            topic = Topic(str(len(subject.pages)), language=spoken or "en")
+            topic = Topic(str(min(subject.pages)), language=spoken or "en")
             topic = replace(topic, subject=tuple(phrases.split(" / ")))
             if len(among) > 20:
                 yield Case("modern", topic, among & wanted, frozenset(near - wanted), among)
@@ -168,7 +172,7 @@ def lesson(
     if facet.name == "content" and case.topic.genre:
         genre = TermList("genre", case.topic.genre, case.topic.language)
         peers = np.maximum(logistic(genre.first(batch)[:, 0, 0]), wanted[rows])
-    traits = batch.subjects.astype("f2"), batch.heads["columns"].copy()
+    traits = batch.urls, batch.subjects.astype("f2"), batch.heads["columns"].copy()
     inputs = facet.inputs(batch).astype("f2")
     return Lesson(case.topic.name, facet, *traits, inputs, wanted[rows], peers, shown[rows])
 
@@ -189,6 +193,8 @@ def lessons(name: str, random: np.random.Generator) -> Iterator[Lesson]:
         for case in [*whole, *_tag_cases(random), *_cases()[1], *_conjunctions(random)]:
             found = lesson(case, Phrases(case.topic.subject, case.topic.language), random)
             yield found._replace(weight=_IN_PEOPLES_WORDS) if case in whole else found
+    elif name == "exclusion":
+        yield from _exclusion_lessons(random)
     elif name == "terms":
         yield from _term_lessons()
     elif name == "examples":
@@ -249,6 +255,35 @@ def _conjunctions(random: np.random.Generator) -> Iterator[Case]:
             yield replace(one, topic=topic, gold=gold, ignored=near - gold)
 
 
+def _exclusion_lessons(random: np.random.Generator) -> Iterator[Lesson]:
+    """Among the pages on the subject, those that are left out are the ones to find."""
+    for request in requests():
+        case = request_case(request)
+        if case.topic.exclude and case.topic.subject and "where" not in request["reading"]:
+            of_subject = lesson(case, Phrases(case.topic.subject, case.topic.language), random)
+            odds = of_subject.facet.first_from(of_subject.inputs.astype("f4"))[..., 0].max(axis=1)
+            unwanted = frozenset(compress(of_subject.urls, odds > _SURELY)) - case.gold
+            case = replace(case, gold=unwanted, among=unwanted | case.gold)
+            yield lesson(case, Exclusions(case.topic), random)._replace(weight=_IN_PEOPLES_WORDS)
+    urls = np.array(tagged().urls)
+    english = _pages_of(set(), ["en"])
+    worded = [
+        (s.wordings, english & {*urls[[*s.pages]]}, frozenset(urls[[*s.borderline]]))
+        for s in worded_subjects()
+    ]
+    for (name, *_), pages, _ in worded:
+        parts = [part for part in worded if 0 < len(part[1] & pages) < 0.7 * len(pages)]
+        for at in random.permutation(len(parts))[: min(len(pages) // 4, 5)]:
+            wordings, unwanted, borderline = parts[at]
+            wording = wordings[0] if random.random() < 0.7 else random.choice(wordings[:6])
+            exclude = tuple(wording.rpartition(":")[2].split(" / "))
+            topic = Topic(wordings[0], subject=(name,), exclude=exclude)
+            case = Case("modern", topic, unwanted & pages, borderline - unwanted, pages)
+            found = lesson(case, Exclusions(topic), random)
+            # Tags tell what a page is about, and not all that it lists.
+            yield found._replace(wanted=found.wanted | found.inputs[..., Zone.INGREDIENTS].any(1))
+
+
 def _term_lessons() -> Iterator[Lesson]:
     """Over whole webs."""
     for case in _cases()[0]:
@@ -260,7 +295,7 @@ def _term_lessons() -> Iterator[Lesson]:
             for facet in map(GenreAndContent, (topic, short)):
                 batch = _whole(case.web)
                 shown = np.zeros(len(pages), bool)
-                inputs, traits = facet.inputs(batch), (batch.subjects, batch.heads["columns"])
+                inputs, traits = facet.inputs(batch), (batch.urls, batch.subjects, batch.heads["columns"])
                 yield Lesson(topic.name, facet, *traits, inputs, wanted, peers, shown)
 
 

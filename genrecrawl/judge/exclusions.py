@@ -1,40 +1,45 @@
 """What a request leaves out: pages that are about a thing, or list it as an ingredient."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
+from genrecrawl.judge import subjects
 from genrecrawl.judge.facets import Phrases
 from genrecrawl.judge.features import Zone
 from genrecrawl.judge.learning import Floats, logistic
-from genrecrawl.judge.matching import NEAR_FIRST, NEAR_LISTED, Batch, Matcher
+from genrecrawl.judge.matching import Batch, Matcher
+from genrecrawl.want.topic import Topic
 
 # How a page says that it lacks the thing, which is no reason to leave it out.
 _DENIALS = (
     *("{} free", "no {}", "without {}", "{} frei", "ohne {}", "sans {}"),
     *("sin {}", "sem {}", "senza {}", "zonder {}", "без {}"),
 )
-# The cosine from which an ingredient is a sort of the thing, as pork is of meat, give or take.
-_A_SORT_OF_IT, _DOUBT = 0.53, 0.025
 
 
-class Exclusions:
-    def __init__(self, phrases: Sequence[str], language: str) -> None:
-        self.phrases = phrases
-        self._about, self._listed = Phrases(phrases, language), Matcher(phrases)
-        self._denied = Matcher([form.format(phrase) for phrase in phrases for form in _DENIALS])
+class Exclusions(Phrases):
+    """All fish is much like salmon. So its network also sees what sets each thing apart from the
+    subject, and has learnt only from pages that are on the subject."""
 
-    def chances(self, batch: Batch) -> Floats:
-        """That a page has any of the things."""
-        return np.asarray(self.by_phrase(batch).max(axis=1))
+    name = "exclusion"
+
+    def __init__(self, topic: Topic) -> None:
+        super().__init__(topic.exclude, topic.language)
+        self._beside = Matcher([" ".join(topic.subject or topic.content), *topic.exclude])
+        self._denied = Matcher([form.format(each) for each in topic.exclude for form in _DENIALS])
+
+    def inputs(self, batch: Batch) -> Floats:
+        placed = self._beside.placed
+        subject, things = placed.vectors[..., :1, :], placed.vectors[..., 1:, :]
+        alike = (subject * things).sum(axis=-1).reshape(-1, len(self.wordings)).mean(axis=0)
+        cosines = 3 * subjects.space().cosines(batch.subjects, placed, batch.urls)
+        apart = (cosines[:, 1:] - alike * cosines[:, :1]) / np.sqrt(1.05 - alike**2)
+        beside = np.stack(np.broadcast_arrays(apart, 2 * alike, cosines[:, :1]), axis=-1)
+        return np.concatenate([super().inputs(batch), beside], axis=-1)
 
     def by_phrase(self, batch: Batch) -> Floats:
-        counts, bounds = self._listed.counts(batch), batch.heads["bounds"]
+        """By page and thing, the probability that the page has it."""
+        counts = self._beside.counts(batch)[:, 1:]
         denials = self._denied.counts(batch).reshape(*counts.shape[:2], -1, len(Zone)).sum(axis=2)
-        has_ingredients = (bounds[:, Zone.LEAD] > bounds[:, Zone.INGREDIENTS])[:, None]
         is_named = (counts - denials)[..., [Zone.HEADLINE, Zone.INGREDIENTS]].max(axis=2) > 0
-        nearest = self._listed.measure(batch)[..., [NEAR_LISTED, NEAR_FIRST]].max(axis=2)
-        is_near = logistic((nearest - _A_SORT_OF_IT) / _DOUBT)
-        about = logistic(self._about.first(batch)[..., 0])
-        found = np.maximum(about, is_near * has_ingredients) * ~denials.any(axis=2)
+        found = logistic(self.first(batch)[..., 0]) * ~denials.any(axis=2)
         return np.asarray(np.maximum(found, is_named))

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from genrecrawl.judge.features import KEYWORDS, OPENING_WORDS, SHAPES, Zone
-from genrecrawl.judge.learning import Design, Floats, Linear, Regression, logistic, network
+from genrecrawl.judge.learning import Design, Floats, Linear, Regression, hidden_units, logistic, network
 from genrecrawl.judge.matching import (
     BM25F,
     GENRE_FIELDS,
@@ -79,7 +79,7 @@ class Feedback(NamedTuple):
         peers = np.maximum(peers, shown) + 1e-6
         targets = np.maximum(logistic(first[:, 0]), shown)
         likeness = Regression(design).ridge(targets, peers)
-        values = np.column_stack([first, likeness.predict(design)])
+        values = np.column_stack([first[:, :2], likeness.predict(design)])
         usual = np.average(values, 0, peers)
         spread = np.sqrt(np.average((values - usual) ** 2, 0, peers)) + np.array([0.3, 0.03, 0.01])
         best = np.average(values, 0, peers * targets**2 + 1e-12)
@@ -87,9 +87,9 @@ class Feedback(NamedTuple):
 
     def inputs(self, first: Floats, design: Design) -> Floats:
         """For the second network."""
-        values = np.column_stack([first, self.likeness.predict(design)])
+        values = np.column_stack([first[:, :2], self.likeness.predict(design)])
         units = np.array([4, 1, 0.5])
-        of_page = [values / units, np.arcsinh((values - self.usual) / self.spread)]
+        of_page = [first[:, 2:], values / units, np.arcsinh((values - self.usual) / self.spread)]
         of_page.append(np.tanh((values - self.usual) / (abs(self.best - self.usual) + self.spread)))
         of_run = np.concatenate(
             [self.usual / units, self.best / units, self.counts.clip(max=_MOST_COUNTS) / 3]
@@ -145,7 +145,8 @@ class Facet:
         return self.first_from(self.inputs(batch))
 
     def first_from(self, inputs: Floats) -> Floats:
-        return np.stack([network(self.name, inputs), inputs[..., SUBJECT_COSINE]], axis=-1)
+        both = np.stack([network(self.name, inputs), inputs[..., SUBJECT_COSINE]], axis=-1)
+        return np.concatenate([both, hidden_units(self.name, inputs)], axis=-1)
 
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         """For each wording, some columns. The first are the measures of the whole."""

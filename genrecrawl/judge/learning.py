@@ -37,8 +37,13 @@ def shipped() -> dict[str, Floats]:
 
 def network(name: str, inputs: Floats) -> Floats:
     """Log-odds by one hidden layer. Each layer's last row is its bias."""
-    hidden, output = shipped()[f"{name} hidden"], shipped()[f"{name} output"]
-    return np.asarray(np.tanh(inputs @ hidden[:-1] + hidden[-1]) @ output[:-1] + output[-1])
+    output = shipped()[f"{name} output"]
+    return np.asarray(hidden_units(name, inputs) @ output[:-1] + output[-1])
+
+
+def hidden_units(name: str, inputs: Floats) -> Floats:
+    hidden = shipped()[f"{name} hidden"]
+    return np.asarray(np.tanh(inputs @ hidden[:-1] + hidden[-1]))
 
 
 class Design(NamedTuple):

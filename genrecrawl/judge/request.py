@@ -12,8 +12,10 @@ from genrecrawl.judge.by_terms import GenreAndContent
 from genrecrawl.judge.exclusions import Exclusions
 from genrecrawl.judge.facets import Facet, Phrases, Scales, TermList, best_wording
 from genrecrawl.judge.features import HEAD, STEMS_START
+from genrecrawl.judge.kind.model import KindJudge
 from genrecrawl.judge.learning import Design, Flags, Floats, Integers
 from genrecrawl.judge.matching import Batch
+from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.want.topic import Topic
 
 _BATCH = 512
@@ -28,7 +30,8 @@ class Request:
 
     def __init__(self, topic: Topic, direction: Floats | None = None) -> None:
         self.topic, self.direction = topic, direction
-        self.exclusions = Exclusions(topic.exclude, topic.language) if topic.exclude else None
+        self.exclusions = Exclusions(topic) if topic.exclude else None
+        self._unwanted_kinds = KindJudge(tuple(filter(known_kind, topic.exclude)))
         self.facets: list[Facet] = []
         if direction is not None:
             terms = (*topic.content, *topic.genre)
@@ -56,13 +59,14 @@ class Request:
         while some := list(islice(remaining, _BATCH)):
             urls, features = zip(*some, strict=True)
             batch = Batch(urls, features)
+            kind_features = [data[HEAD.itemsize : STEMS_START] for data in features]
             yield Sheet(
                 list(urls),
-                [data[HEAD.itemsize : STEMS_START] for data in features],
+                kind_features,
                 batch.heads[list(_KEPT.names or ())].astype(_KEPT),
                 (batch.subjects * _SUBJECT_STEPS).round().clip(-127, 127).astype(np.int8),
                 self.first(batch),
-                self.exclusions.chances(batch) if self.exclusions else np.zeros(len(batch)),
+                self._excluded(batch, kind_features),
             )
 
     def first(self, batch: Batch) -> Floats:
@@ -70,6 +74,14 @@ class Request:
         if not self.facets:
             return np.zeros((len(batch), 0, 2))
         return np.stack([best_wording(facet.first(batch)) for facet in self.facets], axis=1)
+
+    def _excluded(self, batch: Batch, kind_features: list[bytes]) -> Floats:
+        if not self.exclusions:
+            return np.zeros(len(batch))
+        found: Floats = self.exclusions.by_phrase(batch).max(axis=1)
+        if self._unwanted_kinds.names:
+            found = np.maximum(found, self._unwanted_kinds.probabilities(batch.urls, kind_features))
+        return found
 
 
 @dataclass(frozen=True)
