@@ -211,7 +211,9 @@ class FoldedSpace:
         vectors, facts = zip(*(space.of_phrases(phrases) for space in self._spaces()), strict=True)
         return subjects.Placed(np.array(vectors), np.mean(facts, axis=0))
 
-    def cosines(self, pages: np.ndarray, placed: subjects.Placed, urls: Sequence[str]) -> np.ndarray:
+    def cosines(
+        self, pages: np.ndarray, placed: subjects.Placed, urls: Sequence[str]
+    ) -> np.ndarray:
         every = pages @ placed.vectors.transpose(0, 2, 1)
         return every[list(map(self._fold_of, urls)), np.arange(len(urls))]
 
@@ -235,7 +237,13 @@ def _held_out_subjects() -> AbstractContextManager[object]:
 
 
 # One for each model that learnt from these pages.
-REPLACEMENTS = [_held_out_urls, held_out_kinds, _held_out_genres, _held_out_forms, _held_out_subjects]
+REPLACEMENTS = [
+    _held_out_urls,
+    held_out_kinds,
+    _held_out_genres,
+    _held_out_forms,
+    _held_out_subjects,
+]
 
 
 @contextmanager

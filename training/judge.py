@@ -87,7 +87,9 @@ def feedback_of(lesson: Lesson, first: Floats, run: np.ndarray) -> tuple[Feedbac
     first, shown = first[run], lesson.shown[run]
 
     def design(rows: np.ndarray | slice) -> Design:
-        return SCALES[lesson.facet.name].design(lesson.subjects[run[rows]], lesson.columns[run[rows]])
+        return SCALES[lesson.facet.name].design(
+            lesson.subjects[run[rows]], lesson.columns[run[rows]]
+        )
 
     rows, weights = sample(first[:, 0], lesson.peers[run], shown)
     feedback = lesson.facet.feedback.fit(first[rows], design(rows), weights, 1.0 * shown[rows])

@@ -77,7 +77,8 @@ def _pages_of(kinds: set[str], languages: Sequence[str]) -> frozenset[str]:
     return frozenset(
         url
         for url, row in labels().items()
-        if row["kind"] in (kinds or [row["kind"]]) and {row["language"], ANY_LANGUAGE} & {*languages}
+        if row["kind"] in (kinds or [row["kind"]])
+        and {row["language"], ANY_LANGUAGE} & {*languages}
     )
 
 
@@ -120,7 +121,10 @@ def _tag_cases(random: np.random.Generator) -> Iterator[Case]:
         if 3 <= len(both := one.pages & other.pages) < min(len(one.pages), len(other.pages)) / 2
     ]
     urls = tagged().urls
-    for subject in *split_subjects()[1], *(pairs[at] for at in random.permutation(len(pairs))[:_PAIRS]):
+    for subject in (
+        *split_subjects()[1],
+        *(pairs[at] for at in random.permutation(len(pairs))[:_PAIRS]),
+    ):
         wanted, near = ({urls[page] for page in some} & labels().keys() for some in subject[1:])
         kinds = Counter(labels()[url]["kind"] for url in sorted(wanted))
         for wording in subject.wordings if wanted else ():
@@ -295,7 +299,10 @@ def _term_lessons() -> Iterator[Lesson]:
             for facet in map(GenreAndContent, (topic, short)):
                 batch = _whole(case.web)
                 shown = np.zeros(len(pages), bool)
-                inputs, traits = facet.inputs(batch), (batch.urls, batch.subjects, batch.heads["columns"])
+                inputs, traits = (
+                    facet.inputs(batch),
+                    (batch.urls, batch.subjects, batch.heads["columns"]),
+                )
                 yield Lesson(topic.name, facet, *traits, inputs, wanted, peers, shown)
 
 

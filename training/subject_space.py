@@ -104,8 +104,12 @@ def train(known: Sequence[Subject], is_seen: Sequence[bool]) -> SubjectSpace:
 
     words = _matrix(list(zip(heads["rows"], subjects.word_weights(heads), strict=True)))
     page_words = np.flatnonzero(np.bincount(words.indices) >= _FEWEST_PAGES)[1:]
-    targets = unit(members.T @ (places / np.sqrt(sizes + 1))) - subjects.PLAIN_IN_PAGES * plain_pages
-    on_pages = _ridge(words[:, page_words], _MAP_SCALE * plain_pages, targets, weights / PAGE_PENALTY)
+    targets = (
+        unit(members.T @ (places / np.sqrt(sizes + 1))) - subjects.PLAIN_IN_PAGES * plain_pages
+    )
+    on_pages = _ridge(
+        words[:, page_words], _MAP_SCALE * plain_pages, targets, weights / PAGE_PENALTY
+    )
 
     words = _matrix(list(map(subjects.phrase_weights, phrases)))
     phrase_words = np.unique(words.indices)
@@ -115,7 +119,11 @@ def train(known: Sequence[Subject], is_seen: Sequence[bool]) -> SubjectSpace:
     in_phrases = _ridge(words[:, phrase_words], plain_phrases[:, :0], targets, each)
 
     parts = (
-        *(page_words.astype("i4"), _steps(on_pages[DIMENSIONS:]), _MAP_SCALE * on_pages[:DIMENSIONS]),
+        *(
+            page_words.astype("i4"),
+            _steps(on_pages[DIMENSIONS:]),
+            _MAP_SCALE * on_pages[:DIMENSIONS],
+        ),
         *(phrase_words.astype("i4"), _steps(in_phrases)),
     )
     placed = SubjectSpace(*parts, np.zeros(0), np.zeros(0)).of_pages(heads)

@@ -12,7 +12,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from genrecrawl.judge.features import KEYWORDS, OPENING_WORDS, SHAPES, Zone
-from genrecrawl.judge.learning import Design, Floats, Linear, Regression, hidden_units, logistic, network
+from genrecrawl.judge.learning import (
+    Design,
+    Floats,
+    Linear,
+    Regression,
+    hidden_units,
+    logistic,
+    network,
+)
 from genrecrawl.judge.matching import (
     BM25F,
     GENRE_FIELDS,

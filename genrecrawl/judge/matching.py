@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from genrecrawl.judge import subjects
 from genrecrawl.judge.features import (
