@@ -1,6 +1,6 @@
 """Fit the tagger that reads requests: `python -m training.sentences`.
 
-It needs torch and wordfreq, and four CPU minutes. `training/requests/README.md` describes the data.
+It needs torch and wordfreq, and five CPU minutes. `training/requests/README.md` describes the data.
 """
 
 import random
@@ -27,7 +27,7 @@ from genrecrawl.want.sentences.tokens import SLOTS, Token, token_inputs, tokeniz
 from genrecrawl.want.sentences.understanding import plain_text
 
 HERE = Path(__file__).parent
-EPOCHS, BATCH, WIDTH, SPELLING = 40, 48, 80, 32
+EPOCHS, BATCH, WIDTH, SPELLING = 48, 48, 80, 32
 MARK = re.compile(r"(\[|\{|<[-+#=*@~]?(?!=? ))(.+?)(?:]|}|(?<! )>)")
 ROLES = dict(zip(("[", "{", "<", "<+", "<-", "<#", "<=", "<*", "<@", "<~"), Role, strict=True))
 OTHER_LANGUAGES = ("tr", "fi", "cs", "sk", "hu", "ro", "id", "vi", "sh", "lt", "uk", "bg")
@@ -108,7 +108,8 @@ class Variations:
             return pieces[:at] if is_plain else []
         loose = (None, Role.WISH, Role.LANGUAGE, Role.LIMIT, Role.EXCLUSION, Role.COLUMN)
         for at, piece in enumerate(pieces):
-            opens = at and not piece.role and piece.tokens[0].text in ",.;"
+            excludes = [later.role for later in pieces[at + 1 : at + 2]] == [Role.EXCLUSION]
+            opens = at and not piece.role and (excludes or piece.tokens[0].text in ",.;")
             if opens and all(later.role in loose for later in pieces[at:]):
                 is_first = all(earlier.role not in loose[2:] for earlier in pieces[:at])
                 is_marked = any(later.role for later in pieces[at:])
@@ -129,7 +130,7 @@ class Variations:
         leads = Role.KIND in [piece.role for piece in pieces[:2]] and pieces[0].role
         if leads and random.random() < 0.25:
             pieces = random.choice(self.pools[language, "opening"] or [[]]) + pieces
-        if random.random() < 0.12:
+        if random.random() < 0.18 and pieces[-1].tokens[-1].text not in ".?!":
             pieces += random.choice(self.pools[language, "ending"] or [[]])
         elif random.random() < 0.15 and pieces[-1].tokens[-1].text not in ".?!":
             pieces.append(Piece(None, [Token(".", 0, 0, True, 0)]))

@@ -22,7 +22,8 @@ _ROUGHLY = 0.2  # either way
 
 def read_amount(limit: Limit) -> list[str]:
     values, unit = _quantity(limit)
-    if not values or not (column := limit.measure or _column(limit, unit)):
+    is_unclear = not values or limit.find(DIGITS)  # which number is meant
+    if is_unclear or not (column := limit.measure or _column(limit, unit, values[0])):
         return []
     if values[1:]:
         sign = "~" if limit.signed("=") == "=" else ""
@@ -38,7 +39,9 @@ def read_state(limit: Limit) -> list[str]:
     if state := limit.take("{states}"):
         column, sign, value = limit.lexicon.keys("states", state)[0].split()
         return [f"{column} {limit.signed(sign)} {value}"]
-    if not (fields := limit.fields()) or limit.find(r"\d|{months}|{units}(?<!an)"):
+    if not (fields := limit.fields()) or limit.find(r"\d|{numbers}|{less}|{more}"):
+        return []
+    if fields[0] == "published" and not limit.find("dat"):  # "published in spring"
         return []
     if fields[0] == "replies":  # the first post is none
         return ["posts > 1" if limit.signed("=") == "=" else "posts = 1"]
@@ -50,18 +53,18 @@ def number(limit: Limit, text: str) -> float:
         spelt = limit.lexicon.keys("numbers", text)
         return int(spelt[0]) if spelt else 0.5 if limit.lexicon.pattern("{half}").match(text) else 1
     value = read_number(text, "USD" if limit.language in ("en", "zh", "ja") else None) or 0
-    return value * {"k": 1000, "万": 10_000}.get(text[-1], 1)
+    return value * (1000 if text.endswith("k") else 1)
 
 
 def _quantity(limit: Limit) -> tuple[list[float], Unit]:
     """The amount or the two ends of a range, and the unit."""
     is_score = limit.take(r"(?<=\d) {out_of} (?:5|10)\b")
-    half = 0.5 * bool(limit.take("{and_a_half}"))
+    half, share = 0.5 * bool(limit.take("{and_a_half}")), 0.25 if limit.take("{quarter}") else 1
     money = limit.take(r"{money}(?= \d)")
     if not (first := limit.take(DIGITS) or limit.take(_NUMBER)):
         return [], Unit("")
     spelt = limit.take(f"(?:(?<={GAP})|(?<={GAP}\\+))(?! {{money}}\\d) {{units}}(?!')")
-    values, unit = [number(limit, first) + half], find_unit(spelt or money)
+    values, unit = [number(limit, first) * share + half], find_unit(spelt or money)
     if unit.symbol == "h" and (minutes := limit.take(rf"(?<={GAP}) (?:{{and}} )?\d\d(?: min\w*)?")):
         values[0] += int(re.sub(r"\D", "", minutes)) / 60
     elif limit.find(f"(?<={GAP}) {{to}} (?:{{money}} )?{_NUMBER}"):
@@ -77,7 +80,7 @@ def _quantity(limit: Limit) -> tuple[list[float], Unit]:
     return values, unit
 
 
-def _column(limit: Limit, unit: Unit) -> str:
+def _column(limit: Limit, unit: Unit, value: float) -> str:
     named, implied = limit.fields(), _BY_MEASURE.get(unit.measure, "")
     if implied == "price" and ("job" in limit.kinds or ("salary" in named and not limit.kinds)):
         return "salary"
@@ -88,6 +91,7 @@ def _column(limit: Limit, unit: Unit) -> str:
         return implied
     usual = {"job": "salary", "product": "price", "recipe": "yields" * (not limit.find(r"\w{4}"))}
     fitting = [field for field in _USUAL_SIGN if field in named]
+    fitting += ["rating"] * (value < 5 and value != int(value))
     return next(iter(fitting + [usual[kind] for kind in usual if kind in limit.kinds]), "")
 
 

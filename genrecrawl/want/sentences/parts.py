@@ -22,7 +22,7 @@ _BETWEEN_LIMITS = rf"(?:,|{{and}}|{{but}})(?= (?:{{not}} )?(?:{_SIGN}) (?:{{mone
 # The kind of a request that names none: "shoes under $50".
 _BY_FIELD = dict.fromkeys(("price", "availability"), "product")
 _BY_FIELD |= dict.fromkeys(("ingredients", "yields", "total_minutes"), "recipe")
-_BY_FIELD |= {"salary_min": "job", "salary_max": "job", "posts": "forum"}
+_BY_FIELD |= {"salary_min": "job", "salary_max": "job", "posts": "forum", "start": "event"}
 _OF = ("", "of", "de", "d'", "di")
 _LONGEST_KIND = 200  # characters
 _MOST_ALTERNATIVES = 100
@@ -33,6 +33,11 @@ class Parts:
         self._sentence, self._language, self._today = sentence, language, today
         tagged, implied = tag(sentence, language)
         self._stretches = [stretch for stretch in tagged if words(self._text(stretch))]
+        if implied and not self.texts(Role.KIND):  # "firms that will build you an app"
+            self._stretches = [
+                stretch._replace(role=Role.SUBJECT) if stretch.role == Role.DESCRIPTION else stretch
+                for stretch in self._stretches
+            ]
         self.where: list[str] = []
         self.languages: list[str] = []
         self.not_applied: list[str] = []
@@ -61,7 +66,9 @@ class Parts:
 
     def _text(self, stretch: Stretch) -> str:
         """In lower case, unless capitals may matter: "IT", "iPhone"."""
-        typed = self._sentence[stretch.start : stretch.end].strip(" ,:;-/").split()
+        typed = (
+            re.sub("[()]", "", self._sentence[stretch.start : stretch.end]).strip(" ,:;-/").split()
+        )
         return " ".join(word if word[1:] != word[1:].lower() else word.lower() for word in typed)
 
     def _named_kinds(self) -> list[str]:

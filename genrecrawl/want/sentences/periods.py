@@ -57,7 +57,7 @@ def read_period(limit: Limit) -> list[str]:
     if not unit or limit.measure:
         return _conditions(limit, ">=", today, today) if limit.find("{upcoming}") else []
     count = limit.take(f"{DIGITS}|{{numbers}}")
-    is_last = limit.find("{last}")
+    is_last = None if limit.find("{less}|{at_most}") else limit.find("{last}")  # or it is a verb
     if not count and not (is_last and is_last[0].startswith("the")):  # "the last year" is 12 months
         first, last = _calendar(today, unit.symbol)
         if limit.take("{previous}"):
@@ -103,7 +103,8 @@ def _iso(limit: Limit, text: str) -> str:
 
 def _conditions(limit: Limit, sign: str, first: date | str, last: date | str) -> list[str]:
     """With no sign, from the first day to the last."""
-    is_start = "event" in limit.kinds and "published" not in limit.fields()
+    is_ahead = str(first) > str(limit.today) or limit.find("{next}|{upcoming}")
+    is_start = (is_ahead or "event" in limit.kinds) and "published" not in limit.fields()
     field, sign = "start" if is_start else "published", limit.signed(sign or "=")
     if sign == "=":
         return [f"{field} >= {first}", f"{field} <= {last}"]
