@@ -1,6 +1,6 @@
 """Fit the tagger that reads requests: `python -m training.sentences`.
 
-It needs torch and wordfreq, and five CPU minutes. `training/requests/README.md` describes the data.
+It needs torch and wordfreq, and four CPU minutes. `training/requests/README.md` describes the data.
 """
 
 import random
@@ -22,12 +22,13 @@ from wordfreq import top_n_list
 from genrecrawl.page.kinds.names import listed_names
 from genrecrawl.want.sentences import tagger
 from genrecrawl.want.sentences.language import LANGUAGES, LETTER_SLOTS, letter_slots
+from genrecrawl.want.sentences.lexicon import lexicon
 from genrecrawl.want.sentences.tagger import Role
 from genrecrawl.want.sentences.tokens import SLOTS, Token, token_inputs, tokenize
 from genrecrawl.want.sentences.understanding import plain_text
 
 HERE = Path(__file__).parent
-EPOCHS, BATCH, WIDTH, SPELLING = 48, 48, 80, 32
+EPOCHS, BATCH, WIDTH, SPELLING = 32, 48, 80, 32
 MARK = re.compile(r"(\[|\{|<[-+#=*@~]?(?!=? ))(.+?)(?:]|}|(?<! )>)")
 ROLES = dict(zip(("[", "{", "<", "<+", "<-", "<#", "<=", "<*", "<@", "<~"), Role, strict=True))
 OTHER_LANGUAGES = ("tr", "fi", "cs", "sk", "hu", "ro", "id", "vi", "sh", "lt", "uk", "bg")
@@ -79,6 +80,14 @@ class Variations:
                 if cut := self.loose_end(request, side):
                     self.pools[request.language, side].append(cut)
         self.words = {code: common_words(code)[1500:15_000] for code in LANGUAGES[:-1]}
+        denial = lexicon("en").pattern("{not}|out|less|besides|avoid")
+        self.fillers = [word for word in common_words("en")[:600] if not denial.fullmatch(word)]
+
+    @staticmethod
+    def is_joint(request: Request, at: int) -> bool:
+        """Whether it is chatter between two subjects, and more than "and" or a comma."""
+        roles = [piece.role for piece in request.pieces[max(at - 1, 0) : at + 2]]
+        return roles == [Role.SUBJECT, None, Role.SUBJECT] and len(request.pieces[at].tokens) > 1
 
     @staticmethod
     def place(request: Request, at: int) -> tuple[object, ...]:
@@ -126,6 +135,8 @@ class Variations:
                 tokens = [first._replace(is_attached=tokens[0].is_attached), *rest]
             if role in TOPICS and language in self.words and request.domain == "any":
                 tokens = [self.replaced(token, language) for token in tokens]
+            if language == "en" and self.is_joint(request, at) and random.random() < 0.15:
+                tokens = [*tokens, Token(random.choice(self.fillers), 0, 0, False, 0)]
             pieces[at] = Piece(role, tokens)
         leads = Role.KIND in [piece.role for piece in pieces[:2]] and pieces[0].role
         if leads and random.random() < 0.25:
@@ -160,8 +171,11 @@ class Network(nn.Module):
     def loss(self, rows, slots, tags, implied):
         """Of requests of one length. The first axis is the token's place."""
         # A word that loses its spelling, or everything, must be told by its meaning or its place.
+        # The words that exclude keep theirs, lest unknown ones be taken to exclude.
         luck = torch.rand(*tags.shape, 1)
-        meanings = torch.tanh(self.meaning(nn.functional.dropout(rows, 0.1))) * (luck > 0.04)
+        is_cue = (tags == 0) & (tags == tagger.TAGS.index((Role.EXCLUSION, True))).any(0)
+        meanings = torch.tanh(self.meaning(nn.functional.dropout(rows, 0.1)))
+        meanings = meanings * ((luck > 0.04) | is_cue[..., None])
         states = torch.cat([meanings, self.spelling(slots).sum(2) * (luck > 0.3)], 2)
         states = nn.functional.dropout(self.lstm(nn.functional.dropout(states, 0.15))[0], 0.25)
         scores, steps = self.tags(states), self.steps + torch.from_numpy(tagger.allowed_steps())

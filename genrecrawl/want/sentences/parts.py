@@ -9,6 +9,7 @@ from math import prod
 from genrecrawl.errors import UserError
 from genrecrawl.page.kinds.names import PAGE_WORDS, known_kind, meant_kind
 from genrecrawl.text.tokens import fold, words
+from genrecrawl.text.topical import topicality
 from genrecrawl.want.sentences.amounts import SIGNS, read_amount, read_state
 from genrecrawl.want.sentences.lexicon import lexicon
 from genrecrawl.want.sentences.limit import Limit
@@ -26,6 +27,7 @@ _BY_FIELD |= {"salary_min": "job", "salary_max": "job", "posts": "forum", "start
 _OF = ("", "of", "de", "d'", "di")
 _LONGEST_KIND = 200  # characters
 _MOST_ALTERNATIVES = 100
+_TOPICAL = 2  # in log-odds: such a description may be a subject, so it is not dropped unseen
 
 
 class Parts:
@@ -80,7 +82,8 @@ class Parts:
             if description or fold(name) not in PAGE_WORDS:
                 wording = f"{name}: {description}" if description else name
                 kinds.append(meant_kind(name, description) or wording[:_LONGEST_KIND])
-        if description and kinds == [known_kind(name) for name in names]:  # it changed nothing
+        is_idle = description and kinds == [known_kind(name) for name in names]
+        if is_idle and (not names or topicality(words(description)).max() > _TOPICAL):
             self.not_applied.append(description)
         return kinds
 

@@ -57,7 +57,7 @@ def read_period(limit: Limit) -> list[str]:
     if not unit or limit.measure:
         return _conditions(limit, ">=", today, today) if limit.find("{upcoming}") else []
     count = limit.take(f"{DIGITS}|{{numbers}}")
-    is_last = None if limit.find("{less}|{at_most}") else limit.find("{last}")  # or it is a verb
+    is_last = limit.find("{last}(?!s? (?:{less}|{more}|{at_most}|{at_least}))")  # not the verb
     if not count and not (is_last and is_last[0].startswith("the")):  # "the last year" is 12 months
         first, last = _calendar(today, unit.symbol)
         if limit.take("{previous}"):

@@ -26,8 +26,10 @@ _TOKEN = re.compile(
     rf"|{_LETTER}+(?:\+\+|#)?|\S"
 )
 # The classes of the word lists, and the shapes, that a token may belong to.
-_CLASSES = ("{units}", "{fields}|{states}", "{languages}", "{not}", "{months}", "{numbers}")
-_CLASSES += ("{less}|{more}|{at_least}|{at_most}", "{since}|{after}|{before}|{last}")
+_CLASSES = (
+    *("{units}", "{fields}|{states}", "{languages}", "{not}", "{months}", "{numbers}"),
+    *("{less}|{more}|{at_least}|{at_most}", "{since}|{after}|{before}|{last}"),
+)
 _SHAPES = (r"\d.*", r"(19|20)\d\d", r".*\.[a-z]{2,}.*", r"\W")
 _LONGEST_KIND = 4  # tokens
 _SHORTEST_PART = 4  # letters, of a compound
