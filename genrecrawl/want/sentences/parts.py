@@ -8,6 +8,7 @@ from math import prod
 
 from genrecrawl.errors import UserError
 from genrecrawl.page.kinds.names import PAGE_WORDS, known_kind, meant_kind
+from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import fold, words
 from genrecrawl.text.topical import topicality
 from genrecrawl.want.sentences.amounts import SIGNS, read_amount, read_state
@@ -26,6 +27,7 @@ _BY_FIELD |= dict.fromkeys(("ingredients", "yields", "total_minutes"), "recipe")
 _BY_FIELD |= {"salary_min": "job", "salary_max": "job", "posts": "forum", "start": "event"}
 _OF = ("", "of", "de", "d'", "di")
 _LONGEST_KIND = 200  # characters
+_LONGEST_NAME = 3  # words
 _MOST_ALTERNATIVES = 100
 _TOPICAL = 2  # in log-odds: such a description may be a subject, so it is not dropped unseen
 
@@ -46,7 +48,8 @@ class Parts:
         self.kinds = self._named_kinds() or [implied] * bool(implied)
         self._read_limits()
         limited = [condition.split()[0] for condition in self.where]
-        self.kinds = self.kinds or [_BY_FIELD[name] for name in limited if name in _BY_FIELD][:1]
+        fields = *limited, *self.texts(Role.COLUMN)
+        self.kinds = self.kinds or [_BY_FIELD[name] for name in fields if name in _BY_FIELD][:1]
         for wish in self.texts(Role.WISH):  # "quick" may be said again as "under 30 minutes"
             if not {*limited} & {*lexicon(language).keys("fields", fold(wish))}:
                 self.not_applied.append(wish)
@@ -76,6 +79,8 @@ class Parts:
     def _named_kinds(self) -> list[str]:
         description, kinds = ", ".join(self.texts(Role.DESCRIPTION)), []
         names = self.texts(Role.KIND)
+        if len(names) == 1 and (listed := self._further_names(description)):
+            names, description = names + listed, ""
         if description and not names and not self.texts(Role.SUBJECT):
             names = ["pages"]
         for name in names:
@@ -86,6 +91,18 @@ class Parts:
         if is_idle and (not names or topicality(words(description)).max() > _TOPICAL):
             self.not_applied.append(description)
         return kinds
+
+    def _further_names(self, description: str) -> list[str]:
+        """The tagger can take the rest of "FAQs, glossaries and checklists" for a description."""
+        joint = lexicon(self._language).pattern("{and}|{or}")
+        listed = [name.strip() for name in joint.sub(",", description).split(",") if name.strip()]
+        is_list = joint.search(description) and f", {description.lower()}" in self._sentence.lower()
+        are_names = (
+            len(name.split()) <= _LONGEST_NAME
+            and (known_kind(name) or content_words(name.split()[0], self._language))
+            for name in listed
+        )
+        return listed if is_list and all(are_names) else []
 
     def _read_limits(self) -> None:
         done, before = 0, None

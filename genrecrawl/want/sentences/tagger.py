@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genrecrawl.text.tokens import fold
 from genrecrawl.text.vectors import Vectors
+from genrecrawl.want.sentences.lexicon import lexicon
 from genrecrawl.want.sentences.tokens import token_inputs, tokenize
 
 
@@ -35,6 +37,7 @@ IMPLIED_KINDS = ("", "recipe", "product", "forum", "service", "job", "event")
 LAYERS = 2
 MODEL_FILE = "tagger.npz"
 
+_DOUBT = 2  # in log-odds, of an exclusion without a denial: a false one costs what was wanted
 _CLEARLY = 0.7  # the probability from which a kind is implied
 
 
@@ -55,8 +58,11 @@ def tag(sentence: str, language: str) -> tuple[list[Stretch], str]:
     for layer in range(LAYERS):
         backward = _lstm(f"l{layer}_reverse", states[::-1])[::-1]
         states = np.hstack([_lstm(f"l{layer}", states), backward])
+    scores = _linear("tags", states)
+    if not lexicon(language).pattern("{not}|{not_after}").search(fold(sentence)):
+        scores[:, TAGS.index((Role.EXCLUSION, True))] -= _DOUBT
     stretches: list[Stretch] = []
-    for token, number in zip(tokens, _best_path(_linear("tags", states)), strict=True):
+    for token, number in zip(tokens, _best_path(scores), strict=True):
         role, is_first = TAGS[number]
         if role:
             last = stretches[-1] if stretches else None
