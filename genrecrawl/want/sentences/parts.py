@@ -7,14 +7,18 @@ from itertools import product
 from math import prod
 
 from genrecrawl.errors import UserError
-from genrecrawl.page.kinds.names import PAGE_WORDS, known_kind, meant_kind
-from genrecrawl.text.terms import content_words
+from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.text.tokens import fold, words
-from genrecrawl.text.topical import topicality
 from genrecrawl.want.sentences.amounts import SIGNS, read_amount, read_state
+from genrecrawl.want.sentences.kinds import Wording, with_joined_names
 from genrecrawl.want.sentences.lexicon import lexicon
 from genrecrawl.want.sentences.limit import Limit
-from genrecrawl.want.sentences.origins import read_author, read_hosts, read_languages
+from genrecrawl.want.sentences.origins import (
+    read_author,
+    read_hosts,
+    read_languages,
+    with_languages,
+)
 from genrecrawl.want.sentences.periods import DATE_SIGNS, read_date, read_period
 from genrecrawl.want.sentences.tagger import Role, Stretch, tag
 
@@ -26,26 +30,20 @@ _BY_FIELD = dict.fromkeys(("price", "availability"), "product")
 _BY_FIELD |= dict.fromkeys(("ingredients", "yields", "total_minutes"), "recipe")
 _BY_FIELD |= {"salary_min": "job", "salary_max": "job", "posts": "forum", "start": "event"}
 _OF = ("", "of", "de", "d'", "di")
-_LONGEST_KIND = 200  # characters
-_LONGEST_NAME = 3  # words
 _MOST_ALTERNATIVES = 100
-_TOPICAL = 2  # in log-odds: such a description may be a subject, so it is not dropped unseen
+_COMMON_KINDS = {"article", "recipe", "product"}
+_TOWARDS_A_SUBJECT = 1.0  # in log-odds a word
 
 
 class Parts:
     def __init__(self, sentence: str, language: str, today: date) -> None:
         self._sentence, self._language, self._today = sentence, language, today
-        tagged, implied = tag(sentence, language)
-        self._stretches = [stretch for stretch in tagged if words(self._text(stretch))]
-        if implied and not self.texts(Role.KIND):  # "firms that will build you an app"
-            self._stretches = [
-                stretch._replace(role=Role.SUBJECT) if stretch.role == Role.DESCRIPTION else stretch
-                for stretch in self._stretches
-            ]
         self.where: list[str] = []
         self.languages: list[str] = []
-        self.not_applied: list[str] = []
-        self.kinds = self._named_kinds() or [implied] * bool(implied)
+        self._read_kinds()
+        is_bare = {*self.kinds} & _COMMON_KINDS and not self.texts(Role.SUBJECT)
+        if is_bare and (self.not_applied or self.texts(Role.WISH)):  # rather than all recipes
+            self._read_kinds(_TOWARDS_A_SUBJECT)
         self._read_limits()
         limited = [condition.split()[0] for condition in self.where]
         fields = *limited, *self.texts(Role.COLUMN)
@@ -76,33 +74,24 @@ class Parts:
         )
         return " ".join(word if word[1:] != word[1:].lower() else word.lower() for word in typed)
 
-    def _named_kinds(self) -> list[str]:
-        description, kinds = ", ".join(self.texts(Role.DESCRIPTION)), []
-        names = self.texts(Role.KIND)
-        if len(names) == 1 and (listed := self._further_names(description)):
-            names, description = names + listed, ""
-        if description and not names and not self.texts(Role.SUBJECT):
-            names = ["pages"]
-        for name in names:
-            if description or fold(name) not in PAGE_WORDS:
-                wording = f"{name}: {description}" if description else name
-                kinds.append(meant_kind(name, description) or wording[:_LONGEST_KIND])
-        is_idle = description and kinds == [known_kind(name) for name in names]
-        if is_idle and (not names or topicality(words(description)).max() > _TOPICAL):
-            self.not_applied.append(description)
-        return kinds
-
-    def _further_names(self, description: str) -> list[str]:
-        """The tagger can take the rest of "FAQs, glossaries and checklists" for a description."""
-        joint = lexicon(self._language).pattern("{and}|{or}")
-        listed = [name.strip() for name in joint.sub(",", description).split(",") if name.strip()]
-        is_list = joint.search(description) and f", {description.lower()}" in self._sentence.lower()
-        are_names = (
-            len(name.split()) <= _LONGEST_NAME
-            and (known_kind(name) or content_words(name.split()[0], self._language))
-            for name in listed
-        )
-        return listed if is_list and all(are_names) else []
+    def _read_kinds(self, leaning: float = 0) -> None:
+        tagged, implied = tag(self._sentence, self._language, leaning)
+        for mend in with_languages, with_joined_names:
+            tagged = mend(tagged, self._sentence, self._language)
+        self._stretches = [stretch for stretch in tagged if words(self._text(stretch))]
+        if implied and not self.texts(Role.KIND):  # "firms that will build you an app"
+            self._stretches = [
+                stretch._replace(role=Role.SUBJECT) if stretch.role == Role.DESCRIPTION else stretch
+                for stretch in self._stretches
+            ]
+        wording = Wording(self.texts(Role.KIND), ", ".join(self.texts(Role.DESCRIPTION)))
+        wording = wording.as_list(self._sentence, self._language)
+        self.kinds = wording.kinds(bool(self.texts(Role.SUBJECT))) or [implied] * bool(implied)
+        self.not_applied = [wording.description] * wording.is_left_over(self.kinds)
+        if len(subject := self.subject()) == 1 and known_kind(subject[0]) in {*self.kinds} - {
+            "article"
+        }:
+            self._stretches = [each for each in self._stretches if each.role != Role.SUBJECT]
 
     def _read_limits(self) -> None:
         done, before = 0, None

@@ -47,8 +47,11 @@ class Stretch(NamedTuple):
     end: int
 
 
-def tag(sentence: str, language: str) -> tuple[list[Stretch], str]:
-    """Its stretches but for chatter, and the kind that its wording implies, if any."""
+def tag(sentence: str, language: str, leaning: float = 0) -> tuple[list[Stretch], str]:
+    """Its stretches but for chatter, and the kind that its wording implies, if any.
+
+    `leaning` is added to each token's log-odds of being part of a subject.
+    """
     if not (tokens := tokenize(sentence, language)):
         return [], ""
     (rows, slots) = token_inputs(tokens, language)
@@ -59,6 +62,7 @@ def tag(sentence: str, language: str) -> tuple[list[Stretch], str]:
         backward = _lstm(f"l{layer}_reverse", states[::-1])[::-1]
         states = np.hstack([_lstm(f"l{layer}", states), backward])
     scores = _linear("tags", states)
+    scores += [leaning * (role == Role.SUBJECT) for role, _ in TAGS]
     if not lexicon(language).pattern("{not}|{not_after}").search(fold(sentence)):
         scores[:, TAGS.index((Role.EXCLUSION, True))] -= _DOUBT
     stretches: list[Stretch] = []
