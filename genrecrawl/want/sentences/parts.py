@@ -40,6 +40,8 @@ class Parts:
         self._sentence, self._language, self._today = sentence, language, today
         self.where: list[str] = []
         self.languages: list[str] = []
+        self.kinds: list[str] = []
+        self.not_applied: list[str] = []
         self._read_kinds()
         is_bare = {*self.kinds} & _COMMON_KINDS and not self.texts(Role.SUBJECT)
         if is_bare and (self.not_applied or self.texts(Role.WISH)):  # rather than all recipes
