@@ -18,7 +18,7 @@ from genrecrawl.page.record import Page
 from genrecrawl.page.responses import parse_response
 from genrecrawl.reading import glance_at
 from genrecrawl.warc.reader import WarcReader
-from training.judge import subject_cases
+from training.judge_lessons import subject_cases
 
 SAMPLE = 200
 
