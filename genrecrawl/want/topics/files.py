@@ -146,8 +146,8 @@ def _checked(written: Mapping[str, Any], origin: str, kind: str) -> Topic:
             'The topic has no terms and no kind. Give a kind (such as "recipe"), or list terms '
             'under genre (such as "syllabus"), content (the subject, such as "sql") or both.'
         )
-    spelt = set(words(" ".join(topic.terms)))
-    if spelt and "stopwords" in topic.analysis and spelt <= stopwords(topic.language):
+    said = set(words(" ".join(topic.terms)))
+    if said and "stopwords" in topic.analysis and said <= stopwords(topic.language):
         raise UserError('Every term is a stopword. Remove "stopwords" from analysis.')
     return topic
 
