@@ -1,185 +1,184 @@
-"""How well the default method chooses links: on real URLs, and on a generated site.
+"""How well the default method chooses links, and how well `crawl site` covers a site.
 
-python -m benchmarks.links [urls] [site] [cost] [live]
+python -m benchmarks.links [sites] [bare] [webkb] [whole] [live]
 
-No real link graph of today's web is at hand. `urls` puts the URLs of `webs/modern` in random order
-on pages of bare links, and judges them with models that never saw their sites.
+Each request is crawled offline by a network that learnt neither from it nor from its like. Those
+networks are trained first, in about ten minutes. `live` uses the shipped one.
 """
 
-import random
 import tempfile
-import time
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from statistics import fmean
-from typing import cast
+from statistics import fmean, median
+from typing import Any, cast
 
-from benchmarks.blog_site import ORIGIN, PERMALINKS, TOPIC, BlogSite
-from benchmarks.cases import listed
-from benchmarks.common import (
-    chosen_sections,
-    crawl_command,
-    measure,
-    print_table,
-    through,
-    topic_names,
-    topic_path,
-)
-from benchmarks.held_out import held_out, labelled_pages
-from genrecrawl.judge.contract import Score, Scorer
+import numpy as np
+
+from benchmarks.common import chosen_sections, crawl_command, measure, print_table, served, through
+from benchmarks.episodes import LINK_PAGES, Episode, episodes, seeds_of, sentences, web
+from genrecrawl.judge.contract import ScoredPage
+from genrecrawl.judge.whole_site import ContentScorer
+from genrecrawl.lab.metrics import compare
 from genrecrawl.lab.replay import Arrival, replay
-from genrecrawl.methods import build_policy, build_scorer
-from genrecrawl.page.record import Link, Page
-from genrecrawl.page.sitemaps import read_sitemap
-from genrecrawl.page.visit import Log, Outcome, Source, Visit
-from genrecrawl.steering.fetch import Fetch, FetchResult
-from genrecrawl.steering.frontier import Candidate
-from genrecrawl.steering.policy import Step
+from genrecrawl.page.record import Page
+from genrecrawl.page.visit import Log
+from genrecrawl.results.collection import Collection as Results
+from genrecrawl.steering.adaptive.network import Network
+from genrecrawl.steering.adaptive.policy import AdaptivePolicy
+from genrecrawl.steering.outlook import is_worth_more, still_out
+from genrecrawl.steering.scope import Scope
+from genrecrawl.steering.site.policy import SitePolicy
+from genrecrawl.steering.site.steering import SiteSteering
 from genrecrawl.steering.steering import Steering
+from genrecrawl.store.run import Run
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
-from genrecrawl.want.spec import Spec
+from genrecrawl.text.urls import host_of
+from genrecrawl.want.kind_terms import with_genre_terms
 from genrecrawl.want.topic import Topic
-from genrecrawl.want.topics.files import load_topic
-from tests.support.pages import read_page
 
-LINK_PAGES, REQUESTS, FEW_WANTED = 18, 200, 100
-
-
-class _Web:
-    """As much of a `Log` as a replay reads."""
-
-    def __init__(self, page: Callable[[str], Page | None]) -> None:
-        self.page = page
-
-    def visit(self, url: str) -> None:
-        return None
+BUDGET, BARE_BUDGET = 1000, 200
+ADVISED_AT = (125, 250, 500, 1000)  # requests
 
 
-def steering_for(topic: Topic, policy: str = "adaptive", max_depth: int | None = None) -> Steering:
-    spec = Spec(topic)
-    scorer: Scorer = build_scorer(spec)
-    frontier = SqliteFrontier.in_memory()
-    return Steering(frontier, scorer, build_policy(policy, spec, scorer), max_depth=max_depth)
+def held_out_policy(episode: Episode) -> AdaptivePolicy:
+    from training.link_model import fold_of, fold_path, train_folds
+
+    if not (path := fold_path(fold_of(episode.name))).exists():
+        train_folds()
+    return AdaptivePolicy(with_genre_terms(episode.topic), Network(**np.load(path)))
 
 
-def link_pages(urls: Collection[str], seed: int = 0) -> dict[str, list[str]]:
-    """The URLs in random order, dealt out to the URLs of `LINK_PAGES` pages."""
-    order = random.Random(seed).sample(sorted(urls), len(urls))
-    return {f"http://links.example/{n}.html": order[n::LINK_PAGES] for n in range(LINK_PAGES)}
+def share_fetched(episode: Episode, steering: Steering) -> float:
+    return sum(page.url in episode.gold for page in episode.crawl(steering)) / len(episode.gold)
 
 
-def share_fetched(
-    steering: Steering, pages: Mapping[str, Page], gold: Collection[str], seed: int = 0
-) -> float:
-    """Of the gold pages, in `REQUESTS` beyond the pages of bare links."""
-    lists = {
-        url: Page(url, "Links", ["more"], links=[Link(target, "more") for target in targets])
-        for url, targets in link_pages(pages, seed).items()
-    }
-    steering.seed(lists)
-    web = _Web(lambda url: lists.get(url) or pages[url])
-    arrivals = islice(replay(cast(Log, web), steering), LINK_PAGES + REQUESTS)
-    return sum(arrival.url in gold for arrival in arrivals) / len(gold)
-
-
-def crawl_site(site: BlogSite, steering: Steering, *, sitemap: bool = False) -> Iterator[Arrival]:
-    """From the front page, and with `sitemap` also from all that the sitemaps list."""
-
-    def page(url: str) -> Page | None:
-        status, content_type, body = site.respond(url)
-        return read_page(url, body, {"content-type": content_type}) if status == 200 else None
-
-    files = [f"{ORIGIN}/sitemap.xml"] * sitemap
-    for url in files:
-        listed, more = read_sitemap(site.respond(url).body, url)[:2]
-        files += more
-        steering.frontier.add([Candidate(url, 1.0, Source.SITEMAP)])
-        lease = steering.frontier.lease(0)
-        assert lease is not None
-        visit = Visit(url, Outcome.SITEMAP, 0)
-        steering.settle(FetchResult(Fetch(lease, sent=True), visit, listed_pages=listed))
-    steering.seed([f"{ORIGIN}/"])
-    return replay(cast(Log, _Web(page)), steering)
-
-
-def requests_to_90(arrivals: Iterable[Arrival], wanted: Collection[str]) -> int:
-    found = (arrival.requests for arrival in arrivals if arrival.url in wanted)
+def to_90(arrivals: Iterable[Arrival], wanted: Collection[str]) -> tuple[int, int]:
+    """The visits and the requests that it took to fetch 90% of the wanted pages."""
+    found = ((n, page.requests) for n, page in enumerate(arrivals, 1) if page.url in wanted)
     return next(islice(found, -(-len(wanted) * 9 // 10) - 1, None))
 
 
-@cache
-def _modern_pages() -> dict[str, Page]:
-    return {page.url: page for page, _ in labelled_pages()}
+def breadth_first(episode: Episode) -> list[Arrival]:
+    return list(episode.crawl(episode.steering("breadth-first", scorer=ContentScorer())))
 
 
-def show_urls() -> None:
-    rows = []
-    for name in topic_names("modern"):
-        if len(gold := listed("modern", name)[0]) < FEW_WANTED:
-            steering = steering_for(load_topic(topic_path("modern", name)), max_depth=1)
-            with held_out():
-                rows.append((name, len(gold), share_fetched(steering, _modern_pages(), gold)))
-    mean = "mean", "", fmean(share for _, _, share in rows)
-    print_table(["Topic", "Wanted", f"Share fetched in {REQUESTS} requests"], [*rows, mean])
+def show_sites() -> None:
+    """At some budgets, it also checks the advice on whether more would help."""
+    rows, plain = [], breadth_first(episodes("sites")[0])
+    advice: list[tuple[float, int, bool, bool]] = []
+    for episode in episodes("sites"):
+        steering, scored = episode.steering(held_out_policy(episode)), []
+        score_page = steering.scorer.score
 
+        def score(page: Page, score_page: Any = score_page, scored: Any = scored) -> Any:
+            scored.append(ScoredPage(page.url, page.title, score_page(page)))
+            return scored[-1].score
 
-def show_site() -> None:
-    def requests(permalinks: str, topic: Topic, policy: str, *, sitemap: bool = False) -> int:
-        site = BlogSite(permalinks=permalinks)
-        arrivals = crawl_site(site, steering_for(topic, policy), sitemap=sitemap)
-        return requests_to_90(arrivals, site.wanted)
-
-    plain = requests("dated", TOPIC, "breadth-first")  # the same whatever the URLs
-    rows = (
-        [
-            PERMALINKS[name],
-            requests(name, TOPIC, "adaptive"),
-            requests(name, TOPIC, "adaptive", sitemap=True),
-            plain,
-        ]
-        for name in PERMALINKS
+        steering.scorer.score = score  # type: ignore[method-assign]
+        arrivals, marks, out = [], list(ADVISED_AT), set(episode.gold)
+        for arrival in episode.crawl(steering):
+            arrivals.append(arrival)
+            out.discard(arrival.url)
+            if marks and arrival.requests >= marks[0]:
+                harvest = _harvest(arrivals)
+                worth = sum(link.priority for link in steering.frontier.best(10**6) if link.hint)
+                estimate = still_out(harvest, steering.frontier.queued(), worth)
+                would_help = is_worth_more(len(out), len(episode.gold) - len(out))
+                advice.append(
+                    (estimate, len(out), is_worth_more(estimate, sum(harvest)), would_help)
+                )
+                del marks[0]
+            if not marks and len(out) <= len(episode.gold) // 10:
+                break
+        early = {page.url for page in arrivals if page.requests <= BUDGET}
+        verdicts = steering.scorer.judge([p for p in scored if p.url in early], {}).verdicts
+        found = {verdict.url for verdict in verdicts if verdict.relevant} - episode.ignored
+        figures = compare(early, episode.gold).recall, compare(found, episode.gold).f1
+        rows.append(
+            [episode.name, *figures, *(to_90(a, episode.gold)[1] for a in (arrivals, plain))]
+        )
+    mean = ["mean", *(fmean(column) for column in list(zip(*rows, strict=True))[1:])]  # type: ignore[arg-type]
+    print_table(["Request", "Fetched", "F1", "Requests to 90%", "Breadth-first"], [*rows, mean])
+    right = sum(said == truth for *_, said, truth in advice)
+    print(
+        f"\nRight advice: {right} of {len(advice)}; more would help in {sum(a[3] for a in advice)}"
     )
-    print_table(["Requests to 90%", "Default", "With sitemap", "Breadth-first"], rows)
+    errors = [max(ratio := (estimate + 2) / (out + 2), 1 / ratio) for estimate, out, *_ in advice]
+    print(f"Half of the estimates, plus 2, are within a factor of {median(errors):.1f}")
 
 
-def show_cost() -> None:
-    """Of a policy with its calls to the frontier. Nearly every link is new, as each site is."""
-    pages = list(islice(_modern_pages().values(), 0, None, 5))
-    count = sum(len(page.links) for page in pages)
-    costs = {}
-    for policy in "breadth-first", "adaptive":
-        steering = steering_for(TOPIC, policy)
-        times = []
-        for _ in "new", "seen":
-            started = time.process_time()
-            for page in pages:
-                step = Step(Candidate(page.url, 1.0), page, Score(0.0), links=page.links)
-                steering.policy.follow(step, steering.frontier)
-            times.append((time.process_time() - started) / count * 1e6)
-        costs[policy] = times
-    rows = [[name, *times, times[0] / costs["breadth-first"][0]] for name, times in costs.items()]
-    print_table(["Policy", "µs a new link", "µs a link seen before", "Ratio, new"], rows)
+def _harvest(arrivals: Sequence[Arrival]) -> list[bool]:
+    results = {arrival.requests for arrival in arrivals if arrival.relevant}
+    return [request + 1 in results for request in range(arrivals[-1].requests)]
 
 
-def show_live(budget: int = 2000) -> None:
-    site = BlogSite(sitemap=False, feeds=False)
-    with site.served() as proxy, tempfile.TemporaryDirectory() as folder:
-        topic = Path(folder, "topic.toml")
-        topic.write_text(f'kind = "recipe"\ncontent = {list(TOPIC.content)}\n', "utf-8")
-        settings = {"DOWNLOAD_DELAY": 0, "LOG_LEVEL": "WARNING"}
-        arguments = {"topic": topic, "seeds": f"{ORIGIN}/", "search": "none", "max_pages": budget}
-        measure(crawl_command(settings, run=Path(folder, "run"), **arguments), through(proxy))
-    found = [number for number, url in enumerate(site.requests, 1) if url in site.wanted]
-    elsewhere = sum(not url.startswith(ORIGIN) for url in site.requests)
-    to_90: Sequence[int] = found[len(site.wanted) * 9 // 10 - 1 :]
-    row = [len(site.requests), len(found), to_90[0] if to_90 else "not reached", elsewhere]
-    print_table(["Live requests", "Wanted fetched", "Requests to 90%", "To other hosts"], [row])
+def show_bare() -> None:
+    """Modern's URLs in random order, on pages of bare links."""
+    shares = {
+        each.name: share_fetched(
+            each, each.steering(held_out_policy(each), LINK_PAGES + BARE_BUDGET)
+        )
+        for each in episodes("modern")
+    }
+    print_table(["Topic", "Fetched"], [*shares.items(), ("mean", fmean(shares.values()))])
+
+
+def show_webkb() -> None:
+    plain = breadth_first(episodes("webkb")[0])
+    rows = []
+    for episode in episodes("webkb"):
+        gold = episode.gold.intersection(page.url for page in plain)
+        arrivals = episode.crawl(episode.steering(held_out_policy(episode)))
+        rows.append([episode.name, to_90(arrivals, gold)[0], to_90(plain, gold)[0]])
+    print_table(["Topic", "Visits to 90%", "Breadth-first"], rows)
+
+
+def whole_site(name: str, host: str) -> tuple[int, int, int]:
+    """The linked pages that allow indexing, those kept of them, and the requests."""
+    seeds = tuple(seed for seed in seeds_of(name) if host_of(seed) == host)
+    plain = breadth_first(Episode(host, name, Topic(host), frozenset(), frozenset(), seeds, True))
+    pages = {page.url for page in plain if not web(name).pages[page.url].noindex}
+    scope = Scope([host] if len(seeds) > 1 else [])  # no seed of that manual is at its top
+    steering = SiteSteering(
+        SqliteFrontier.in_memory(), ContentScorer(), SitePolicy(Topic(host)), scope=scope
+    )
+    steering.named_by = lambda origin: []
+    steering.seed(seeds)
+    kept = {page.url for page in replay(cast(Log, web(name)), steering) if page.relevant}
+    return len(pages), len(kept & pages), steering.frontier.spent()
+
+
+def show_whole() -> None:
+    rows = []
+    for name in "sites", "manuals":
+        for host in dict.fromkeys(map(host_of, seeds_of(name))):
+            pages, kept, requests = whole_site(name, host)
+            rows.append([host, pages, kept / pages, requests / kept])
+    print_table(["Site", "Pages", "Kept, before merging copies", "Requests a page"], rows)
+
+
+def live(server: str, episode: Episode) -> tuple[float, float]:
+    """The share of the wanted pages that a real crawl fetches, and the F1 of its results."""
+    arguments = {"want": sentences()[episode.name], "search": "none", "max_pages": BUDGET}
+    arguments |= {"seeds": ",".join(episode.seeds), "allow": ",".join(map(host_of, episode.seeds))}
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "run")
+        measure(crawl_command({"DOWNLOAD_DELAY": 0}, run=path, **arguments), through(server))
+        with Run.open(path) as run:
+            found = {entry.url for entry in Results(run).results} - episode.ignored
+            return compare(run.page_urls(), episode.gold).recall, compare(found, episode.gold).f1
+
+
+def show_live() -> None:
+    with served("sites") as server:
+        rows = ([episode.name, *live(server, episode)] for episode in episodes("sites"))
+        print_table(["Request", "Fetched", "F1"], rows)
 
 
 def main() -> None:
-    parts = {"urls": show_urls, "site": show_site, "cost": show_cost, "live": show_live}
+    parts = {"sites": show_sites, "bare": show_bare, "webkb": show_webkb}
+    parts |= {"whole": show_whole, "live": show_live}
     for name in chosen_sections(parts, __doc__):
         parts[name]()
 

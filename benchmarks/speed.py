@@ -35,7 +35,7 @@ from benchmarks.common import (
     through,
     topic_path,
 )
-from benchmarks.links import link_pages
+from benchmarks.episodes import link_pages
 from genrecrawl.store.run import Run
 from genrecrawl.text.urls import host_of
 from genrecrawl.want.topics.files import load_topic

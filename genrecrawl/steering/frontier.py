@@ -34,6 +34,10 @@ class Candidate(NamedTuple):
     failures: int = 0
 
 
+# A URL, its priority and its hint: a plain tuple, as a sweep reads thousands.
+Waiting = tuple[str, float, bytes]
+
+
 class Frontier(Protocol):
     def add(self, candidates: Iterable[Candidate]) -> None:
         """Queue new URLs. A queued URL takes a higher priority, with its hint."""
@@ -44,7 +48,7 @@ class Frontier(Protocol):
     def best(self, count: int) -> list[Candidate]:
         """The first queued URLs, whatever their hosts' pace."""
 
-    def sweep(self, count: int) -> list[Candidate]:
+    def sweep(self, count: int) -> list[Waiting]:
         """The next queued URLs of a round that passes all of them and starts again."""
 
     def reprioritise(self, priorities: Mapping[str, float]) -> None:

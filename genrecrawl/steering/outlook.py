@@ -1,32 +1,47 @@
-"""Would more budget find more? An answer from the yield of the last requests."""
+"""How many wanted pages are still out of a run, and so whether more budget would find more."""
 
 from collections.abc import Sequence
 
 LEAST_REQUESTS = 20
 LEAST_FRUITLESS_REQUESTS = 100
 RECENT_SHARE = 0.25
-# The crawl has run dry when it lately yields less than this share of what it did before.
-DRY_SHARE = 0.1
+LITTLE = 0.1  # of what has been found
+# Fitted to replayed crawls. The scale is over 1, as more pages lie behind the queued ones.
+_SCALE, _QUEUES_SAY, _LEAST_RECENT = 2.3, 0.7, 0.1
 
 
-def outlook(relevant_by_request: Sequence[bool], queued: int) -> str:
-    """One sentence for the closing summary. Each request, in order, found a result or did not."""
-    requests, found = len(relevant_by_request), sum(relevant_by_request)
+def still_out(harvest: Sequence[bool], queued: int, queued_worth: float | None) -> float:
+    """From what the queue seems worth, and from the results of the latest requests.
+
+    If the links' priorities are no estimates, each counts as much as those requests did.
+    """
+    recent = harvest[-max(1, round(len(harvest) * RECENT_SHARE)) :]
+    found = sum(recent) + _LEAST_RECENT
+    if queued_worth is None:
+        queued_worth = min(queued / len(recent), 1) * found
+    return float(_SCALE * queued_worth**_QUEUES_SAY * found ** (1 - _QUEUES_SAY))
+
+
+def outlook(harvest: Sequence[bool], queued: int, queued_worth: float | None) -> str:
+    """For the summary and the report. `harvest` says for each request whether it gave a result."""
+    count, found = len(harvest), sum(harvest)
     if not queued:
         return "More budget would find no more: no link is left to follow."
-    if requests < (LEAST_REQUESTS if found else LEAST_FRUITLESS_REQUESTS):
+    if count < (LEAST_REQUESTS if found else LEAST_FRUITLESS_REQUESTS):
         return f"More budget may find more: the crawl has barely begun, with {queued:,} queued."
     if not found:
         return (
-            f"More budget is unlikely to help: none of {requests:,} requests found a relevant "
+            f"More budget is unlikely to help: none of {count:,} requests found a relevant "
             "page, so try other terms or seeds."
         )
-    window = round(requests * RECENT_SHARE)
-    recent = sum(relevant_by_request[-window:])
-    lately = f"the last {window:,} requests found {recent:,} of the {found:,} relevant pages"
-    if recent / window <= DRY_SHARE * (found - recent) / (requests - window):
-        return f"More budget would find little more: {lately}."
-    return f"More budget would probably find more: {lately}."
+    estimate = still_out(harvest, queued, queued_worth)
+    number = f"roughly {float(f'{round(estimate):.2g}'):,.0f}" if estimate >= 1 else "hardly any"
+    verdict = "probably find more" if is_worth_more(estimate, found) else "find little more"
+    return f"More budget would {verdict}. Relevant pages still to be found: {number}."
+
+
+def is_worth_more(estimate: float, found: int) -> bool:
+    return estimate >= max(1, LITTLE * found)
 
 
 def site_outlook(queued: int) -> str:

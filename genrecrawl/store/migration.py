@@ -15,6 +15,10 @@ _STEPS = {
         "ALTER TABLE bodies DROP COLUMN text",
         "UPDATE pages SET fingerprint = x'', features = x''",
         "DELETE FROM meta WHERE key = 'judgement'",
+        # Links have other features now. Those in the queue are known by their URLs alone.
+        "UPDATE frontier SET hint = x''",
+        "UPDATE meta SET value = json_remove(value, '$.policy') WHERE key = 'steering'",
+        "UPDATE meta SET value = json_remove(value, '$.leads') WHERE key = 'search_plan'",
         "UPDATE meta SET value = without_secrets(value) WHERE key = 'example_arguments'",
         "UPDATE meta SET value = as_digests(value) WHERE key = 'purged'",
     ),

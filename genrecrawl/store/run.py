@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from genrecrawl.judge.contract import Score, ScoredPage
 from genrecrawl.limits import MAX_REDIRECTS, Unreadable
@@ -157,6 +157,13 @@ class Run(RunDatabase):
             "AND outcome NOT IN ('page', 'redirect', 'sitemap') ORDER BY id"
         )
         return dict(self.db.execute(query))
+
+    def queued_worth(self) -> float | None:
+        """The sum of the priorities that estimate a link's worth: those that come with a hint."""
+        query = (
+            "SELECT sum(priority) FROM frontier WHERE state = 0 AND priority < 1 AND hint != x''"
+        )
+        return cast(float | None, self.db.execute(query).fetchone()[0])
 
     def requested_urls(self) -> Iterator[str]:
         """The URLs for which a request was sent, in order."""

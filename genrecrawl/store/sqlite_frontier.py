@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 from genrecrawl.page.visit import Source
-from genrecrawl.steering.frontier import Candidate, Hop
+from genrecrawl.steering.frontier import Candidate, Hop, Waiting
 from genrecrawl.store import schema
 from genrecrawl.store.database import RunDatabase
 from genrecrawl.store.host_queue import Head, HostQueue
@@ -100,14 +100,14 @@ class SqliteFrontier:
         query = f"SELECT {_COLUMNS} FROM frontier WHERE state = 0 ORDER BY priority DESC, id"
         return [_candidate(row) for row in self._db.execute(f"{query} LIMIT ?", (count,))]
 
-    def sweep(self, count: int) -> list[Candidate]:
-        query = f"SELECT id, {_COLUMNS} FROM frontier WHERE id > ? AND +state = 0 ORDER BY id"
+    def sweep(self, count: int) -> list[Waiting]:
+        query = "SELECT url, priority, hint FROM frontier WHERE id > ? AND +state = 0 ORDER BY id"
         rows = self._db.execute(f"{query} LIMIT ?", (self._sweep_from, count)).fetchall()
         if not rows and self._sweep_from:
             self._sweep_from = 0
             return self.sweep(count)
-        self._sweep_from = rows[-1][0] if rows else 0
-        return [_candidate(row[1:]) for row in rows]
+        self._sweep_from = self._id(rows[-1][0]) if len(rows) == count else 0
+        return rows
 
     def reprioritise(self, priorities: Mapping[str, float]) -> None:
         rows = self._movable(f"url {_IN_LIST}", json.dumps(list(priorities)))

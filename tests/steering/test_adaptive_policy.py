@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from genrecrawl.judge.contract import Score
 from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.adaptive import rescoring as links_rescoring
-from genrecrawl.steering.adaptive.hints import HINT_BYTES, Origin
+from genrecrawl.steering.adaptive.hints import Origin
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
-from genrecrawl.steering.adaptive.shapes import link_direction
 from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.outlook import outlook
 from genrecrawl.steering.policy import Step
@@ -115,9 +114,17 @@ def test_rescoring_reads_no_more_of_a_long_queue_than_of_a_short_one():
             super().reprioritise(priorities)
 
     frontier = Counting.in_memory()
-    site = from_home(interleaved(3000, (HOME + "{}", "x")), lambda url: (DULL, []))
-    crawl(site, 10, frontier=frontier)
+    site = from_home(interleaved(5000, (HOME + "{}", "x")), lambda url: (DULL, []))
+    crawl(site, 30, frontier=frontier)
     assert 0 < frontier.most <= links_rescoring.SWEEP
+
+
+def test_a_link_is_in_the_queue_before_its_batch_is_ranked():
+    links = interleaved(600, (HOME + "{}", "x"))
+    frontier = SqliteFrontier.in_memory()
+    order = crawl(from_home(links, lambda url: (DULL, [Link(f"{url}/a")])), 410, frontier=frontier)
+    assert frontier.unvisited([f"{order[-1]}/a"]) and frontier.queued() == len(links)
+    assert 0 < sum(not link.hint for link in frontier.best(1000)) < 5
 
 
 def test_what_was_learnt_survives_a_trip_through_json():
@@ -128,7 +135,7 @@ def test_what_was_learnt_survives_a_trip_through_json():
     taught, resumed = AdaptivePolicy(TOPIC), AdaptivePolicy(TOPIC)
     crawl(from_home(links, lambda url: answers.get(url.split("/")[3])), 80, taught)
     resumed.restore(json.loads(json.dumps(taught.state())))
-    hints = taught.reader.hints(links[:3], Origin(HOME))
+    hints = taught.reader.hints([(Origin(HOME), links[:3])])
     assert resumed.priorities(hints) == pytest.approx(taught.priorities(hints), rel=0.02)
     assert resumed.priorities(hints) != pytest.approx(AdaptivePolicy(TOPIC).priorities(hints))
     assert resumed.best_titles == taught.best_titles == [(0.9, "Rye loaf")]
@@ -137,36 +144,30 @@ def test_what_was_learnt_survives_a_trip_through_json():
 @given(st.text(), st.text(), st.floats(0, 1), st.sampled_from([TOPIC, RECIPES]))
 def test_any_link_gets_a_small_hint_and_a_priority_below_the_seeds(path, anchor, measure, topic):
     policy = AdaptivePolicy(topic)
-    [hint] = policy.reader.hints([Link(HOME + path, anchor)], Origin(HOME, *[measure] * 7))
-    assert len(hint) == HINT_BYTES < 80
-    assert 0 < policy.priorities([hint])[0] < 1
+    hints = policy.reader.hints(
+        [(Origin(HOME, anchor, *[measure] * 6), [Link(HOME + path, anchor)])]
+    )
+    assert hints.nbytes < 110
+    assert 0 < policy.priorities(hints)[0] < 1
 
 
 @pytest.mark.parametrize(
-    ("url", "direction"),
+    ("history", "queued", "worth", "says"),
     [
-        (f"{HOME}a/b/other.html", "beside"),
-        (f"{HOME}a/b/c/", "down"),
-        (f"{HOME}a/", "up"),
-        (f"{HOME}a/c/x", "next door"),
-        (f"{HOME}z/x", "across"),
-        ("http://b.test/a/b/", "away"),
+        ([True] * 100, 0, None, "would find no more"),
+        ([True] * 5, 9, 5, "barely begun"),
+        ([False] * 100, 9, 1, "try other terms"),
+        (
+            [True] * 50 + [False] * 50,
+            900,
+            0.5,
+            "little more. Relevant pages still to be found: har",
+        ),
+        ([True] * 50 + [False] * 50, 900, 40, "probably find more"),
+        ([True, False] * 50, 90, 12, "find more. Relevant pages still to be found: roughly 28."),
+        ([True] * 50 + [False] * 50, 900, None, "little more"),
+        ([False] * 99 + [True], 90, None, "probably find more"),
     ],
 )
-def test_link_direction(url, direction):
-    assert link_direction(f"{HOME}a/b/page.html", url) == direction
-
-
-@pytest.mark.parametrize(
-    ("history", "queued", "says"),
-    [
-        ([True] * 100, 0, "would find no more"),
-        ([True] * 5, 9, "barely begun"),
-        ([False] * 100, 9, "try other terms"),
-        ([True] * 50 + [False] * 50, 9, "little more: the last 25 requests found 0 of the 50"),
-        ([True, False] * 50, 9, "probably find more"),
-        ([False] * 99 + [True], 9, "probably find more"),
-    ],
-)
-def test_outlook(history, queued, says):
-    assert says in outlook(history, queued)
+def test_outlook(history, queued, worth, says):
+    assert says in outlook(history, queued, worth)

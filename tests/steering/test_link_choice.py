@@ -7,11 +7,10 @@ import pytest
 
 from genrecrawl.judge.contract import Score
 from genrecrawl.page.record import Link, Page
-from genrecrawl.steering.adaptive.hints import Origin, unpack
+from genrecrawl.steering.adaptive.hints import Origin
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
-from genrecrawl.steering.adaptive.shapes import is_next_page, listing_of, url_template
+from genrecrawl.steering.adaptive.shapes import is_next_page, listing_of
 from genrecrawl.steering.adaptive.skipping import LinkFilter
-from genrecrawl.steering.adaptive.url_kind import url_kind_probabilities
 from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.policy import Step
 from genrecrawl.steering.scope import Scope
@@ -25,7 +24,7 @@ SITE = "http://a.test"
 
 def priorities(topic, links, origin=None):
     policy = AdaptivePolicy(topic)
-    return policy.priorities(policy.reader.hints(links, origin or Origin("http://list.test/")))
+    return policy.priorities(policy.reader.hints([(origin or Origin("http://list.test/"), links)]))
 
 
 @pytest.mark.parametrize(
@@ -56,17 +55,18 @@ def test_a_link_in_the_content_beats_the_same_in_the_frame():
     assert content > frame
 
 
-def test_a_url_is_judged_the_same_in_any_batch():
-    urls = ["http://b.com/", "https://www.b.com/recipes/pie", "http://b.com/?p=" + "7" * 900]
-    alone = [url_kind_probabilities([url], ["recipe"])[0, 0] for url in urls]
-    assert url_kind_probabilities(urls, ["recipe"])[0] == pytest.approx(alone, rel=1e-4)
+def test_a_link_is_judged_the_same_whatever_was_read_before():
+    links, origin = [Link(f"{SITE}/x/soup", "Soup qxzqxz"), Link(f"{SITE}/", "")], Origin(SITE)
+    fresh, used = AdaptivePolicy(SOUPS).reader, AdaptivePolicy(SOUPS).reader
+    used.hints([(origin, [Link(f"{SITE}/{n:x}z", f"w{n:o}") for n in range(3000)])])
+    assert fresh.hints([(origin, links)]).tobytes() == used.hints([(origin, links)]).tobytes()
 
 
-def test_a_hint_of_the_first_release_keeps_its_features():
-    [hint] = AdaptivePolicy(SOUPS).reader.hints([Link(f"{SITE}/x/soup", "Soup")], Origin(SITE))
-    old, padded = unpack([hint[:64]]), unpack([hint[:64].ljust(len(hint), b"\0")])
-    assert (old.slots == padded.slots).all()
-    assert old.values.sum() == padded.values.sum() > 10
+def test_a_link_without_a_hint_is_ranked_by_its_url():
+    policy = AdaptivePolicy(SOUPS)
+    links = [(f"{SITE}/recipes/{name}", 0.1, b"") for name in ("soup", "pie")]
+    soup, pie = policy.priorities(policy.hints_of(links))
+    assert soup > pie
 
 
 def test_the_frame_is_told_from_the_content():
@@ -78,12 +78,6 @@ def test_the_frame_is_told_from_the_content():
     links = read_page(f"{SITE}/", markup, {"content-type": "text/html"}).links
     assert [link.url for link in links if link.in_frame] == [f"{SITE}/a", f"{SITE}/z"]
     assert len(links) == 4
-
-
-def test_pages_of_one_sort_share_a_template():
-    paths = "/recipes/leek-and-pea-soup/", "/recipes/a-plain-pie", "/tag/one-pot-meals", "/?p=1"
-    soup, pie, tag, post = (url_template(SITE + path) for path in paths)
-    assert soup == pie != tag != post == url_template(f"{SITE}/?p=22")
 
 
 @pytest.mark.parametrize(
@@ -159,7 +153,7 @@ def test_each_skipped_link_is_counted_once(scope, expected):
     assert frontier.queued() == len(links) - len(expected)
 
 
-def test_a_kind_that_the_model_of_urls_does_not_know_is_told_by_its_words():
+def test_a_kind_is_told_by_its_words():
     topic = Topic("talks", genre=("interview",), kind=("interview",))
     named, other = priorities(topic, [Link(f"{SITE}/interview-1"), Link(f"{SITE}/weather-1")])
     assert named > other

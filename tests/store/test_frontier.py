@@ -172,7 +172,9 @@ def test_reprioritising_spares_seeds(frontier):
 def test_a_sweep_passes_every_queued_url_and_starts_again(frontier):
     frontier.add([at(f"a/{number}") for number in range(10)])
     frontier.settle(frontier.lease(NOW))
-    swept = [name for _ in range(12) for name in names(frontier.sweep(4))]
+    swept = [
+        name for _ in range(12) for name in names(Candidate(*row[:2]) for row in frontier.sweep(4))
+    ]
     assert set(swept) == {f"a/{number}" for number in range(1, 10)}
     assert len(swept) >= 18
 

@@ -166,7 +166,9 @@ def budget_outlook(run: Run, collection: Collection) -> str:
     if run.spec.method == WHOLE_SITE:
         return site_outlook(run.queued())
     results = {entry.url for entry in collection.results}
-    return outlook([url in results for url in run.requested_urls()], run.queued())
+    return outlook(
+        [url in results for url in run.requested_urls()], run.queued(), run.queued_worth()
+    )
 
 
 def _basis(run: Run) -> str:

@@ -123,7 +123,7 @@ def _findings(
     else:
         urls = {result.url for result in found.results}
         harvest = [url in urls for url in parts.run.requested_urls()]
-        yield "Outlook", outlook(harvest, parts.frontier.queued())
+        yield "Outlook", outlook(harvest, parts.frontier.queued(), parts.run.queued_worth())
 
 
 def _site_findings(parts: Parts, found: Collection) -> Iterator[tuple[str, str]]:

@@ -1,57 +1,59 @@
-"""Keeping queued priorities near what the model now predicts, at a cost that ignores the queue."""
+"""Keeping queued priorities near what is now expected, at a cost that ignores the queue."""
 
 from collections.abc import Callable, Sequence
 
-from genrecrawl.steering.adaptive.hints import is_hint
-from genrecrawl.steering.frontier import Candidate, Frontier
+import numpy as np
 
-TOP = 48  # URLs from the head of the queue, where a stale priority wastes a request
-SWEEP = 500  # URLs from anywhere, where a stale priority hides a good link
-LONGEST_GAP = 64  # requests; at first the model changes fast, so the gap is a 25th of all so far
-DEAD_ENDS = 4  # that bring on a look at the head, out of turn
-MAX_ROUNDS = 4  # at the head, each twice as deep as the last
-TOLERANCE = 1.2  # a smaller change is not worth writing
+from genrecrawl.steering.frontier import SEED_PRIORITY, Frontier, Waiting
+from genrecrawl.text.vectors import Vectors
+
+SWEEP = 2000  # URLs from anywhere in the queue, where a stale priority hides a good link
+MAX_ROUNDS = 4  # at its head, where one wastes a request; each three times as deep as the last
+# A smaller change is not worth writing: among the best links of a sweep, and among the rest.
+BEST, TOLERANCE, LOOSE_TOLERANCE = 150, 1.25, 5.0
+# At first every page teaches much. The gaps between looks, in requests, grow in a long crawl.
+GROWTH, LONGEST_GAP, SWEEP_GAPS = 100, 24, 8
 
 
 class Rescoring:
-    def __init__(self, priorities: Callable[[Sequence[bytes]], list[float]]) -> None:
+    def __init__(self, priorities: Callable[[Sequence[Waiting]], Vectors]) -> None:
         self._priorities = priorities
-        self._steps = 0
-        self._due = 0
-        self._dead_ends = 0
+        self._steps = self._last_look = self._last_sweep = 0
 
-    def step(self, frontier: Frontier, *, dead_end: bool) -> None:
-        """Call it after each request."""
+    def is_due(self, frontier: Frontier) -> bool:
+        """Ask once after each request."""
         self._steps += 1
-        self._dead_ends = self._dead_ends + 1 if dead_end else 0
-        if self._steps >= self._due:
-            self._due = self._steps + self._gap(frontier)
+        return self._steps - self._last_look >= min(self._gap(frontier), frontier.queued() / 4)
+
+    def look(self, frontier: Frontier, *, is_surprised: bool) -> None:
+        """A page that was far better than expected brings on the next sweep."""
+        self._last_look, gap = self._steps, self._gap(frontier)
+        wait = (gap + 2) * SWEEP_GAPS / (4 if is_surprised else 1)
+        if self._steps - self._last_sweep >= wait:
+            self._last_sweep = self._steps
             self._update(frontier, frontier.sweep(SWEEP))
-            self._settle_head(frontier, TOP)
-        elif self._dead_ends >= DEAD_ENDS:
-            self._settle_head(frontier, TOP // 4)
+        count = 4 + 2 * gap
+        # When most of the head falls, more of its kind may lie right under it.
+        for _ in range(MAX_ROUNDS):
+            head = [(link.url, link.priority, link.hint) for link in frontier.best(count)]
+            if self._update(frontier, head) < count / 2:
+                break
+            count *= 3
 
     def _gap(self, frontier: Frontier) -> int:
         """Workers that share a frontier share this work too, or they would swamp it."""
-        workers = max(1, round((frontier.spent() - frontier.leased()) / (self._steps + 10)))
-        return min(max(3, self._steps // 25) * workers, LONGEST_GAP)
+        return min(1 + frontier.spent() // GROWTH, LONGEST_GAP)
 
-    def _settle_head(self, frontier: Frontier, count: int) -> None:
-        """When nearly all of the head falls, more of its kind may lie right under it."""
-        self._dead_ends = 0
-        for _ in range(MAX_ROUNDS):
-            if self._update(frontier, frontier.best(count)) < count * 0.75:
-                return
-            count *= 2
-
-    def _update(self, frontier: Frontier, queued: Sequence[Candidate]) -> int:
+    def _update(self, frontier: Frontier, queued: Sequence[Waiting]) -> int:
         """Gives how many priorities fell."""
-        queued = [link for link in queued if is_hint(link.hint)]
-        changes, fallen = {}, 0
-        for link, now in zip(queued, self._priorities([link.hint for link in queued]), strict=True):
-            if not now / TOLERANCE < link.priority < now * TOLERANCE:
-                changes[link.url] = now
-                fallen += now < link.priority
-        if changes:
-            frontier.reprioritise(changes)
-        return fallen
+        if not (queued := [link for link in queued if link[1] < SEED_PRIORITY]):
+            return 0
+        before, now = np.array([link[1] for link in queued]), self._priorities(queued)
+        higher, lower = np.maximum(before, now), np.minimum(before, now)
+        level = np.sort(now)[-BEST:][0]
+        changed = np.flatnonzero(
+            higher > lower * np.where(higher < level, LOOSE_TOLERANCE, TOLERANCE)
+        )
+        if len(changed):
+            frontier.reprioritise({queued[at][0]: float(now[at]) for at in changed.tolist()})
+        return int((now < before)[changed].sum())

@@ -3,7 +3,6 @@
 import re
 
 _LETTERS, _DIGITS = re.compile(r"[^\W\d_]+"), re.compile(r"\d+")
-_VALUES = re.compile(r"=[^&]*")
 _PAGE_NUMBER = re.compile(
     r"(?i)[/?&_-](?:page[ds]?|pagina|seite|sida|strona|pg|(?<=[?&])(?:start|offset))[/=_-]?\d+"
     r"(?=/?$|[&?.])"
@@ -22,16 +21,6 @@ def text_shape(name: str) -> str:
     return _DIGITS.sub("9", _LETTERS.sub("a", name[:40], 4))[:8]
 
 
-def url_template(url: str) -> str:
-    """The host and first folder, then what sort each other part is: `a.org/recipes/slug`."""
-    address, _, query = url.partition("?")
-    host, *parts = address.rstrip("/").split("/", 9)[2:]
-    kinds = ["9" if p.isdigit() else "slug" if p.count("-") > 1 else "a" for p in parts]
-    if len(parts) > 1 and kinds[0] == "a":
-        kinds[0] = parts[0]
-    return f"{host}/{'/'.join(kinds)}?{query and _VALUES.sub('', query)}"
-
-
 def listing_of(url: str) -> str:
     """What all pages of one listing have in common: the URL without its page number."""
     return _PAGE_NUMBER.sub("", url).replace("/&", "/?").rstrip("/")
@@ -46,15 +35,3 @@ def is_next_page(url: str, anchor: str, listing: str) -> bool:
     ):
         return True
     return _PAGE_NUMBER.search(url, len(listing) - 1) is not None and listing_of(url) == listing
-
-
-def link_direction(parent: str, url: str) -> str:
-    """Where a link leads, as seen from its page's folder."""
-    here, there = parent[: parent.rfind("/") + 1], url[: url.rfind("/") + 1]
-    if there.startswith(here):
-        return "beside" if here == there else "down"
-    if here.startswith(there):
-        return "up"
-    if here.count("/") > 3 and there.startswith(here[: here.rfind("/", 0, -1) + 1]):
-        return "next door"
-    return "across" if here.split("/", 3)[2:3] == there.split("/", 3)[2:3] else "away"

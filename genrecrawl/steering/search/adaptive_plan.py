@@ -2,15 +2,15 @@
 
 from base64 import b64decode, b64encode
 from collections.abc import Container, Mapping, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import Any, NamedTuple
 from zlib import crc32
 
 from genrecrawl.page.record import Link
 from genrecrawl.page.visit import Source
-from genrecrawl.steering.adaptive.hints import Origin
+from genrecrawl.steering.adaptive.hints import Origin, pack, unpack
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
-from genrecrawl.steering.frontier import Candidate, Frontier
+from genrecrawl.steering.frontier import SEED_PRIORITY, Candidate, Frontier
 from genrecrawl.steering.policy import Hit, Query
 from genrecrawl.steering.search.queries import learnt_query, topic_queries
 from genrecrawl.want.topic import Topic
@@ -21,6 +21,9 @@ SHALLOW_PAGES = 2  # deeper ones, which engines refuse sooner, wait until no que
 MAX_EMPTY_CALLS = 10  # calls in a row that bring no new URL, after which the search is over
 TOP_LINKS = 8  # a deeper page of results must be expected to beat the last of these
 MAX_WAIT = 32  # requests between two such comparisons
+REQUESTS_A_CALL = 3  # at least, while there is anything else to fetch
+LEARN_EVERY = 6  # calls, of which one takes its words from the best pages
+DEEPEST_PAGE = 30
 _HALF_SCORE_RANK = 20  # the rank at which a hit's rank score has halved
 _PAGE_WEIGHTS = (4, 2, 1)  # of a query's last pages of results, the latest first
 _MAX_HITS_REMEMBERED = 20_000
@@ -40,7 +43,6 @@ class AdaptiveSearchPlan:
     def __init__(self, topic: Topic, policy: AdaptivePolicy) -> None:
         self._topic = topic
         self._policy = policy
-        self._params = policy.params
         self._from_topic = topic_queries(topic)
         self._asked: dict[str, _Progress] = {}
         self._rank_scores: dict[int, float] = {}  # by a hash of the hit's URL
@@ -54,7 +56,7 @@ class AdaptiveSearchPlan:
         if calls_left < 1 or self._empty_calls >= MAX_EMPTY_CALLS:
             return None
         spent, busy = frontier.spent(), frontier.queued() or frontier.leased()
-        paced = (self._calls - FIRST_CALLS + 1) * self._params.requests_a_call
+        paced = (self._calls - FIRST_CALLS + 1) * REQUESTS_A_CALL
         if busy and spent < max(paced, self._not_before):
             return None
         if self._reopened:
@@ -67,7 +69,7 @@ class AdaptiveSearchPlan:
         expected, best = max(self._expected_yields(), default=(0.0, None))
         head = frontier.best(TOP_LINKS)
         link_priority = head[-1].priority if len(head) == TOP_LINKS else 0.0
-        if best and expected >= link_priority * self._params.hits_to_links:
+        if best and expected >= link_priority and link_priority < SEED_PRIORITY:
             page = self._asked[best].next_page
             if page <= SHALLOW_PAGES or not untried:
                 return Query(best, page)
@@ -78,11 +80,10 @@ class AdaptiveSearchPlan:
         return None
 
     def _learnt(self) -> str | None:
-        every = self._params.learn_query_every
-        if not every or self._calls % every != every - 1:
+        if self._calls % LEARN_EVERY != LEARN_EVERY - 1:
             return None
         titles = [title for _, title in self._policy.best_titles]
-        return learnt_query(self._topic, titles, self._calls // every)
+        return learnt_query(self._topic, titles, self._calls // LEARN_EVERY)
 
     def _expected_yields(self) -> list[tuple[float, str]]:
         """For each query's next page: the weighted mean priority of its last pages' new hits."""
@@ -90,7 +91,7 @@ class AdaptiveSearchPlan:
             text: progress.recent for text, progress in self._asked.items() if progress.recent
         }
         hints = [hint for pages in queries.values() for page in pages for hint in page]
-        priorities = iter(self._policy.priorities(hints))
+        priorities = iter(self._priorities(hints))
         yields = []
         for text, pages in queries.items():
             weights = _PAGE_WEIGHTS[: len(pages)]
@@ -102,23 +103,25 @@ class AdaptiveSearchPlan:
     def take(self, query: Query, hits: Sequence[Hit], frontier: Frontier) -> None:
         progress = self._asked.get(query.text, _Progress(1, 0, []))
         self._reopened = [other for other in self._reopened if other != query]
-        hints, new = [], []
+        offers, is_new = [], []
         for rank, hit in enumerate(hits, progress.hits):
             key = crc32(hit.url.encode(errors="replace"))
             earlier = self._rank_scores.get(key)
             # Each query that gives a URL is one more chance that it is good.
             rank_score = 1 - (1 - 0.7 / (1 + rank / _HALF_SCORE_RANK)) * (1 - (earlier or 0))
             self._rank_scores[key] = round(rank_score, 3)
-            hints.append(self._hint(hit, query, rank_score))
-            if earlier is None:
-                new.append(hints[-1])
+            origin = Origin(query.text, hit=1, rank_score=rank_score)
+            offers.append((origin, [Link(hit.url, hit.title, teaser=hit.snippet)]))
+            is_new.append(earlier is None)
+        hints = pack(self._policy.reader.hints(offers)) if hits else []
+        new = list(compress(hints, is_new))
         frontier.add(
             Candidate(hit.url, priority, Source.SEARCH, query.text, hint=hint)
-            for hit, hint, priority in zip(hits, hints, self._policy.priorities(hints), strict=True)
+            for hit, hint, priority in zip(hits, hints, self._priorities(hints), strict=True)
         )
         recent = [new, *progress.recent][: len(_PAGE_WEIGHTS)]
         repeats = len(recent) > 1 and not any(recent[:2])
-        if not hits or repeats or query.page >= self._params.deepest_page:
+        if not hits or repeats or query.page >= DEEPEST_PAGE:
             recent = []
         self._asked[query.text] = _Progress(query.page + 1, progress.hits + len(hits), recent)
         self._calls += 1
@@ -127,11 +130,8 @@ class AdaptiveSearchPlan:
         for key in list(self._rank_scores)[:-_MAX_HITS_REMEMBERED]:
             del self._rank_scores[key]
 
-    def _hint(self, hit: Hit, query: Query, rank_score: float) -> bytes:
-        reader = self._policy.reader
-        snippet = reader.text.read(hit.snippet)
-        origin = Origin(query.text, snippet.genre, snippet.content, hit=1, rank_score=rank_score)
-        return reader.hints([Link(hit.url, hit.title)], origin)[0]
+    def _priorities(self, hints: Sequence[bytes]) -> list[float]:
+        return list(self._policy.priorities(unpack(hints)).tolist()) if hints else []
 
     def reopen(self, answered: Container[Query]) -> None:
         last_pages = (

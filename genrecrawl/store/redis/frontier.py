@@ -14,7 +14,7 @@ from typing import Any
 
 from genrecrawl.errors import UserError
 from genrecrawl.page.visit import Source
-from genrecrawl.steering.frontier import Candidate, Hop
+from genrecrawl.steering.frontier import Candidate, Hop, Waiting
 from genrecrawl.store.redis.connection import Connection
 
 POLL_SECONDS = 0.05  # while other workers may add URLs
@@ -62,9 +62,9 @@ class RedisFrontier:
     def best(self, count: int) -> list[Candidate]:
         return [_candidate(record) for record in self._call("best", count)] if count > 0 else []
 
-    def sweep(self, count: int) -> list[Candidate]:
+    def sweep(self, count: int) -> list[Waiting]:
         self._cursor, records = self._call("sweep", self._cursor, count)
-        return [_candidate(record) for record in records]
+        return [(link.url, link.priority, link.hint) for link in map(_candidate, records)]
 
     def reprioritise(self, priorities: Mapping[str, float]) -> None:
         self._pending.append(("reprioritise", {url: _text(new) for url, new in priorities.items()}))

@@ -4,6 +4,7 @@ import pytest
 
 from genrecrawl.judge.contract import Score
 from genrecrawl.page.record import Link, Page
+from genrecrawl.page.visit import Source
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
 from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.policy import Hit, Query, Step
@@ -83,7 +84,7 @@ def test_links_that_yield_more_get_the_budget():
 
 def test_no_deeper_result_page_is_asked_for_while_much_better_urls_wait():
     crawl = Crawl(lambda query: endless(query, lambda query: False)[:2], 100)
-    crawl.frontier.add(Candidate(f"http://seeds.test/{n}", 1.0) for n in range(200))
+    crawl.frontier.add(Candidate(f"http://seeds.test/{n}", 1.0, Source.SEED) for n in range(200))
     assert {query.page for query in crawl.run().queries} == {1}
 
 
