@@ -5,6 +5,7 @@ from itertools import accumulate
 from operator import mul
 from typing import Any, NamedTuple
 
+from genrecrawl.page.record import Page
 from genrecrawl.page.sitemaps import Sitemap
 from genrecrawl.page.visit import Log, Outcome, Source, Visit
 from genrecrawl.steering.fetch import Fetch, FetchResult
@@ -34,6 +35,7 @@ def replay(
     steering: Steering,
     searches: Searches | None = None,
     listed_by: Callable[[str], Sitemap] = lambda url: Sitemap({}, {}),
+    read: Callable[[str], Page | None] | None = None,
 ) -> Iterator[Arrival]:
     """Each page in the order of visit, one request at a time, until the frontier is empty."""
     frontier = steering.frontier
@@ -45,7 +47,7 @@ def replay(
         if lease and steering.sitemaps and steering.sitemaps.on_site(origin_of(lease.url)):
             frontier.release(lease, sent=False)  # as while robots.txt is fetched
             continue
-        if lease and (arrival := _visit(lease, log, steering, listed_by)):
+        if lease and (arrival := _visit(lease, log, steering, listed_by, read or log.page)):
             waiting.append(arrival)
         proven = steering.calibrate(now=lease is None)
         steering.queue_sitemaps_of(proven, log)
@@ -57,12 +59,16 @@ def replay(
 
 
 def _visit(
-    lease: Candidate, log: Log, steering: Steering, listed_by: Callable[[str], Sitemap]
+    lease: Candidate,
+    log: Log,
+    steering: Steering,
+    listed_by: Callable[[str], Sitemap],
+    read: Callable[[str], Page | None],
 ) -> Arrival | None:
     # Only the log knows whether a seed was refused: an example may lie outside the scope.
     if lease.source is not Source.SEED and steering.refusal(lease):
         visit, page = Visit(lease.url, Outcome.REFUSED, 0), None
-    elif page := log.page(lease.url):
+    elif page := read(lease.url):
         visit = Visit(lease.url, Outcome.PAGE, 0)
     else:
         visit = log.visit(lease.url) or Visit(lease.url, Outcome.FAILED, 0)

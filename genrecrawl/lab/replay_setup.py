@@ -1,9 +1,12 @@
 """Setting up a replay from what a run remembers: its seeds, scope, searches and settings."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
 from genrecrawl.errors import UserError
 from genrecrawl.lab.replay import Arrival, Searches, replay
+from genrecrawl.limits import Unreadable
 from genrecrawl.methods import (
     build_policy,
     build_scorer,
@@ -11,6 +14,7 @@ from genrecrawl.methods import (
     default_policy,
     steering_class,
 )
+from genrecrawl.page.record import Page
 from genrecrawl.page.visit import Outcome, Source
 from genrecrawl.steering.bounds import Bounds
 from genrecrawl.steering.policy import usable_hits
@@ -46,17 +50,28 @@ def replay_run(run: Run, spec: Spec, policy: str, seeds: Sequence[str] | None) -
     )
     if isinstance(steering, SiteSteering):
         steering.named_by = bounds.site_listings(SiteFiles(run).get)
-    searches = None
+    searches = read = None
     if seeds is None:
         seeds = run.urls(source=Source.SEED)
         if _is_own_crawl(run, spec, policy):
             searches = _cached_searches(run, spec, steering, scope)
+            read = partial(_as_it_arrived, run)
     if not (seeds or searches):
         seeds = run.urls(outcome=Outcome.PAGE, source=Source.SEARCH)[:STAND_IN_SEEDS]
         if not seeds:
             raise UserError(f"The run in {run.path} has no seeds. Give some with --seeds.")
     steering.seed(seeds)
-    return replay(run, steering, searches, Listings(run).get)
+    return replay(run, steering, searches, Listings(run).get, read)
+
+
+def _as_it_arrived(run: Run, url: str) -> Page | None:
+    """A glance scores otherwise than a full reading, and is stored without its links."""
+    page = run.page(url, full=False)
+    if page and page.glanced and (visit := run.visit(url)):
+        with suppress(Unreadable):
+            document = run.document(visit)
+            return page.replace(links=document.links, routes=document.routes)
+    return page
 
 
 def _is_own_crawl(run: Run, spec: Spec, policy: str) -> bool:
