@@ -17,6 +17,7 @@ from genrecrawl.steering.adaptive.hints import MEASURES, Hints, Origin, is_hint,
 from genrecrawl.steering.adaptive.network import Network, shipped
 from genrecrawl.steering.adaptive.rescoring import Rescoring
 from genrecrawl.steering.adaptive.skipping import LinkFilter
+from genrecrawl.steering.adaptive.trust import Trust
 from genrecrawl.steering.frontier import Candidate, Frontier, Waiting
 from genrecrawl.steering.policy import Policy, Step
 from genrecrawl.steering.scope import Scope
@@ -31,12 +32,7 @@ _BETTER_PARENT = 0.2  # the gain in score for which a link that was offered is l
 _NEVER_AGAIN = math.inf
 _CREDITS = (0.5, 0.25)  # the shares of a page's score for the one that led to it, and so on
 _SURPRISE = 0.3  # by which a page's score must beat its priority to bring on a rescoring
-
-# A search may be far worse than those that the network knows. So hits lose trust by their debt:
-# the wanted pages that they promised, less a multiple of those that they gave. Links that fail
-# relieve them of a little, so that they get another try.
 _HIT = MEASURES.index("hit")
-_HITS_CREDIT, _SAVINGS, _DISTRUST, _RELIEF = 3.0, 3.0, 5.0, 0.1
 
 
 class _Arrival(NamedTuple):
@@ -69,7 +65,7 @@ class AdaptivePolicy(Policy):
         self._arrivals: list[_Arrival] = []
         self._dead: list[Candidate] = []
         self._is_surprised = False
-        self._hits_debt = -_SAVINGS
+        self._trust = Trust()
         self.attach(None, lambda cause, count: None)
 
     def attach(self, scope: Scope | None, on_dropped_links: Callable[[str, int], None]) -> None:
@@ -83,9 +79,7 @@ class AdaptivePolicy(Policy):
     def predict(self, hints: Hints) -> Vectors:
         """Two rows: the links' priorities, and their chances of giving a wanted page."""
         inputs, is_alive = self.experience.inputs(hints)
-        trust = np.where(
-            hints["measures"][:, _HIT], math.exp(-_DISTRUST * max(self._hits_debt, 0)), 1
-        )
+        trust = np.where(hints["measures"][:, _HIT], *self._trust.factors())
         return self._network.predict(inputs, self.of_run) * is_alive * trust
 
     def hints_of(self, links: Sequence[Waiting]) -> Hints:
@@ -101,6 +95,7 @@ class AdaptivePolicy(Policy):
             self._dead.append(step.lease)
         else:
             self._arrivals.append(arrival := self._arrive(step, step.page, step.score))
+        self._trust.learn(step.lease, arrival and arrival.origin.parent_score)
         is_due = self._rescoring.is_due(frontier)
         if is_due or (arrival and len(arrival.links) >= _FULL_BATCH):
             self._catch_up(frontier)
@@ -119,10 +114,6 @@ class AdaptivePolicy(Policy):
         # Its score in whatever language.
         fit = max(score.total, score.genre * (score.content if self._has_subject else 1))
         self._is_surprised |= fit > _SURPRISE + (0 if lease.hop else lease.priority)
-        if lease.source is Source.SEARCH and not lease.hop:
-            self._hits_debt = max(self._hits_debt + lease.priority - _HITS_CREDIT * fit, -_SAVINGS)
-        elif self._hits_debt > 0 and not lease.hop:
-            self._hits_debt -= _RELIEF * max(lease.priority - fit, 0)
 
         # Most links on a page are menu items, which were queued from as good a page before.
         if len(offered) > _MAX_LINKS_REMEMBERED:

@@ -7,12 +7,14 @@ from itertools import chain, zip_longest
 
 from genrecrawl.text.stopwords import stopwords
 from genrecrawl.text.tokens import fold, words
+from genrecrawl.text.vectors import embed
 from genrecrawl.want.topic import Topic
 
 MAX_WORDS = 9
 MAX_CHARACTERS = 200
 _MAX_TERMS = 12
 _MIN_TITLES = 5
+_MAX_LEARNT, _WORDS_ADDED = 16, 2
 _WORD = re.compile(r"[^\W_]{2,30}")  # so no title can bring a search operator into a query
 
 
@@ -34,7 +36,10 @@ def topic_queries(topic: Topic) -> list[str]:
 
 
 def learnt_query(topic: Topic, titles: Sequence[str], turn: int) -> str | None:
-    """A leading subject term, with words that the topic lacks but its best pages' titles share."""
+    """A subject and the kind, with words that the topic lacks but its best pages' titles share.
+
+    Those nearest in meaning to the subject come first, so that the search cannot drift.
+    """
     if len(titles) < _MIN_TITLES:
         return None
     known = stopwords(topic.language).union(words(" ".join(topic.terms)))
@@ -44,10 +49,14 @@ def learnt_query(topic: Topic, titles: Sequence[str], turn: int) -> str | None:
         for word in dict.fromkeys(_WORD.findall(title.lower()))
         if fold(word) not in known
     )
-    shared = [word for word, count in counts.most_common(12) if count > 1]
-    leading = _subjects_and_kinds(topic)[0][:3]
-    group, place = divmod(turn, len(leading))
-    return _join([leading[place], *_cyclic_slice(shared, 4 * group, 4)]) if shared else None
+    if not (shared := [word for word, count in counts.most_common(100) if count > 1]):
+        return None
+    subjects, kinds = _subjects_and_kinds(topic)
+    group, place = divmod(turn, min(len(subjects), 3))
+    cosines = dict(zip(shared, embed(shared) @ embed([subjects[place]])[0], strict=True))
+    shared.sort(key=lambda word: -cosines[word] * counts[word] ** 0.5)
+    added = _cyclic_slice(shared[:_MAX_LEARNT], _WORDS_ADDED * group, _WORDS_ADDED)
+    return _join([subjects[place], *_cyclic_slice(kinds[:3], group, 1), *added])
 
 
 def plain_words(term: str) -> list[str]:
@@ -57,7 +66,9 @@ def plain_words(term: str) -> list[str]:
 
 
 def _subjects_and_kinds(topic: Topic) -> tuple[Sequence[str], Sequence[str]]:
-    return (topic.content, topic.genre) if topic.content else (topic.genre, ())
+    """A sentence's phrases stay whole: a word of "running servers" is another subject."""
+    subjects = topic.subject or topic.content
+    return (subjects, topic.genre) if subjects else (topic.genre, ())
 
 
 def _cyclic_slice(terms: Sequence[str], start: int, count: int) -> list[str]:

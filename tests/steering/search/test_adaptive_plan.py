@@ -5,6 +5,7 @@ import pytest
 from genrecrawl.judge.contract import Score
 from genrecrawl.page.record import Link, Page
 from genrecrawl.page.visit import Source
+from genrecrawl.steering.adaptive.hints import Origin
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
 from genrecrawl.steering.frontier import Candidate
 from genrecrawl.steering.policy import Hit, Query, Step
@@ -105,12 +106,30 @@ def test_every_query_is_tried_before_a_third_page():
 
 
 def test_good_pages_give_new_queries():
-    assert Query("bread village bakery") in Crawl(endless, 100).run().queries
+    assert Query("bread recipe bakery village") in Crawl(endless, 100).run().queries
 
 
 def test_a_title_brings_no_search_operator():
     titles = [f'!images :fr site:a.test "Loaf" -{n}' for n in range(6)]
-    assert learnt_query(TOPIC, titles, 0) == "bread images fr site test"
+    queries = " ".join(learnt_query(TOPIC, titles, turn) for turn in range(9))
+    assert {"images", "site", "loaf"} < set(queries.split()) and queries.replace(" ", "").isalpha()
+
+
+def test_a_learnt_query_keeps_the_phrase_and_adds_the_words_nearest_to_it():
+    topic = Topic("t", ("forum",), ("running", "servers"), subject=("running servers",))
+    titles = [f"Weekly digest {n}: hosting on Linux" for n in range(6)]
+    assert set(learnt_query(topic, titles, 0).split()[3:]) == {"hosting", "linux"}
+    assert all(query.startswith("running servers") for query in topic_queries(topic))
+
+
+def test_links_yield_to_hits_where_they_are_dead():
+    crawl = Crawl(endless, 60)
+    crawl.policy.follow(Step(Candidate("http://a.test/", 0.5, Source.SEARCH)), crawl.frontier)
+    hints = crawl.policy.reader.hints([(Origin("http://a.test/"), [Link("http://b.test/", "Rye")])])
+    before = crawl.policy.priorities(hints)[0]
+    for number in range(9):
+        crawl.policy.follow(Step(Candidate(f"http://{number}.test/", 0.5)), crawl.frontier)
+    assert crawl.policy.priorities(hints)[0] < before / 50
 
 
 def test_a_term_brings_no_boolean_operator():
