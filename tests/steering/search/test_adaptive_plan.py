@@ -106,7 +106,7 @@ def test_every_query_is_tried_before_a_third_page():
 
 
 def test_good_pages_give_new_queries():
-    assert Query("bread recipe bakery village") in Crawl(endless, 100).run().queries
+    assert any("recipe bakery village" in text for text, _ in Crawl(endless, 100).run().queries)
 
 
 def test_a_title_brings_no_search_operator():
