@@ -35,8 +35,8 @@ from training.subject_space import Subject, tagged, with_bare_tags, worded_subje
 HERE = Path(__file__).parent
 KINDS = ("article", "recipe", "product", "collection", "forum", "documentation", "service")
 _MOST_UNWANTED = 800  # pages of a web that stand in a run beside the wanted ones
-_WORDINGS_LEFT_OUT, _SUBJECTS_LEFT_OUT = 16, 10  # one in so many
-_PAIRS = 150
+_WORDINGS_LEFT_OUT, _SUBJECTS_LEFT_OUT = 28, 12  # one in so many
+_PAIRS, _RARE = 150, 250
 _SURELY = 0.5  # the log-odds from which a page is taken to be on a subject
 _IN_PEOPLES_WORDS = 4.0  # the weight of a whole request, beside that of a bare wording
 
@@ -95,7 +95,7 @@ def split_subjects() -> tuple[list[Subject], list[Subject]]:
     for subject in worded_subjects():
         out = [each for each in subject.wordings if _is_one_in(_WORDINGS_LEFT_OUT, each)]
         if _is_one_in(_SUBJECTS_LEFT_OUT, f"all of {subject.wordings[0]}"):
-            out = subject.wordings[::6]
+            out = subject.wordings[::9]
             names.append(subject.wordings[0])
         elif kept := [each for each in subject.wordings if each not in out]:
             seen.append(subject._replace(wordings=kept))
@@ -136,6 +136,26 @@ def _tag_cases(random: np.random.Generator) -> Iterator[Case]:
             topic = replace(topic, subject=tuple(phrases.split(" / ")))
             if len(among) > 20:
                 yield Case("modern", topic, among & wanted, frozenset(near - wanted), among)
+
+
+def _rare_cases(random: np.random.Generator) -> Iterator[Case]:
+    """Tags of a single page, and of none: pages on kindred subjects must not pass for them."""
+    urls, english = tagged().urls, _pages_of(set(), ["en"])
+    words = {word for subject in worded_subjects() for word in subject.wordings}
+    texts = {url: (labels()[url]["truth"].get("title") or url).lower() for url in english}
+    cases = defaultdict(list)
+    for tag, pages in tagged().by_tag.items():
+        own = {urls[page] for page in pages} & labels().keys()
+        if len(own) < 2 and len(pages) < 8 and (tag not in words or not own):
+            cases[len(own)].append((tag, own))
+    for some in cases.values():
+        for tag, own in (some[at] for at in random.permutation(len(some))[:_RARE]):
+            kinds = {labels()[url]["kind"] for url in own} or {"article"}
+            among = _pages_of(kinds, ["en"])
+            named = frozenset(url for url in among if tag in texts[url]) - own
+            # Without its page, it is a subject that the run lacks.
+            gold = among & own if random.random() < 0.5 else frozenset()
+            yield Case("modern", Topic(tag, subject=(tag,)), gold, named | own - gold, among)
 
 
 def subject_cases() -> Iterator[Case]:
@@ -194,7 +214,7 @@ def part_of(whole: Batch, rows: Integers) -> Batch:
 def lessons(name: str, random: np.random.Generator) -> Iterator[Lesson]:
     if name == "subject":
         whole = list(map(request_case, filter(_is_only_a_subject, requests())))
-        for case in [*whole, *_tag_cases(random), *_cases()[1], *_conjunctions(random)]:
+        for case in [*whole, *_tag_cases(random), *_rare_cases(random), *_cases()[1], *_conjunctions(random)]:
             found = lesson(case, Phrases(case.topic.subject, case.topic.language), random)
             yield found._replace(weight=_IN_PEOPLES_WORDS) if case in whole else found
     elif name == "exclusion":

@@ -113,4 +113,4 @@ def word_weights(heads: NDArray[Any]) -> Floats:
 
 def phrase_weights(phrase: str) -> tuple[Integers, Floats]:
     rows = np.unique(pieces(phrase))
-    return rows, unit(table().weights[rows])
+    return rows, unit(np.sqrt(table().weights[rows]))

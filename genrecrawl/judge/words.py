@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 from zlib import crc32
 
@@ -46,7 +46,7 @@ def is_known(word: str) -> bool:
     return WORD_START + word.casefold() in table().rows
 
 
-@cache
+@lru_cache(maxsize=4)  # each holds many words
 def _word_encoder(language: str | None) -> Callable[[str], tuple[bytes, bytes]]:
     stem, rows_of = word_stem.__wrapped__, word_pieces.__wrapped__  # one cache is enough
     weights = table().weights
