@@ -34,6 +34,7 @@ VERSION = 2  # it must rise whenever the same data would give a page another sco
 SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 
+_A_MATCH = 0.6  # doubtful pages are results only beside one that scores this much
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
 _MOST_FITTED = 1500  # pages, half of them the best
@@ -103,7 +104,9 @@ class Model:
         )
         model = replace(model, correction=correction)
         chances = model._corrected(sheet, chances)
-        return replace(model, cut=best_cut(chances.total[in_language])), chances
+        has_match = correction or (genre * content * in_language).max() >= _A_MATCH
+        cut = best_cut(chances.total[in_language]) if has_match else _A_MATCH
+        return replace(model, cut=cut), chances
 
     def predict(self, sheet: Sheet) -> Chances:
         of_kind = self.kind.probabilities(sheet.urls, sheet.kind_features)
