@@ -214,7 +214,13 @@ def part_of(whole: Batch, rows: Integers) -> Batch:
 def lessons(name: str, random: np.random.Generator) -> Iterator[Lesson]:
     if name == "subject":
         whole = list(map(request_case, filter(_is_only_a_subject, requests())))
-        for case in [*whole, *_tag_cases(random), *_rare_cases(random), *_cases()[1], *_conjunctions(random)]:
+        for case in [
+            *whole,
+            *_tag_cases(random),
+            *_rare_cases(random),
+            *_cases()[1],
+            *_conjunctions(random),
+        ]:
             found = lesson(case, Phrases(case.topic.subject, case.topic.language), random)
             yield found._replace(weight=_IN_PEOPLES_WORDS) if case in whole else found
     elif name == "exclusion":
