@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
-from itertools import compress
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -28,7 +27,6 @@ from genrecrawl.page.kinds import pages
 from genrecrawl.page.kinds.model import KindModel
 from genrecrawl.page.responses import open_response
 from genrecrawl.page.visit import Drop, Response
-from genrecrawl.steering.adaptive import url_kind as url_model
 from genrecrawl.text.urls import normalise, site_of
 from genrecrawl.text.vectors import DIMENSIONS
 from genrecrawl.warc.http import decode_payload
@@ -167,33 +165,6 @@ def _held_out_forms() -> AbstractContextManager[object]:
     return patch.object(forms, "model_for", lambda url: model(fold_of(url)))
 
 
-def url_folds(examples: Sequence[Any] | None = None) -> list[bytes]:
-    def train_folds() -> list[bytes]:
-        from training.url_model import read_examples, train
-
-        known = examples or list(read_examples())
-        return [
-            train([example for example in known if fold_of(example.page) != fold]).to_bytes()
-            for fold in range(FOLDS)
-        ]
-
-    return cached_folds("urls", [MODELS / "urls.npz"], train_folds)
-
-
-def _held_out_urls() -> AbstractContextManager[object]:
-    folds = cache(url_folds)
-    model = cache(lambda fold: url_model.UrlModel.from_bytes(folds()[fold]))
-
-    def probabilities(urls: Sequence[str], kinds: Sequence[str]) -> url_model.Floats:
-        found, fold_of_each = np.zeros((len(kinds), len(urls))), np.array(list(map(fold_of, urls)))
-        for fold in set(fold_of_each.tolist()):
-            own = fold_of_each == fold
-            found[:, own] = model(fold).probabilities(list(compress(urls, own)), kinds)
-        return found
-
-    return patch.object(url_model, "url_kind_probabilities", probabilities)
-
-
 class FoldedSpace:
     """Stands in for the space of subjects: each page lies in the one that never saw its site."""
 
@@ -238,7 +209,6 @@ def _held_out_subjects() -> AbstractContextManager[object]:
 
 # One for each model that learnt from these pages.
 REPLACEMENTS = [
-    _held_out_urls,
     held_out_kinds,
     _held_out_genres,
     _held_out_forms,
