@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import compress, islice
+from itertools import compress, pairwise
 from statistics import fmean
 
 import numpy as np
@@ -12,6 +12,7 @@ from genrecrawl.judge.learning import Floats, shipped
 from genrecrawl.page.kinds.names import KINDS
 from genrecrawl.page.record import Page
 from genrecrawl.text.terms import content_words, word_stem
+from genrecrawl.text.tokens import words
 from genrecrawl.text.topical import topicality
 from genrecrawl.text.vectors import DIMENSIONS, embed, pieces, table, unit
 
@@ -56,11 +57,19 @@ def genre_and_content(examples: Sequence[Page], language: str) -> tuple[list[str
     """For a kind that no model knows: the words in most examples, and of those in their titles."""
     if len(examples) < _FEWEST_FOR_A_GENRE:
         return [], []
-    heads = _in_most([f"{page.title} {page.main_text[:_HEAD]}" for page in examples], language)
-    topical = compress(heads, topicality(heads) > 0) if heads else ()
-    content = list(islice(topical, _CONTENT_TERMS))
+    openings = [f"{page.title} {page.main_text[:_HEAD]}" for page in examples]
+    heads = _in_most(openings, language)
+    topical = list(compress(heads, topicality(heads) > 0)) if heads else []
+    # A phrase that they share, such as "operating systems", says more than its words do.
+    pairs = Counter(pair for text in openings for pair in dict.fromkeys(pairwise(words(text))))
+    phrases = [
+        " ".join(pair)
+        for pair, count in pairs.most_common()
+        if 2 * count > len(examples) and set(pair) <= set(heads) and set(pair) & set(topical)
+    ]
+    content = phrases[:1] or topical[:_CONTENT_TERMS]
     texts = [f"{page.title} {page.main_text[:_CHARACTERS]}" for page in examples]
-    stems = {word_stem(word, language) for word in content}
+    stems = {word_stem(word, language) for term in content for word in term.split()}
     genre = [word for word in _in_most(texts, language) if word_stem(word, language) not in stems]
     return genre[:_GENRE_TERMS] if len(genre) >= _FEWEST_GENRE_TERMS else [], content
 
