@@ -81,6 +81,9 @@ class FirstLook:
             genre = min(sum(shares), 1)
         has_subject = bool(self._topic.subject or self._topic.content or self._direction)
         total = min(genre * content, most) * self.takes(glance.language)
+        # The judge compares a page's words only with those of its kind and language.
+        if self.rejects(glance) in ("language", "kind"):
+            glance = glance.replace(main_text=glance.main_text[:_HEADLINE] or " ")
         features = page_features(glance)
         total, genre, content = (round(x, 4) for x in (total, genre, content * has_subject))
         return Score(total, genre, content, features=features)
