@@ -3,7 +3,7 @@
 python -m benchmarks.links [sites] [bare] [webkb] [whole] [live]
 
 Each request is crawled offline by a network that learnt neither from it nor from its like. Those
-networks are trained first, in about ten minutes. `live` uses the shipped one.
+networks are trained first, in about a quarter of an hour. `live` uses the shipped one.
 """
 
 import tempfile
@@ -17,6 +17,7 @@ import numpy as np
 
 from benchmarks.common import chosen_sections, crawl_command, measure, print_table, served, through
 from benchmarks.episodes import LINK_PAGES, Episode, episodes, seeds_of, sentences, web
+from benchmarks.held_out import held_out
 from genrecrawl.judge.contract import ScoredPage
 from genrecrawl.judge.whole_site import ContentScorer
 from genrecrawl.lab.metrics import compare
@@ -179,8 +180,9 @@ def show_live() -> None:
 def main() -> None:
     parts = {"sites": show_sites, "bare": show_bare, "webkb": show_webkb}
     parts |= {"whole": show_whole, "live": show_live}
-    for name in chosen_sections(parts, __doc__):
-        parts[name]()
+    with held_out():
+        for name in chosen_sections(parts, __doc__):
+            parts[name]()
 
 
 if __name__ == "__main__":

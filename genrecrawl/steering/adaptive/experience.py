@@ -32,8 +32,8 @@ _DEVIATIONS = {"word": 0.6, "template": 0.55, "block": 0.55}
 _USUAL_DEVIATION, _MEASURE_DEVIATION, _MEANING_DEVIATION = 0.35, 0.5, 0.7
 _MOST_CERTAIN = 0.97  # so that no weight ever sets hard
 
-_GRACE, _DEAD_DECAY = 4, 0.75  # dead links that a group may begin with, and for each further one
-_LIFE_POWER = 0.35  # under 1, as a dead link costs less, and a rare live one opens new places
+_GONE, _GONE_FACTOR = 20, 1e-4  # dead links and no page, after which a host or folder goes last
+_LIFE_POWER = 0.25  # under 1, as a dead link costs less, and a rare live one opens new places
 
 
 class Experience:
@@ -57,11 +57,11 @@ class Experience:
         groups = self._groups.take(slots[:, _GROUPS].T, axis=0).transpose(2, 0, 1).copy()
         pages, dead = groups[_PAGES], groups[_DEAD]
         # A share falls only as one over the count, which is too slow for a host that is gone.
-        gone = (np.clip(dead - _GRACE, 0, 50) * (pages == 0))[:3].max(axis=0)
+        is_gone = ((dead >= _GONE) & (pages == 0))[:3].any(axis=0)
         shares = ((pages + 2) / (pages + dead + 2))[:-1].prod(axis=0) ** (1 / (len(GROUPS) - 1))
         tallies = np.log1p(groups[_LINKS:] * _UNITS).reshape(-1, len(hints)).T / 4
         inputs = np.hstack([hints["measures"] * np.float32(1 / 255), 2 * learnt, tallies])
-        return inputs, shares**_LIFE_POWER * _DEAD_DECAY**gone
+        return inputs, shares**_LIFE_POWER * np.where(is_gone, _GONE_FACTOR, 1)
 
     def pages(self, groups: Hints) -> Vectors:
         """How many have been fetched in each."""
