@@ -80,7 +80,7 @@ class AdaptivePolicy(Policy):
         """Two rows: the links' priorities, and their chances of giving a wanted page."""
         inputs, is_alive = self.experience.inputs(hints)
         trust = np.where(hints["measures"][:, _HIT], *self._trust.factors())
-        return self._network.predict(inputs, self.of_run) * is_alive * trust
+        return np.asarray(self._network.predict(inputs, self.of_run) * is_alive * trust)
 
     def hints_of(self, links: Sequence[Waiting]) -> Hints:
         """A link that was queued without one is known by its URL alone."""
