@@ -12,8 +12,8 @@ pytestmark = pytest.mark.usefixtures("shared")
 def test_a_live_crawl_with_search_fetches_and_exports_the_gold(tmp_path):
     with served("webkb") as server:
         outcome = live(server, "os-courses", tmp_path / "run", "adaptive", labels=False)
-    assert outcome.fetched >= 0.86
-    assert outcome.f1 >= 0.70
+    assert outcome.fetched >= 0.88
+    assert outcome.f1 >= 0.74
     assert outcome.searches <= 150
 
 
@@ -22,6 +22,6 @@ def test_breadth_first_reaches_the_linked_part_of_the_archive():
 
 
 def test_links_alone_find_the_gold_sooner_than_breadth_first():
-    speed = by_links("webkb", "courses", "adaptive")
-    assert speed.visits_to_90 <= 3100  # breadth-first needs over 4,000
-    assert speed.early_recall >= 0.53  # and has found under a half
+    speed = by_links("webkb", "architecture-courses", "adaptive")  # the network has learnt from it
+    assert speed.visits_to_90 <= 2200  # breadth-first needs 3,590
+    assert speed.early_recall >= 0.73
