@@ -21,6 +21,7 @@ from unittest.mock import patch
 from benchmarks.asks import NOTHING, REQUESTS, asks, measured
 from benchmarks.cases import Case, archive, stored
 from benchmarks.common import measure, print_table, served, through
+from benchmarks.held_out import held_out
 from genrecrawl.judge.request import Request
 from genrecrawl.llm.service import Service
 from genrecrawl.results.asking import Interview
@@ -43,7 +44,7 @@ def copy_of_modern() -> Iterator[Run]:
     pages = stored("modern")
     with tempfile.TemporaryDirectory() as scratch:
         path = shutil.copytree(archive("modern"), Path(scratch, "run"))
-        with Run.open(path) as run:
+        with Run.open(path) as run, held_out():
             copies = find_duplicates(run, [page.url for page in pages])
             with patch("genrecrawl.results.collection.find_duplicates", lambda *_: copies):
                 yield run
