@@ -19,11 +19,12 @@ LEVEL = 0.9
 _BOUNDS = np.array([3.5, 2, 1, 0, -1, -2, -3, -4, -5, -6, -7])
 _LAST_RESULT = 3
 _SET_ASIDE = len(_BOUNDS) + 1  # scored as a result but is none, as by a condition
-# The log-odds that a page of each stratum is wanted, as they usually are.
-_USUAL = np.array([3, 1.4, 0.3, -0.7, -1.6, -2.6, -3.5, -4.3, -5, -5.6, -6.2, -8.5, -2])
+# The usual log-odds that a page of each stratum is wanted, as in training/requests.jsonl.
+_USUAL = np.array([3, 1.4, 0.3, -0.7, -1.6, -2.8, -3.9, -4.9, -5.9, -6.8, -7.7, -10, -2])
 _SPREAD, _LIKENESS = 1.7, 0.9  # of the departures: their deviation, and neighbours' correlation
 _DEPARTURES = np.linspace(-12, 12, 81)
 _FOCUS = 0.65  # 0.5 is Neyman's allocation, which spends too much on pages that are all unwanted
+_SURPRISES = 5e-6  # a large sample can afford to look where none is expected
 _MODEL_ERRORS = np.array([0.002, 0.005, 0.015, 0.04, 0.1])  # equally likely until answers tell
 _DRAWS = 4000
 _LEAST_SCORE = 1e-5
@@ -59,7 +60,7 @@ def stratum(score: float, threshold: float, is_result: bool) -> int:
 def allocate(strata: Sequence[int], count: int) -> Counts:
     """How many to draw from each stratum: most where verdicts are least sure, and some from all."""
     sizes = np.bincount(strata, minlength=len(_USUAL))
-    shares = logistic(_USUAL / np.sqrt(1 + _SPREAD**2 / 4))
+    shares = logistic(_USUAL / np.sqrt(1 + _SPREAD**2 / 4)) + _SURPRISES * count
     weights, drawn = sizes * (shares * (1 - shares)) ** _FOCUS, np.zeros(len(sizes), int)
     # However many the hopeless pages are, the results need half of the sample.
     results, others = weights[: _LAST_RESULT + 1], weights[_LAST_RESULT + 1 :]

@@ -257,8 +257,9 @@ def sample(odds: Floats, peers: Floats, wanted: Flags) -> tuple[Integers, Floats
         return rows, peers[rows]
     ranked = rows[np.argsort(-(odds + np.log(peers + 1e-9) + 100 * wanted)[rows], kind="stable")]
     best, rest = np.split(ranked, [_MOST_FITTED // 2])
-    step = -(-len(rest) // len(best))
-    return np.r_[best, rest[::step]], np.r_[peers[best], step * peers[rest[::step]]]
+    # Every nth row could fall in step with the order of pages that score alike.
+    some = np.random.default_rng(0).choice(rest, len(best), replace=False)
+    return np.r_[best, some], np.r_[peers[best], len(rest) / len(some) * peers[some]]
 
 
 def _chunks(count: int) -> Iterator[slice]:

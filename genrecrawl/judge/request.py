@@ -59,7 +59,9 @@ class Request:
         while some := list(islice(remaining, _BATCH)):
             urls, features = zip(*some, strict=True)
             batch = Batch(urls, features)
-            kind_features = [data[HEAD.itemsize : STEMS_START] for data in features]
+            of_kind = [data[HEAD.itemsize : STEMS_START] for data in features]
+            # Most glances have the same, which is kept once.
+            kind_features = list(map(dict(zip(of_kind, of_kind, strict=True)).__getitem__, of_kind))
             yield Sheet(
                 list(urls),
                 kind_features,

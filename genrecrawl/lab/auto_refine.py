@@ -71,6 +71,9 @@ def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
 def refine_from(topic: Topic, index: PhraseIndex, judge: _Judge) -> Refinement:
     """Try the new terms on the same pages. If they shrink, swell or shift the result, they ask
     another question than the user did, and are given up."""
+    if topic.kind or topic.subject:  # more terms were seen only to lose there
+        note = "The topic is left alone: with a kind or a subject, related words count already."
+        return Refinement(topic, [], note)
     verdicts = judge(topic)
     proposal = _propose(topic, index, verdicts, Limits())
     if not proposal.changes:
@@ -109,7 +112,7 @@ def _propose(
         peers = lacks[side] & shows[other] & ~wanted
         main = _contrast(index, wanted, peers)
         second = main  # a topic of one list has only two groups
-        if terms_of(topic, other) or topic.kind:
+        if terms_of(topic, other):
             second = _contrast(index, shows[side] & lacks[other], lacks[side])
         for phrase in _candidates(index, wanted, main, second, limits):
             if places and not any(_overlap(phrase, term) for term in taken):
@@ -121,8 +124,7 @@ def _propose(
 
 
 def _free_places(topic: Topic, side: Side) -> int:
-    # Genre terms narrow a kind, and only the user can say how.
-    length = 0 if side == "genre" and topic.kind else len(terms_of(topic, side))
+    length = len(terms_of(topic, side))
     return FULL_LIST - length if 0 < length <= SHORT_LIST else 0
 
 
