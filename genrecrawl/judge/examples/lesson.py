@@ -22,6 +22,7 @@ _BY_CHANCE = 0.035  # the agreement that pages of one kind reach without sharing
 _LONE_AGREEMENT = 0.3  # taken for a single example
 _TERMS = 10
 _CHARACTERS, _HEAD = 5000, 120
+_NEARLY_AS_TOPICAL = 0.65  # as the most topical word of their titles
 _FEWEST_FOR_A_GENRE = 3  # examples
 _FEWEST_GENRE_TERMS, _GENRE_TERMS, _CONTENT_TERMS = 8, 15, 3
 
@@ -57,21 +58,29 @@ def genre_and_content(examples: Sequence[Page], language: str) -> tuple[list[str
     """For a kind that no model knows: the words in most examples, and of those in their titles."""
     if len(examples) < _FEWEST_FOR_A_GENRE:
         return [], []
-    openings = [f"{page.title} {page.main_text[:_HEAD]}" for page in examples]
-    heads = _in_most(openings, language)
-    topical = list(compress(heads, topicality(heads) > 0)) if heads else []
-    # A phrase that they share, such as "operating systems", says more than its words do.
-    pairs = Counter(pair for text in openings for pair in dict.fromkeys(pairwise(words(text))))
-    phrases = [
-        " ".join(pair)
-        for pair, count in pairs.most_common()
-        if 2 * count > len(examples) and set(pair) <= set(heads) and set(pair) & set(topical)
-    ]
-    content = phrases[:1] or topical[:_CONTENT_TERMS]
+    heads = _in_most([f"{page.title} {page.main_text[:_HEAD]}" for page in examples], language)
+    odds = topicality(heads) if heads else np.zeros(0)
     texts = [f"{page.title} {page.main_text[:_CHARACTERS]}" for page in examples]
+    common = _in_most(texts, language)
+    phrases = _phrases(texts, [*common, *heads], language)
+    terms = (
+        next((" ".join(pair) for pair in phrases if word in pair), word)
+        for word in compress(heads, odds > _NEARLY_AS_TOPICAL * odds.max(initial=0))
+    )
+    content = list(dict.fromkeys(terms))[:_CONTENT_TERMS]
     stems = {word_stem(word, language) for term in content for word in term.split()}
-    genre = [word for word in _in_most(texts, language) if word_stem(word, language) not in stems]
+    genre = [word for word in common if word_stem(word, language) not in stems]
     return genre[:_GENRE_TERMS] if len(genre) >= _FEWEST_GENRE_TERMS else [], content
+
+
+def _phrases(texts: Sequence[str], known: Sequence[str], language: str) -> list[tuple[str, str]]:
+    """Pairs of these words that most texts have, such as "operating systems", in any form."""
+    spellings = {word_stem(word, language): word for word in known}
+    pairs: Counter[tuple[str, str]] = Counter()
+    for text in texts:
+        found = (spellings.get(word_stem(word, language), "") for word in words(text))
+        pairs.update(dict.fromkeys(filter(all, pairwise(found)), 1))
+    return [pair for pair, count in pairs.most_common() if 2 * count > len(texts)]
 
 
 def _in_most(texts: Sequence[str], language: str) -> list[str]:
