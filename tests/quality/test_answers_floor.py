@@ -10,6 +10,6 @@ def test_answers_teach_and_a_fallible_model_is_weighed(shared):
         weighed = [min(by_model(run, case).values()) for case in cases[:1]]
     scores = [fmean(each[f"F1, {n} answers"] for each in found) for n in ("no", 10, 30)]
     assert scores[0] <= scores[1] <= scores[2]
-    assert scores[2] >= 0.68
-    assert fmean(weighed) >= 0.7
+    assert scores[2] >= 0.92
+    assert fmean(weighed) >= 0.8
     assert fmean(each["Audit: recall held"] for each in found) >= 0.7

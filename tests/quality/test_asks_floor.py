@@ -4,10 +4,20 @@ from statistics import fmean
 
 from benchmarks.asks import NOTHING, asks, mean_f1, outcome, sure_precision
 
+FLOORS = {
+    "subject": 0.78,
+    "condition": 0.7,
+    "cross-language": 0.7,
+    "kind": 0.68,
+    "exclusion": 0.65,
+    "paraphrase": 0.43,
+}
 
-def test_subjects_are_found_and_nothing_is_made_up(shared):
+
+def test_requests_are_understood_and_nothing_is_made_up(shared):
     """One test, or several test processes would each load the archive's features."""
-    found = list(map(outcome, asks()["subject"]))
-    assert mean_f1(found) >= 0.58
-    assert sure_precision(found) >= 0.9
-    assert fmean(outcome(case).results for case in asks()[NOTHING]) <= 1.5
+    found = {family: list(map(outcome, cases)) for family, cases in asks().items()}
+    scores = {family: mean_f1(found[family]) for family in FLOORS}
+    assert all(scores[family] >= floor for family, floor in FLOORS.items()), scores
+    assert sure_precision(found["subject"]) >= 0.9
+    assert fmean(each.results for each in found[NOTHING]) <= 1.5

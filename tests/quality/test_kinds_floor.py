@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from benchmarks.asks import asks, mean_f1, outcome
 from benchmarks.cases import read_pages
 from benchmarks.held_out import fold_of, held_out, labelled_pages, labels
 from benchmarks.kinds import CONTENT, Answer, accuracy, calibration_error, f1
@@ -60,7 +59,3 @@ def test_genres_of_unseen_texts(shared):
     right, wanted = (told & (answers == 1)).sum(axis=0), (answers == 1).sum(axis=0)
     scores = 2 * right / ((told & (answers >= 0)).sum(axis=0) + wanted).clip(1)
     assert scores[np.argsort(-wanted)[:15]].mean() >= 0.56
-
-
-def test_kinds_asked_for_in_people_s_own_words(shared):
-    assert mean_f1(map(outcome, asks()["kind"])) >= 0.68
