@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from parsel import Selector
 
 from genrecrawl.app.report import charts, document
-from genrecrawl.app.report.marking import Highlighter
+from genrecrawl.app.report.marking import marker
 from genrecrawl.judge.contract import Verdict
 from genrecrawl.page.visit import Outcome
 from genrecrawl.store.history import Event, History, Revisit
@@ -198,9 +198,7 @@ def test_the_harvest_curve_climbs_where_results_were_found():
 
 
 def test_terms_are_marked_as_they_are_written():
-    pieces = Highlighter(TOPIC).pieces(
-        "Office  Hours: two DATABASES, I\u0301ndice, SQL92; no officer."
-    )
+    pieces = marker(TOPIC)("Office  Hours: two DATABASES, I\u0301ndice, SQL92; no officer.")
     assert [piece for piece in pieces if piece.kind] == [
         ("Office  Hours", "genre"),
         ("DATABASES", "content"),
@@ -211,4 +209,4 @@ def test_terms_are_marked_as_they_are_written():
 
 @given(st.lists(st.sampled_from(["office", " ", "hours", "sql", "ß", "İ", "<", "2"])).map("".join))
 def test_marking_keeps_the_text(text):
-    assert "".join(piece.text for piece in Highlighter(TOPIC).pieces(text)) == text
+    assert "".join(piece.text for piece in marker(TOPIC)(text)) == text

@@ -25,3 +25,10 @@ def test_links_alone_find_the_gold_sooner_than_breadth_first():
     speed = by_links("webkb", "architecture-courses", "adaptive")  # the network has learnt from it
     assert speed.visits_to_90 <= 2200  # breadth-first needs 3,590
     assert speed.early_recall >= 0.73
+
+
+def test_links_alone_find_most_courses_early():
+    """The last tenth comes no sooner than breadth-first finds it."""
+    speed = by_links("webkb", "courses", "adaptive")
+    assert speed.early_recall >= 0.66
+    assert speed.visits_to_90 <= 4400
