@@ -24,6 +24,7 @@ from genrecrawl.judge.learning import (
 from genrecrawl.judge.matching import (
     BM25F,
     GENRE_FIELDS,
+    MEASURES,
     SUBJECT_COSINE,
     SUBJECT_FIELDS,
     TEXT_COSINE,
@@ -97,7 +98,7 @@ class Feedback(NamedTuple):
         """For the second network."""
         values = np.column_stack([first[:, :2], self.likeness.predict(design)])
         units = np.array([4, 1, 0.5])
-        of_page = [first[:, 2:], values / units, np.arcsinh((values - self.usual) / self.spread)]
+        of_page = [first[:, 2:-1], values / units, np.arcsinh((values - self.usual) / self.spread)]
         of_page.append(np.tanh((values - self.usual) / (abs(self.best - self.usual) + self.spread)))
         of_run = np.concatenate(
             [self.usual / units, self.best / units, self.counts.clip(max=_MOST_COUNTS) / 3]
@@ -149,12 +150,16 @@ class Facet:
         return np.stack([np.concatenate([*own, shared], axis=1) for own in pooled], axis=1)
 
     def first(self, batch: Batch) -> Floats:
-        """By page and wording: the log-odds that its words alone give, and what they rest on."""
+        """By page and wording: the log-odds that its words alone give, and what they rest on.
+
+        The last column tells how much the page dwells on the very words, from 0 to 1.
+        """
         return self.first_from(self.inputs(batch))
 
     def first_from(self, inputs: Floats) -> Floats:
         both = np.stack([network(self.name, inputs), inputs[..., SUBJECT_COSINE]], axis=-1)
-        return np.concatenate([both, hidden_units(self.name, inputs)], axis=-1)
+        mentioned = inputs[..., MEASURES + BM25F, None]
+        return np.concatenate([both, hidden_units(self.name, inputs), mentioned], axis=-1)
 
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         """For each wording, some columns. The first are the measures of the whole."""

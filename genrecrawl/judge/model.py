@@ -34,7 +34,8 @@ VERSION = 2  # it must rise whenever the same data would give a page another sco
 SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 
-_A_MATCH = 0.6  # doubtful pages are results only beside one that scores this much
+# Doubtful pages are results only beside one that scores this much, or dwells on the very words.
+_A_MATCH, _DWELLS = 0.6, 0.4
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
 _MOST_FITTED = 1500  # pages, half of them the best
@@ -104,7 +105,9 @@ class Model:
         )
         model = replace(model, correction=correction)
         chances = model._corrected(sheet, chances)
-        has_match = correction or (genre * content * in_language).max() >= _A_MATCH
+        says_it = (sheet.first[..., -1] >= _DWELLS).all(axis=1) & self.has_subject
+        least = np.where(says_it, LOWEST_CUT, _A_MATCH)
+        has_match = correction or (genre * content * in_language >= least).any()
         cut = best_cut(chances.total[in_language]) if has_match else _A_MATCH
         return replace(model, cut=cut), chances
 
