@@ -30,6 +30,7 @@ _SUREST = 6.0  # log-odds; no page is so sure that answers cannot lower it
 # How often a model may be wrong, and how likely each rate is until its answers tell.
 _ERROR_RATES, _RATE_PRIORS = np.array([[0.003], [0.05], [0.2]]), np.array([0.48, 0.48, 0.04])
 _RARITY = 0.5  # log-odds; pages that are asked about are wanted less often than they score
+_FEW = 2  # a lone answer cannot tell what is wrong with its page, so it says little of others
 _MOST_ANSWERS = 1500  # the latest
 _NEWTON_STEPS, _REWEIGHINGS = 7, 2
 _CHUNK = 4096
@@ -59,11 +60,12 @@ class Correction(NamedTuple):
         prior, design = _inputs(sheet, parts, rows)
         hashed = _hashed(sheet, design)
         kernel = design.dense @ design.dense.T + (hashed[0] @ hashed[0].T).toarray()
+        kernel *= (reach := len(rows) / (len(rows) + _FEW))
         right = np.ones(len(rows))
         for _ in range(_REWEIGHINGS * fallible.any()):
             unaided = _solve(kernel, prior, said, np.sqrt(right))[1]
             right[fallible] = _chances_of_being_right(unaided[fallible], said[fallible])
-        pulls = _solve(kernel, prior, said, np.sqrt(right))[0]
+        pulls = reach * _solve(kernel, prior, said, np.sqrt(right))[0]
         linear = Linear(pulls @ design.dense, hashed[1] * (hashed[0].T @ pulls))
         wanted = np.where(said, right, 1 - right).round(4)
         weighed = {urls[place]: float(wanted[place]) for place in np.flatnonzero(fallible)}

@@ -107,7 +107,8 @@ class Model:
         chances = model._corrected(sheet, chances)
         says_it = (sheet.first[..., -1] >= _DWELLS).all(axis=1) & self.has_subject
         least = np.where(says_it, LOWEST_CUT, _A_MATCH)
-        has_match = correction or (genre * content * in_language >= least).any()
+        is_reached = (genre * content * in_language >= least).any()
+        has_match = is_reached or correction or self._is_by_terms  # which has its own test
         cut = best_cut(chances.total[in_language]) if has_match else _A_MATCH
         return replace(model, cut=cut), chances
 

@@ -19,6 +19,7 @@ from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.want.topic import Topic
 
 _BATCH = 512
+_ALTERNATIVES = 3  # so few content terms each name the subject; more describe it together
 _SUBJECT_STEPS = 300
 _KEPT = np.dtype(
     [("language", "S2"), ("glanced", "?"), ("kind", "u1"), ("columns", HEAD["columns"])]
@@ -42,8 +43,8 @@ class Request:
             return
         if topic.genre:
             self.facets.append(TermList("genre", topic.genre, topic.language))
-        if topic.subject:
-            self.facets.append(Phrases(topic.subject, topic.language))
+        if topic.subject or 0 < len(topic.content) <= _ALTERNATIVES:
+            self.facets.append(Phrases(topic.subject or topic.content, topic.language))
         elif topic.content:
             self.facets.append(TermList("content", topic.content, topic.language))
 

@@ -65,7 +65,8 @@ def test_mistakes_raise_user_errors(site, tmp_path):
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_an_interrupted_or_killed_caller_leaves_a_run_that_resumes(site, tmp_path, ending):
     reached = threading.Event()
-    site.routes["/spelt"] = lambda _: reached.set() or recipe("spelt")
+    for name in "rye", "spelt", "wheat", "oat":  # whichever comes first
+        site.routes[f"/{name}"] = lambda _, name=name: reached.set() or recipe(name)
     keywords = {**TERMS, "seeds": site.url(), "run": "run", "settings": {"DOWNLOAD_DELAY": 1}}
     script = f"from genrecrawl.api import crawl; crawl(**{keywords!r})"
     with subprocess.Popen(
