@@ -1,6 +1,6 @@
 """Fit the tagger that reads requests: `python -m training.sentences`.
 
-It needs torch and wordfreq, and five CPU minutes. `training/requests/README.md` describes the data.
+It needs torch and wordfreq, and four CPU minutes. `training/requests/README.md` describes the data.
 """
 
 import random
@@ -28,7 +28,7 @@ from genrecrawl.want.sentences.tokens import SLOTS, Token, token_inputs, tokeniz
 from genrecrawl.want.sentences.understanding import plain_text
 
 HERE = Path(__file__).parent
-EPOCHS, BATCH, WIDTH, SPELLING = 28, 48, 80, 32
+EPOCHS, BATCH, WIDTH, SPELLING = 32, 48, 80, 32
 MARK = re.compile(r"(\[|\{|<[-+#=*@~]?(?!=? ))(.+?)(?:]|}|(?<! )>)")
 ROLES = dict(zip(("[", "{", "<", "<+", "<-", "<#", "<=", "<*", "<@", "<~"), Role, strict=True))
 OTHER_LANGUAGES = ("tr", "fi", "cs", "sk", "hu", "ro", "id", "vi", "sh", "lt", "uk", "bg")
@@ -99,10 +99,6 @@ class Variations:
             is_qualifier = roles[at + 1 : at + 2] == [Role.KIND]
             is_clause = before in ("that", "where", "which", "who", "you", "to", "")
             place = "qualifier" if is_qualifier else before if is_clause else "object"
-            if roles[at + 1 : at + 2] == [Role.NARROWING]:  # "vegan" in "vegan cakes or pies"
-                place = "shared"
-            elif role == Role.NARROWING and roles[at - 1] in TOPICS:
-                place = "last" if roles[at + 2 : at + 3] != [Role.SUBJECT] else "first"
             is_linked = role == Role.NARROWING and roles[at - 1] == Role.KIND
             return request.language, request.domain, place, is_linked, not at and request.implied
         if role == Role.KIND:
