@@ -1,6 +1,6 @@
 """Requests in people's own words, from the sentence to the results that `export` would give.
 
-No network of the judge was fitted to these requests, and the kind models never saw a page's site.
+No model was fitted to these requests, and each page is judged by models that never saw its site.
 
 python -m benchmarks.asks [asks] [topics] [sites] [live] [examples]
 """
@@ -19,7 +19,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from benchmarks.cases import Case, archive, listed, normalised, own_cases
-from benchmarks.common import WEBS, chosen_sections, measure, print_table, served, through
+from benchmarks.common import (
+    WEBS,
+    chosen_sections,
+    measure,
+    print_table,
+    served,
+    through,
+    topic_names,
+)
 from benchmarks.held_out import held_out
 from genrecrawl.dataset.filters import RowFilter
 from genrecrawl.errors import UserError
@@ -109,7 +117,8 @@ def show_asks() -> None:
 
 
 def show_topics() -> None:
-    show("modern, from a sentence", {case.topic.name: [outcome(case)] for case in described()})
+    cases = zip(topic_names("modern"), described(), strict=True)
+    show("modern, from a sentence", {name: [outcome(case)] for name, case in cases})
 
 
 def show_sites() -> None:
@@ -128,7 +137,7 @@ def crawled(case: Case, proxy: str, spider: str, **arguments: str) -> Outcome:
 
 def show_live() -> None:
     with served("modern") as proxy:
-        cases = {case.topic.name: case for case in described()}
+        cases = dict(zip(topic_names("modern"), described(), strict=True))
         found = {n: [crawled(c, proxy, "genre", want=c.topic.want)] for n, c in cases.items()}
     show(f"Live, {REQUESTS} requests", found)
 

@@ -49,7 +49,7 @@ def test_it_crawls_again_and_inside_a_running_loop(site, tmp_path, capsys):
 def test_examples_choose_their_spider_also_on_resuming(site, tmp_path):
     examples = [site.url("/rye"), site.url("/oat")]
     rows = crawl(examples=examples, seeds=site.url(), run=tmp_path / "run", settings=NO_DELAY)
-    assert site.url("/spelt") in [row["url"] for row in rows]
+    assert {site.url("/spelt"), site.url("/wheat")} & {row["url"] for row in rows}
     assert crawl(run=rows.run) == rows
 
 

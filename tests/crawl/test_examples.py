@@ -53,6 +53,14 @@ def found(path):
         return {row["url"] for row in read_results(run.path)}
 
 
+def assert_the_wanted_come_first(path, wanted):
+    """Without markup that tells the kind, other pages on the subject may follow, to be checked."""
+    rows = list(read_results(path))
+    is_wanted = [row["url"] in wanted for row in rows]
+    assert is_wanted == sorted(is_wanted, reverse=True)
+    assert all(row["band"] == "check" for row in rows if row["url"] not in wanted)
+
+
 @pytest.mark.parametrize("method", ["adaptive", "classic"])
 def test_from_examples_to_results_and_on_without_the_files(web, crawl, command, tmp_path, method):
     first, second, *rest = web.wanted()
@@ -69,7 +77,7 @@ def test_from_examples_to_results_and_on_without_the_files(web, crawl, command, 
     assert "queijo" in " ".join(topic.content)
     assert len(found(run) & wanted) >= 8
     if method == "adaptive":
-        assert found(run) <= wanted
+        assert_the_wanted_come_first(run, wanted)
 
     (tmp_path / "saved.html").unlink()
     assert "left out" not in crawl(examples=examples, max_pages=300)
@@ -101,7 +109,9 @@ def test_without_search_it_goes_by_links_from_the_seeds(web, crawl, tmp_path):
         (tmp_path / f"{number}.html").write_text(markup(page), encoding="utf-8")
     assert "where to start" in crawl(examples=".", search="none", status=2)
     crawl(examples="0.html,1.html,2.html", seeds="http://index.example/", search="none")
-    assert found(tmp_path / "run") == {page.url for page in web.wanted()[:5]}
+    wanted = {page.url for page in web.wanted()[:5]}
+    assert found(tmp_path / "run") >= wanted
+    assert_the_wanted_come_first(tmp_path / "run", wanted)
 
 
 def test_one_short_text_is_enough_on_a_small_site(web, crawl, tmp_path):
