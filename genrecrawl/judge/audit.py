@@ -61,6 +61,7 @@ def allocate(strata: Sequence[int], count: int) -> Counts:
     """How many to draw from each stratum: most where verdicts are least sure, and some from all."""
     sizes = np.bincount(strata, minlength=len(_USUAL))
     shares = logistic(_USUAL / np.sqrt(1 + _SPREAD**2 / 4)) + _SURPRISES * count
+    shares = shares.clip(max=0.99)  # a huge sample would take them past 1
     weights, drawn = sizes * (shares * (1 - shares)) ** _FOCUS, np.zeros(len(sizes), int)
     # However many the hopeless pages are, the results need half of the sample.
     results, others = weights[: _LAST_RESULT + 1], weights[_LAST_RESULT + 1 :]

@@ -149,3 +149,9 @@ def test_the_sample_has_the_size_asked_for_and_leaves_out_no_stratum(strata, cou
     assert drawn.sum() == min(count, len(strata))
     assert (drawn <= sizes).all()
     assert count < 13 or (drawn[sizes > 0] > 0).all()
+
+
+def test_a_huge_sample_is_still_drawn_from_every_stratum():
+    drawn = allocate([0] * 15_000 + [11] * 15_000, 20_000)
+    assert drawn.sum() == 20_000
+    assert min(drawn[0], drawn[11]) >= 5_000
