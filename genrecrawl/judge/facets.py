@@ -20,6 +20,7 @@ from genrecrawl.judge.learning import (
     hidden_units,
     logistic,
     network,
+    output_odds,
 )
 from genrecrawl.judge.matching import (
     BM25F,
@@ -157,9 +158,10 @@ class Facet:
         return self.first_from(self.inputs(batch))
 
     def first_from(self, inputs: Floats) -> Floats:
-        both = np.stack([network(self.name, inputs), inputs[..., SUBJECT_COSINE]], axis=-1)
+        units = hidden_units(self.name, inputs)
+        both = np.stack([output_odds(self.name, units), inputs[..., SUBJECT_COSINE]], axis=-1)
         mentioned = inputs[..., MEASURES + BM25F, None]
-        return np.concatenate([both, hidden_units(self.name, inputs), mentioned], axis=-1)
+        return np.concatenate([both, units, mentioned], axis=-1)
 
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         """For each wording, some columns. The first are the measures of the whole."""

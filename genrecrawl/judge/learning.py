@@ -37,8 +37,12 @@ def shipped() -> dict[str, Floats]:
 
 def network(name: str, inputs: Floats) -> Floats:
     """Log-odds by one hidden layer. Each layer's last row is its bias."""
+    return output_odds(name, hidden_units(name, inputs))
+
+
+def output_odds(name: str, units: Floats) -> Floats:
     output = shipped()[f"{name} output"]
-    return np.asarray(hidden_units(name, inputs) @ output[:-1] + output[-1])
+    return np.asarray(units @ output[:-1] + output[-1])
 
 
 def hidden_units(name: str, inputs: Floats) -> Floats:

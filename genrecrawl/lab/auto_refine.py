@@ -62,7 +62,7 @@ def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
         note = f"The topic is left alone: only a list of 1 to {SHORT_LIST} terms is extended."
         return Refinement(topic, [], note)
     stored, index = [], PhraseIndex(topic.language)
-    for page in islice(pages, MOST_PAGES):
+    for page in islice(pages, 0 if _is_by_meaning(topic) else MOST_PAGES):
         stored.append(ScoredPage(page.url, page.title, Score(0.0, features=page_features(page))))
         index.add(page)
     return refine_from(topic, index, lambda tried: AdaptiveScorer(tried).judge(stored, {}).verdicts)
@@ -71,7 +71,7 @@ def refine_automatically(topic: Topic, pages: Iterable[Page]) -> Refinement:
 def refine_from(topic: Topic, index: PhraseIndex, judge: _Judge) -> Refinement:
     """Try the new terms on the same pages. If they shrink, swell or shift the result, they ask
     another question than the user did, and are given up."""
-    if topic.kind or topic.subject:  # more terms were seen only to lose there
+    if _is_by_meaning(topic):
         note = "The topic is left alone: with a kind or a subject, related words count already."
         return Refinement(topic, [], note)
     verdicts = judge(topic)
@@ -121,6 +121,11 @@ def _propose(
                 reason = _reason(side, main, index.numbers[phrase], wanted, peers)
                 changes.append(Change(side, "add", index.spelling(phrase), reason))
     return apply(topic, changes, "The evidence is too weak: no word clearly belongs to one list.")
+
+
+def _is_by_meaning(topic: Topic) -> bool:
+    """More terms were seen only to lose there, so no page need be read."""
+    return bool(topic.kind or topic.subject)
 
 
 def _free_places(topic: Topic, side: Side) -> int:
