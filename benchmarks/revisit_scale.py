@@ -34,8 +34,6 @@ def collection(pages: int) -> PoissonScenario:
 
 def simulate(pages: int) -> dict[str, tuple[float, float]]:
     """Each policy's freshness and CPU seconds."""
-    import scipy.optimize  # noqa: F401 - so that its import is not timed
-
     scenario, results = collection(pages), {}
     for name in POLICIES:
         started = time.process_time()

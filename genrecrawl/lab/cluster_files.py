@@ -6,8 +6,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from scipy.io import mmwrite
-
 from genrecrawl.dataset.writers import write_table
 from genrecrawl.errors import printable
 from genrecrawl.files import replacing
@@ -87,6 +85,11 @@ def write_files(clustering: Clustering, description: dict[str, Any], folder: Pat
     with replacing(folder / "terms.csv") as path:
         write_table(path, ("column", "term", "count", "pages"), terms)
 
-    with replacing(folder / "matrix.mtx") as path, path.open("wb") as file:
-        comment = " Term counts. Rows are named in pages.csv, and columns in terms.csv."
-        mmwrite(file, matrix.counts, comment=comment, field="integer", symmetry="general")
+    counts = matrix.counts
+    with replacing(folder / "matrix.mtx") as path, path.open("w", newline="") as file:
+        file.write("%%MatrixMarket matrix coordinate integer general\n")
+        file.write("% Term counts. Rows are named in pages.csv, and columns in terms.csv.\n")
+        file.write(f"{len(counts)} {counts.width} {len(counts.values)}\n")
+        for row, (columns, values) in enumerate(counts.rows(), 1):
+            cells = sorted(zip((columns + 1).tolist(), values.tolist(), strict=True))
+            file.writelines(f"{row} {column} {count}\n" for column, count in cells)

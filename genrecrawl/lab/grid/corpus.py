@@ -2,13 +2,12 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
 
 from genrecrawl.page.record import Page
 from genrecrawl.published.analysis.analyzer import Analyzer
@@ -19,6 +18,7 @@ from genrecrawl.text.tokens import words
 from genrecrawl.want.topic import PLN_STEPS, Topic
 
 Phrase = tuple[str, ...]
+Postings = tuple[NDArray[np.intp], NDArray[np.float64]]  # the texts that have a phrase; weights
 
 _END = 0  # the number that closes each text, so that no phrase runs on into the next
 _DROPPED = -1  # a stopword, where those are removed
@@ -52,21 +52,24 @@ class Corpus:
         """Every page's classic score under each of some topics that share one analysis."""
         analyzer = Analyzer.of(topics[0])
         spaces = [_Dimensions.of(topic, analyzer) for topic in topics]
-        columns = {p: None for space in spaces for p in (*space.genre, *space.content)}
-        column_of = {phrase: column for column, phrase in enumerate(columns)}
-        weights = self._counts(list(column_of), analyzer)
-        weights.data = 1 + np.log(weights.data)
-        in_text, in_url = weights[0::2], weights[1::2]
+        phrases = list({p: None for space in spaces for p in (*space.genre, *space.content)})
+        postings = dict(zip(phrases, self._postings(phrases, analyzer), strict=True))
         for space in spaces:
-            genre = [column_of[phrase] for phrase in space.genre]
-            content = [column_of[phrase] for phrase in space.content]
-            share = genre_share(bool(genre), bool(content))
-            text = share * _cosines(in_text, genre) + (1 - share) * _cosines(in_text, content)
-            url = _cosines(in_url, sorted({*genre, *content}))
-            yield ((1 - URL_WEIGHT) * text + URL_WEIGHT * url).round(_DECIMALS)
+            lists = space.genre, space.content, sorted({*space.genre, *space.content})
+            genre, content, both = (self._cosines([postings[p] for p in some]) for some in lists)
+            share = genre_share(bool(space.genre), bool(space.content))
+            text = share * genre[0::2] + (1 - share) * content[0::2]
+            yield ((1 - URL_WEIGHT) * text + URL_WEIGHT * both[1::2]).round(_DECIMALS)
 
-    def _counts(self, phrases: list[Phrase], analyzer: Analyzer) -> csc_array:
-        """A row a text and a column a phrase."""
+    def _cosines(self, postings: list[Postings]) -> NDArray[np.float64]:
+        """`published.genre.cosine.cosine` for every text at once."""
+        sums, squares = np.zeros((2, len(self._ends)))
+        for texts, weights in postings:
+            sums[texts] += weights
+            squares[texts] += weights**2
+        return np.asarray(sums / np.sqrt(len(postings) * squares).clip(min=1))
+
+    def _postings(self, phrases: list[Phrase], analyzer: Analyzer) -> Iterator[Postings]:
         numbers = {token: n for n, token in enumerate({t for p in phrases for t in p}, _OTHER + 1)}
         tokens = self._analysed_vocabulary(analyzer, numbers)[1:]
         renumbered = [_END, *(numbers.get(t, _OTHER) if t else _DROPPED for t in tokens)]
@@ -76,15 +79,12 @@ class Corpus:
         places = np.flatnonzero(stream > _OTHER)
         places = places[np.argsort(stream[places], kind="stable")]
         bounds = np.searchsorted(stream[places], np.arange(len(numbers) + _OTHER + 2))
-        rows = []
         for first, *others in phrases:
             starts = places[bounds[numbers[first]] : bounds[numbers[first] + 1]]
             for offset, token in enumerate(others, 1):
                 starts = starts[stream[starts + offset] == numbers[token]]
-            rows.append(np.searchsorted(ends, starts))
-        columns = np.repeat(np.arange(len(phrases)), [len(found) for found in rows])
-        cells = np.ones(len(columns)), (np.concatenate([np.empty(0, int), *rows]), columns)
-        return csc_array(cells, shape=(len(ends), len(phrases)))
+            texts, counts = np.unique(np.searchsorted(ends, starts), return_counts=True)
+            yield texts, 1 + np.log(counts)
 
     def _analysed_vocabulary(self, analyzer: Analyzer, wanted: Iterable[str]) -> list[str]:
         """Each word's token, or "" if it is dropped. PLN steps take one word at a time, so each
@@ -113,11 +113,3 @@ class _Dimensions(NamedTuple):
     @classmethod
     def of(cls, topic: Topic, analyzer: Analyzer) -> "_Dimensions":
         return cls([*dimensions(topic.genre, analyzer)], [*dimensions(topic.content, analyzer)])
-
-
-def _cosines(weights: csc_array, columns: list[int]) -> NDArray[np.float64]:
-    """`published.genre.cosine.cosine` for every row at once."""
-    chosen = weights[:, columns]
-    sums = np.bincount(chosen.indices, chosen.data, chosen.shape[0])
-    squares = np.bincount(chosen.indices, chosen.data**2, chosen.shape[0])
-    return np.asarray(sums / np.sqrt(len(columns) * squares).clip(min=1), dtype=np.float64)

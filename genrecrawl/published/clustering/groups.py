@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from genrecrawl.errors import UserError
 from genrecrawl.page.record import Page
@@ -15,6 +14,7 @@ from genrecrawl.published.analysis.analyzer import ALL_STEPS, DEFAULT_STEPS, Ana
 from genrecrawl.published.clustering import kmeans
 from genrecrawl.published.clustering.matrix import TermMatrix, count_terms, term_frequencies, tf_idf
 from genrecrawl.published.clustering.naming import subject_terms
+from genrecrawl.published.clustering.sparse import SparseRows
 from genrecrawl.published.clustering.summary import summarise
 from genrecrawl.text.language import detect_language
 from genrecrawl.text.stopwords import stopwords
@@ -109,7 +109,7 @@ def analyzer_for(sample: Sequence[str], classic: bool = False) -> Analyzer:
 
 
 def assign(
-    vectors: csr_array, k: int | None, seed: int, classic: bool = False
+    vectors: SparseRows, k: int | None, seed: int, classic: bool = False
 ) -> tuple[kmeans.Labels, kmeans.Points]:
     """Each row's group, and its principal components, which `classic` uses only for the map."""
     random = np.random.default_rng(seed)
@@ -120,10 +120,10 @@ def assign(
 
 
 def _describe_group(
-    vectors: csr_array, rows: NDArray[np.intp], terms: Sequence[str]
+    vectors: SparseRows, rows: NDArray[np.intp], terms: Sequence[str]
 ) -> tuple[list[int], list[float], dict[str, float]]:
     """A group's rows and their cosines, the nearest first, and its informative terms' weights."""
-    inside = np.zeros(vectors.shape[0], dtype=np.float32)
+    inside = np.zeros(len(vectors), dtype=np.float32)
     inside[rows] = 1
     centroid = inside @ vectors / len(rows)
     elsewhere = (1 - inside) @ vectors / max(len(inside) - len(rows), 1)

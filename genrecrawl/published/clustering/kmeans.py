@@ -1,9 +1,12 @@
 """Spherical k-means, on term vectors or their principal components, and the choice of k."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+
+from genrecrawl.published.clustering.sparse import SparseRows
 
 Points = NDArray[np.float32]
 Labels = NDArray[np.intp]
@@ -20,24 +23,24 @@ _PENALTY_PER_GROUP = 0.02  # in silhouette width
 _EPSILON = 1e-5
 
 
-def reduce_dimensions(vectors: csr_array, k: int | None, random: Generator) -> Points:
+def reduce_dimensions(vectors: SparseRows, k: int | None, random: Generator) -> Points:
     """The pages on their main principal components, as unit vectors.
 
     Two pages on one subject share few words, so k-means on the raw vectors stalls at once. This
     is a randomised SVD that centres the matrix on the fly, which keeps it sparse.
     """
     dimensions = max(_DIMENSIONS, k or 0)
-    mean = vectors.sum(axis=0) / np.float32(vectors.shape[0])
+    mean = np.ones(len(vectors)) @ vectors / np.float32(len(vectors))
     axes = random.standard_normal((len(mean), dimensions + _OVERSAMPLES), dtype=np.float32)
     for _ in range(_POWER_ITERATIONS):
         basis = np.linalg.qr(vectors @ axes - mean @ axes).Q
-        axes = vectors.T @ basis - np.outer(mean, basis.sum(axis=0))
+        axes = (basis.T @ vectors).T - np.outer(mean, basis.sum(axis=0))
     components = np.linalg.svd(axes, full_matrices=False).U[:, :dimensions]
     return l2_normalise(vectors @ components - mean @ components)
 
 
 def kmeans(
-    points: Points | csr_array, k: int, random: Generator, restarts: int = _RESTARTS
+    points: Points | SparseRows, k: int, random: Generator, restarts: int = _RESTARTS
 ) -> Labels:
     """Each point's group, from the best of several starts. Fewer than k if points coincide."""
     sample = _sample(points, random)
@@ -86,21 +89,24 @@ def l2_normalise(rows: Points) -> Points:
     return np.where(lengths > _EPSILON, rows / np.maximum(lengths, _EPSILON), 0).astype(np.float32)
 
 
-def _sample(points: Points | csr_array, random: Generator) -> Points | csr_array:
-    size = points.shape[0]
+def _sample(points: Points | SparseRows, random: Generator) -> Points | SparseRows:
+    size = len(points)
     return points[random.choice(size, _SAMPLE, replace=False)] if size > _SAMPLE else points
 
 
-def _kmeans_plus_plus(points: Points | csr_array, k: int, random: Generator) -> Points:
+def _kmeans_plus_plus(points: Points | SparseRows, k: int, random: Generator) -> Points:
     """Each next centre is drawn in proportion to its distance from the others."""
-    size = points.shape[0]
+    size = len(points)
 
     def draw(chances: NDArray[np.float64] | None = None) -> Points:
-        row: Points = csr_array(points[[random.choice(size, p=chances)]]).toarray()[0]
+        row: Points = np.ones(1, np.float32) @ points[[random.choice(size, p=chances)]]
         return row
 
     centres, distances = [draw()], np.full(size, np.inf)
-    lengths = (points * points).sum(axis=1)
+    if isinstance(points, SparseRows):
+        lengths = replace(points, values=points.values**2) @ np.ones(points.width)
+    else:
+        lengths = (points * points).sum(axis=1)
     while len(centres) < k:
         squares = lengths + centres[-1] @ centres[-1] - 2 * (points @ centres[-1])
         distances = np.clip(squares, 0, distances)
@@ -110,7 +116,7 @@ def _kmeans_plus_plus(points: Points | csr_array, k: int, random: Generator) -> 
     return np.array(centres)
 
 
-def _lloyd(points: Points | csr_array, centres: Points) -> Points:
+def _lloyd(points: Points | SparseRows, centres: Points) -> Points:
     for _ in range(_MAX_ITERATIONS):
         moved = l2_normalise(_sums(points, (points @ centres.T).argmax(axis=1), len(centres)))
         moved = np.where(moved.any(axis=1, keepdims=True), moved, centres)  # an empty group stays
@@ -120,6 +126,6 @@ def _lloyd(points: Points | csr_array, centres: Points) -> Points:
     return centres
 
 
-def _sums(points: Points | csr_array, labels: Labels, k: int) -> Points:
+def _sums(points: Points | SparseRows, labels: Labels, k: int) -> Points:
     sums: Points = np.eye(k, dtype=np.float32)[labels].T @ points
     return sums

@@ -3,14 +3,14 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from genrecrawl.page.record import Page
 from genrecrawl.published.analysis.analyzer import Analyzer
+from genrecrawl.published.clustering.sparse import SparseRows
 
 # Together these bound memory, whatever the pages hold.
 MAX_PAGE_CHARACTERS = 200_000
@@ -32,7 +32,7 @@ class TermMatrix:
     urls: list[str]
     titles: list[str]
     terms: list[str]
-    counts: csr_array
+    counts: SparseRows
     totals: NDArray[np.int64]  # for each term: its occurrences,
     pages: NDArray[np.int64]  # the pages that have it,
     titled: NDArray[np.int64]  # and those that have it in their title or first heading
@@ -60,21 +60,19 @@ def count_terms(pages: Iterable[Page], analyzer: Analyzer) -> TermMatrix:
         urls.append(page.url)
         titles.append(page.title)
 
-    matrix = csr_array((counts, columns, starts), shape=(len(urls), len(vocabulary)))
-    totals = matrix.sum(axis=0)
+    cells = np.frombuffer(counts, np.intc), np.frombuffer(columns, np.intc)
+    totals, df = np.zeros((2, len(vocabulary)), np.int64)
+    np.add.at(totals, cells[1], cells[0])
+    np.add.at(df, cells[1], 1)
     order = np.argsort(-totals, kind="stable")
-    matrix.indices = np.argsort(order).astype(np.int32)[matrix.indices]
-    matrix.has_sorted_indices = False
-    matrix.sort_indices()
+    matrix = SparseRows(*cells, np.array(starts, np.intp), len(order)).with_columns(order)
     names = list(vocabulary)
     terms = [names[column] for column in order]
-    df = np.zeros(len(terms), dtype=np.int64)
-    np.add.at(df, matrix.indices, 1)
     in_titles = np.array([titled[term] for term in terms], dtype=np.int64)
-    return TermMatrix(urls, titles, terms, matrix, totals[order], df, in_titles)
+    return TermMatrix(urls, titles, terms, matrix, totals[order], df[order], in_titles)
 
 
-def tf_idf(matrix: TermMatrix) -> tuple[csr_array, NDArray[np.intp]]:
+def tf_idf(matrix: TermMatrix) -> tuple[SparseRows, NDArray[np.intp]]:
     """Unit vectors of tf-idf weights over the informative terms, and those terms' columns.
 
     A term weighs more the more often its pages put it in their titles. That marks the words that
@@ -88,20 +86,21 @@ def tf_idf(matrix: TermMatrix) -> tuple[csr_array, NDArray[np.intp]]:
     in_titles = (matrix.titled + _TITLE_PRIOR[0]) / (df + _TITLE_PRIOR[1])
     weights = (np.log((size + 1) / df) * in_titles**_TITLE_POWER)[columns].astype(np.float32)
 
-    vectors = matrix.counts[:, columns]
-    vectors.data = np.log1p(vectors.data, dtype=np.float32)
-    vectors.data *= weights[vectors.indices]
-    return _unit_rows(vectors), columns
+    counts = matrix.counts.with_columns(columns)
+    values = np.log1p(counts.values, dtype=np.float32)
+    values *= weights[counts.columns]
+    return _unit_rows(counts, values), columns
 
 
-def term_frequencies(matrix: TermMatrix) -> tuple[csr_array, NDArray[np.intp]]:
+def term_frequencies(matrix: TermMatrix) -> tuple[SparseRows, NDArray[np.intp]]:
     """Unit vectors of plain counts, as in the published method, and their terms' columns."""
     columns = np.arange(min(len(matrix.terms), _MAX_FEATURES))
-    return _unit_rows(matrix.counts[:, columns].astype(np.float32)), columns
+    counts = matrix.counts.with_columns(columns)
+    return _unit_rows(counts, counts.values.astype(np.float32)), columns
 
 
-def _unit_rows(vectors: csr_array) -> csr_array:
-    for start, end in zip(vectors.indptr[:-1], vectors.indptr[1:], strict=True):
-        row = vectors.data[start:end]
+def _unit_rows(cells: SparseRows, values: NDArray[np.float32]) -> SparseRows:
+    vectors = replace(cells, values=values)
+    for _, row in vectors.rows():
         row /= np.linalg.norm(row)  # in place, since a copy of the matrix is large
     return vectors

@@ -61,9 +61,8 @@ class FixedRates:
 
 def _spend_budget(budget: float, visit_rates: Callable[[float], Floats]) -> Floats:
     """The visit rates that add up to the budget. `dual` is its Lagrange multiplier L."""
-    from scipy.optimize import brentq
-
-    def surplus(exponent: float) -> float:
-        return float(np.log1p(visit_rates(10**exponent).sum() / budget) - np.log(2))
-
-    return visit_rates(10 ** brentq(surplus, -30, 30, xtol=1e-9))
+    low, high = -30.0, 30.0  # its exponent of ten, found by bisection
+    while high - low > 1e-9:
+        middle = (low + high) / 2
+        low, high = (middle, high) if visit_rates(10**middle).sum() > budget else (low, middle)
+    return visit_rates(10**high)

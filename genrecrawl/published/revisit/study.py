@@ -51,8 +51,6 @@ class PowerLaw(NamedTuple):
 
 def poisson_test(log: ChangeLog, rates: Floats, near: float | None = None) -> PoissonTest | None:
     """Test the intervals of the pages near one rate; None if there are too few."""
-    from scipy.stats import kstest
-
     near = near or _testable_rate(log, rates)
     changes = log.changes.where(_near(rates, near)[log.changes.page])
     order = np.lexsort((changes.at, changes.page))
@@ -67,9 +65,18 @@ def poisson_test(log: ChangeLog, rates: Floats, near: float | None = None) -> Po
     earliest = -np.expm1(-rate * np.maximum(intervals - unseen[same_page], 0))
     latest = -np.expm1(-rate * intervals)
     quantiles = earliest + np.random.default_rng(0).random(len(rate)) * (latest - earliest)
-    test = kstest(quantiles, "uniform")
     count = len(np.unique(pages[same_page]))
-    return PoissonTest(near, count, intervals, float(test.statistic), float(test.pvalue))
+    return PoissonTest(near, count, intervals, *kolmogorov_smirnov(quantiles))
+
+
+def kolmogorov_smirnov(quantiles: Floats) -> tuple[float, float]:
+    """The distance from a uniform distribution, and its p-value by Stephens's approximation."""
+    count = len(quantiles)
+    excess = np.sort(quantiles) - np.arange(count) / count
+    distance = float(max(excess.max(), 1 / count - excess.min()))
+    scaled, k = distance * (count**0.5 + 0.12 + 0.11 / count**0.5), np.arange(1, 101)
+    series = 2 * ((-1) ** (k - 1) * np.exp(-2 * (k * max(scaled, 0.1)) ** 2)).sum()
+    return distance, float(series.clip(0, 1))
 
 
 def fit_power_law(rates: Floats) -> PowerLaw | None:
@@ -83,9 +90,8 @@ def fit_power_law(rates: Floats) -> PowerLaw | None:
         tail = positive[positive >= cut]
         if tail[-1] > cut * RATE_BAND:
             slope = 1 / np.log(tail / cut).mean()
-            excess = 1 - (tail / cut) ** -slope - np.arange(len(tail)) / len(tail)
-            distance = max(excess.max(), 1 / len(tail) - excess.min())
-            fits.append(PowerLaw(float(1 + slope), float(cut), len(tail), float(distance)))
+            distance, _ = kolmogorov_smirnov(1 - (tail / cut) ** -slope)
+            fits.append(PowerLaw(float(1 + slope), float(cut), len(tail), distance))
     return min(fits, key=lambda fit: fit.distance, default=None)
 
 
