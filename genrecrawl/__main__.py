@@ -1,6 +1,7 @@
-"""The `genrecrawl` console script: Scrapy's command line, with no project needed."""
+"""The `genrecrawl` console script: the commands, with no Scrapy project needed."""
 
 import sys
+from importlib import import_module
 
 from genrecrawl import __version__
 from genrecrawl.errors import unknown_name
@@ -15,13 +16,6 @@ COMMANDS = {
 
 
 def main() -> None:
-    from importlib import import_module
-
-    from scrapy.cmdline import execute
-    from scrapy.settings import Settings
-
-    from genrecrawl.crawl.process import STANDALONE_SETTINGS
-
     names = " ".join(COMMANDS.values()).split()
     first = sys.argv[1] if len(sys.argv) > 1 else "--help"
     if first in ("--version", "version"):
@@ -37,7 +31,14 @@ def main() -> None:
     elif first not in names:
         print(f"Error: {unknown_name('command', first, names)}", file=sys.stderr)
         sys.exit(2)
+    elif first != "crawl":  # Scrapy takes half a second to import
+        sys.exit(import_module(f"genrecrawl.commands.{first}").Command().main(first, sys.argv[2:]))
     else:
+        from scrapy.cmdline import execute
+        from scrapy.settings import Settings
+
+        from genrecrawl.crawl.process import STANDALONE_SETTINGS
+
         execute(settings=Settings(STANDALONE_SETTINGS))
 
 

@@ -6,11 +6,9 @@ import json
 import os
 import sqlite3
 import sys
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from contextlib import suppress
 from typing import Any, ClassVar
-
-from scrapy.commands import ScrapyCommand
 
 from genrecrawl.errors import UserError, printable, unknown_name
 from genrecrawl.files import is_disk_full
@@ -69,13 +67,17 @@ def topic_options(opts: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(opts, name) for name in TOPIC_OPTIONS}
 
 
-class OfflineCommand(ScrapyCommand):
-    """A command that starts no crawl.
+class OfflineCommand(ABC):
+    """A command that starts no crawl. It acts as a `ScrapyCommand`, but can run without Scrapy.
 
     Scrapy imports every command to run any one, so import what does the work inside `execute`.
     """
 
-    requires_crawler_process = False
+    requires_project = requires_crawler_process = False
+    default_settings: ClassVar[dict[str, Any]] = {}
+    settings: Any = None  # Scrapy's, in a project
+    exitcode = 0
+
     summary: ClassVar[str]
     usage: ClassVar[str]
     example: ClassVar[str]  # without the program's name
@@ -96,6 +98,19 @@ class OfflineCommand(ScrapyCommand):
 
     def short_desc(self) -> str:
         return self.summary
+
+    long_desc = short_desc
+
+    def main(self, name: str, words: list[str]) -> int:
+        """Run it as Scrapy's command line would, and give its exit status."""
+        parser = argparse.ArgumentParser(
+            usage=f"scrapy {name} {self.usage}", description=self.summary
+        )
+        self.add_options(parser)
+        opts, args = parser.parse_known_args(words)
+        self.process_options(args, opts)
+        self.run(args, opts)
+        return self.exitcode
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         parser.usage = (parser.usage or "").replace("scrapy", program(), 1)

@@ -2,7 +2,26 @@
 
 import gc
 import sys
+from collections.abc import Callable
 from functools import _lru_cache_wrapper
+from typing import TypeVar
+
+_Key = TypeVar("_Key", str, bytes)
+
+
+class WordCache(dict[_Key, bytes]):
+    """For a look-up a word. It touches less memory than `lru_cache`, and starts over when full."""
+
+    def __init__(self, compute: Callable[[_Key], bytes], size: int, longest: int) -> None:
+        self._compute, self._size, self._longest = compute, size, longest
+
+    def __missing__(self, key: _Key) -> bytes:
+        if len(self) >= self._size:
+            self.clear()
+        value = self._compute(key)
+        if len(key) <= self._longest:
+            self[key] = value
+        return value
 
 
 def collect_seldom() -> None:
@@ -20,3 +39,5 @@ def forget_words_and_urls() -> None:
         for value in vars(module).values() if name.startswith("genrecrawl.") else ():
             if isinstance(value, _lru_cache_wrapper) and value.cache_info().maxsize:
                 value.cache_clear()
+            elif isinstance(value, WordCache):
+                value.clear()

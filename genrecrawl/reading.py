@@ -46,12 +46,13 @@ def read(
 ) -> Page | Drop:
     """Without a first `look`, in full. The links of a leaf are not followed."""
     try:
-        document = open_response(response)
+        skim = is_leaf and look is not None and not look.needs_blocks
+        document = open_response(response, skim=skim)
         if isinstance(document, Drop):
             return document
         if look and look.rejects(glance := glance_at(document, kinds=look.needs_kinds)):
             glance = _kept(glance, document, blocks=look.needs_blocks)
-            return glance if is_leaf and not look.needs_blocks else _with_links(glance, document)
+            return glance if skim else _with_links(glance, document)
     except Exception:
         logger.exception("Could not read %s", response.url)
         return _FAILED
@@ -60,7 +61,7 @@ def read(
 
 
 def glance_at(document: Document, *, kinds: bool = False) -> Page:
-    """What a first look sees. Only the `kinds` cost a parse."""
+    """What a first look sees. Only the `kinds` need its metadata."""
     return Page(
         document.url,
         title=document.rough_title,
@@ -109,13 +110,14 @@ def with_blocks(page: Page, document: Document) -> Page:
 
 def _kept(glance: Page, document: Document, *, blocks: bool) -> Page:
     """Without its blocks, only a page's exact copies can be found."""
+    head = document.head
     if blocks:
         glance, mark = with_blocks(glance, document), _fingerprint(document, glance.main_text)
     else:
-        mark = exact_fingerprint(document.title, glance.main_text or document.url) + NO_MARK
+        mark = exact_fingerprint(head.title, glance.main_text or document.url) + NO_MARK
     return glance.replace(
-        title=document.title,
-        noindex=document.noindex,
+        title=head.title,
+        noindex=head.noindex and document.noindex,
         truncated=glance.truncated or document.truncated,
         fingerprint=mark,
     )

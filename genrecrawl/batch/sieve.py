@@ -73,7 +73,7 @@ class Sieve:
         if not is_readable_type(content_type) and b"%PDF-" not in response.raw_body[:1024]:
             return "media type"
         try:
-            document = parse_response(plain := response.response())
+            document = parse_response(plain := response.response(), skim=True)
         except Unreadable:
             return "unreadable"
         if cause := self._at_a_glance(document):

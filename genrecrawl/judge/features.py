@@ -56,14 +56,13 @@ HEAD = np.dtype(
     ]
 )
 # The first number must rise whenever the same page would get other features.
-VERSION = crc32(repr((2, HEAD, KIND_RECORD, KINDS)).encode())
+VERSION = crc32(repr((3, HEAD, KIND_RECORD, KINDS)).encode())
 _FACTS = struct.Struct(f"<IB2s??I{len(Zone) + 1}H")  # the fields of HEAD before its meanings
 STEMS_START = HEAD.itemsize + KIND_RECORD.itemsize
 _GLANCED_AT = HEAD.fields["glanced"][1]  # type: ignore[index]
 
 # In characters. Many a genre shows at the end of a text: "See also".
 _LEAD, _BODY_ENDS, _OTHER_ENDS, _SHORT_ZONE = 400, (4000, 800), (600, 600), 1200
-_GLANCE_ENDS = 1000, 400
 _HEADINGS = 3
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _MEANING_WORDS = 128
@@ -98,7 +97,7 @@ def kind_and_language(features: bytes) -> tuple[str | None, str | None]:
 
 
 def subject_features(page: Page) -> tuple[bytes, bytes]:
-    """A `HEAD`, and the stems. Of a glanced page it reads only what the first look has."""
+    """A `HEAD`, and the stems. A glance serves only as a contrast, for which its lead is enough."""
     stems, rows = encode(_zone_texts(page), page.language)
     _, vectors, weights = table()
     counts = Counter(memoryview(rows[Zone.LEAD] + rows[Zone.BODY]).cast("I"))
@@ -149,7 +148,7 @@ def _zone_texts(page: Page) -> list[str]:
         "\n".join((fields.get("data") or {}).get("ingredients") or ()),
     ]
     lead = len(text) if len(text) <= _LEAD else text.rfind(" ", 0, _LEAD) + 1 or _LEAD
-    body = _ends(text[lead:], *(_GLANCE_ENDS if page.glanced else _BODY_ENDS))
+    body = "" if page.glanced else _ends(text[lead:], *_BODY_ENDS)
     return [*(zone[:_SHORT_ZONE] for zone in short), text[:lead], body, _ends(other, *_OTHER_ENDS)]
 
 

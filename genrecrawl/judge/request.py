@@ -1,7 +1,7 @@
 """A topic as the judge takes it apart, and a run's pages as they answer to those parts."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import islice
 from typing import Any, Self
 
@@ -18,7 +18,7 @@ from genrecrawl.judge.matching import Batch
 from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.want.topic import Topic
 
-_BATCH = 512
+_BATCH = 128
 _ALTERNATIVES = 3  # so few content terms each name the subject; more describe it together
 _SUBJECT_STEPS = 300
 _KEPT = np.dtype(
@@ -53,7 +53,7 @@ class Request:
 
     def read(self, pages: Iterable[tuple[str, bytes]]) -> "Sheet":
         """From each page's URL and features. There must be a page."""
-        return Sheet.joined(list(self.sheets(pages)))
+        return Sheet.joined(self.sheets(pages))
 
     def sheets(self, pages: Iterable[tuple[str, bytes]]) -> Iterator["Sheet"]:
         remaining = iter(pages)
@@ -99,12 +99,18 @@ class Sheet:
     excluded: Floats  # the probability
 
     @classmethod
-    def joined(cls, sheets: Sequence[Self]) -> Self:
-        if len(sheets) == 1:
-            return sheets[0]
-        urls, kinds, *arrays = zip(*(vars(sheet).values() for sheet in sheets), strict=True)
-        lists: Any = ([entry for some in each for entry in some] for each in (urls, kinds))
-        return cls(*lists, *map(np.concatenate, arrays))
+    def joined(cls, sheets: Iterable[Self]) -> Self:
+        """Each is let go once it is added, so that a large run is never held twice."""
+        urls, kinds, buffers = [], [], [bytearray() for _ in fields(cls)[2:]]
+        for sheet in sheets:
+            own_urls, own_kinds, *arrays = vars(sheet).values()
+            urls += own_urls
+            kinds += own_kinds
+            for buffer, array in zip(buffers, arrays, strict=True):
+                buffer += array.tobytes()
+        both = zip(buffers, arrays, strict=True)
+        whole = (np.ndarray((len(urls), *a.shape[1:]), a.dtype, buffer) for buffer, a in both)
+        return cls(urls, kinds, *whole)
 
     def __len__(self) -> int:
         return len(self.urls)

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import compress
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from genrecrawl.limits import (
     MAX_MARKDOWN_GROWTH,
@@ -32,10 +32,10 @@ from genrecrawl.page.layout import Layout, headings_of, lay_out
 from genrecrawl.page.links import find_links, find_routes, resolve_links, teasers
 from genrecrawl.page.markdown import Passage, plain
 from genrecrawl.page.record import Link, Page
-from genrecrawl.page.rough import declared_language, rough_text, rough_title
+from genrecrawl.page.rough import declarations, declared_language, rough_text, rough_title
 from genrecrawl.page.scripts import ASKS_TO_WAIT, needs_scripts
 from genrecrawl.page.selection import choose_blocks, skipped_boxes
-from genrecrawl.page.tree import build_tree
+from genrecrawl.page.tree import Tree, build_tree
 from genrecrawl.page.writer import Writer
 from genrecrawl.text.language import detect_language
 from genrecrawl.text.urls import normalise, resolve, without_route
@@ -48,7 +48,9 @@ _MOST_DECLARATIONS = 2000
 _MOST_TRANSLATIONS = 100
 _DECLARED_THREAD = '[itemtype$="/DiscussionForumPosting"], [itemtype$="/QAPage"]'
 _ROUTE = re.compile(rb"#!?/")
-_LINKED_HEADING = ":is(h2, h3, h4, h5, h6) > a:not([href^='#']), a > :is(h2, h3, h4, h5, h6)"
+_LINKED_HEADING = (
+    ":is(h2, h3, h4, h5, h6) > a[href]:not([href^='#']), a[href] > :is(h2, h3, h4, h5, h6)"
+)
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 
 
@@ -60,6 +62,7 @@ class Document:
     """UTF-8 `markup` that was written in `charset` and requested as `address`."""
 
     media_type = "text/html"
+    is_skimmed = False  # its links are not needed, so a first look can do without its tree
 
     def __init__(
         self,
@@ -95,9 +98,18 @@ class Document:
         return document
 
     @cached_property
-    def tree(self) -> LexborHTMLParser:
+    def tree(self) -> Tree:
         """Shared by all fields, so never change it."""
         return build_tree(self._markup)
+
+    @property
+    def head(self) -> "Document":
+        """What a first look reads the title and the metadata from."""
+        return self._declarations if self.is_skimmed and self._markup else self
+
+    @cached_property
+    def _declarations(self) -> "Document":
+        return Document(self.url, declarations(self._markup), self.headers)
 
     @cached_property
     def layout(self) -> Layout:
@@ -350,7 +362,7 @@ class Document:
         ]
         declared = [Link(later), *(Link(href.strip(), "next") for href in pages)]
         # A layout is costly, and only a listing's links need one.
-        has_teasers = "layout" in vars(self) or self.tree.css_first(_LINKED_HEADING)
+        has_teasers = "layout" in vars(self) or len(self.tree.css(_LINKED_HEADING)) > 1
         found = find_links(self.tree, teasers(self.layout) if has_teasers else {})
         return found + [link for link in declared if link.url]
 
@@ -365,7 +377,7 @@ class Document:
 
     @cached_property
     def _refresh(self) -> str:
-        if "refresh" in self.meta:
+        if "refresh" in self.head.meta:
             for tag in self._tags("meta", outside="noscript"):
                 if tag.attrs.sget("http-equiv").strip().lower() == "refresh":
                     return tag.attrs.sget("content")
@@ -380,7 +392,7 @@ class Document:
         return list(self._tags("script"))
 
     def _tags(self, name: str, outside: str = "") -> Iterator[LexborNode]:
-        for node in self.tree.tags(name)[:_MOST_DECLARATIONS]:
+        for node in self.tree.find_all(name)[:_MOST_DECLARATIONS]:
             ancestor = node.parent if outside else None
             while ancestor is not None and ancestor.tag != outside:
                 ancestor = ancestor.parent

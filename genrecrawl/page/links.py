@@ -49,7 +49,7 @@ def link_target(href: str, base: str | None, encoding: str = "utf-8") -> str | N
     return url
 
 
-@lru_cache(maxsize=30_000)  # a site's menus repeat on every page
+@lru_cache(maxsize=10_000)  # a site's menus repeat on every page
 def _cached_target(href: str, folder: str, encoding: str) -> str | None:
     if _IS_PLAIN_PATH(href):
         while href.startswith("../") and folder.count("/") > 3:

@@ -12,13 +12,14 @@ from genrecrawl.text.urls import normalise, resolve, with_route
 _REDIRECTS = frozenset({300, 301, 302, 303, 307, 308})
 
 
-def parse_response(response: Response) -> Document:
-    """Whatever its status. Raises `Unreadable`."""
+def parse_response(response: Response, *, skim: bool = False) -> Document:
+    """Whatever its status. Raises `Unreadable`. To `skim` pays if it may need no parse."""
     url, _, headers, body, _, address, is_cut = response
     if len(body) > MAX_BODY_BYTES:
         raise Unreadable("body too large")
     document = parse_page(url, body, headers, address=address)
     document.truncated |= is_cut
+    document.is_skimmed = skim
     return document
 
 
@@ -27,7 +28,9 @@ def parse_visit(visit: Visit) -> Document:
     return parse_page(visit.url, visit.body, visit.headers)
 
 
-def open_response(response: Response, document: Document | None = None) -> Document | Drop:
+def open_response(
+    response: Response, document: Document | None = None, *, skim: bool = False
+) -> Document | Drop:
     """Its `document` may be given, if that is at hand."""
     url, status, headers, body, _, address, _ = response
     if wall := wall_in_headers(headers):
@@ -37,7 +40,7 @@ def open_response(response: Response, document: Document | None = None) -> Docum
     unreadable = ""
     if document is None and status not in (404, 410):
         try:
-            document = parse_response(response)
+            document = parse_response(response, skim=skim)
         except Unreadable as cause:
             unreadable = str(cause)
     # Before any refresh, since following one is how some bot checks are passed.

@@ -1,4 +1,4 @@
-"""A page's title and text, cut from its markup without a parse. The first look reads these.
+"""A page's title, text and metadata, cut from its markup without a parse, for the first look.
 
 No pattern can fail far from where it began, so the time is linear whatever the markup.
 """
@@ -26,6 +26,15 @@ def _markup_with(elements: bytes) -> re.Pattern[bytes]:
 
 _MARKUP, _MARKUP_AND_FRAME = _markup_with(_CODE), _markup_with(_CODE + b"|" + _FRAME)
 _MAIN = re.compile(rb"<main[\s>]")
+# The first group is a tag that declares something. Comments and code may quote such tags.
+_DECLARATION = re.compile(
+    rb"""<(?=[!IMSTimst][-ENICVenicv])(?:!--[^-]*+(?:-(?!->)[^-]*+)*+|(?i:"""
+    rb"""((?:meta|input)\s(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?"""
+    rb"""|(?=title|script[^<>]*ld\+json)(title|script)[^<>]*+(?<!/)>[^<]*+(?:<(?!/\2)[^<]*+)*+)"""
+    rb"""|(script|svg)(?:[^<>]*+(?<=/)>|[^<]*+(?:<(?!/\3)[^<]*+)*+)))"""
+)
+_ONE_SPACE = bytes.maketrans(b"\t\n\v\f\r\0", b"     \n")
+_SPACES = re.compile(b"   *")
 _HEADLINE = re.compile(rb"<[hH]1[\s>](?:[^<]{0,2000}+(?:<(?!/[hH]1)[^<]{0,2000}+){0,20}+)")
 _TITLE = re.compile(rb"<title[^<>]{0,200}>([^<]{0,3000})", re.I)
 _LANGUAGE = re.compile(rb"""<html[^<>]*?\slang=["']?([a-z]+)""", re.I)
@@ -40,6 +49,15 @@ def rough_title(markup: bytes) -> str:
 def declared_language(markup: bytes) -> str | None:
     found = _LANGUAGE.search(markup, 0, _HEAD)
     return found[1].decode() if found else None
+
+
+def declarations(markup: bytes) -> bytes:
+    """Markup with only its title, meta tags, inputs and JSON-LD."""
+    return b"".join(
+        b"<%b</%b>" % (tag, name) if name else b"<" + tag
+        for tag, name, _ in _DECLARATION.findall(markup)
+        if tag
+    )
 
 
 def rough_text(markup: bytes) -> str:
@@ -62,7 +80,7 @@ def rough_text(markup: bytes) -> str:
 
 def _text(markup: bytes, unwanted: re.Pattern[bytes]) -> str:
     spaced = unwanted.sub(b"\0", markup)[: 4 * _LONGEST_TEXT]
-    lines = b" ".join(spaced.split()).replace(b"\0", b"\n")
+    lines = _SPACES.sub(b" ", spaced.translate(_ONE_SPACE)).strip(b" ")
     return _decoded(lines)[:_LONGEST_TEXT].strip()
 
 

@@ -66,7 +66,8 @@ def is_soft_404(page: Document) -> bool:
     # This clears most pages without the cost of a layout. The rough text starts at the headline.
     text = page.unframed_text
     reach = len(text) if len(text) <= _MAX_WITH_LABEL else 200
-    if len(text) > _MAX_ROUGH_TEXT or not _HINT.search(f"{page.title}\n{text[:reach]}".lower()):
+    opening = f"{page.head.title}\n{text[:reach]}".lower()
+    if len(text) > _MAX_ROUGH_TEXT or not _HINT.search(opening):
         return False
     labels = [*TITLE_PARTS.split(page.title), *page.headings[:2]]
     length = prose_length(page)

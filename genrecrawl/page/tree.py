@@ -8,8 +8,7 @@ import re
 from collections import Counter
 
 import numpy as np
-from numpy.typing import NDArray
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from genrecrawl.limits import MAX_ATTRIBUTES, MAX_TAGS
 from genrecrawl.page.streaming import place_streamed
@@ -22,7 +21,7 @@ _OPEN_TITLE = re.compile(rb"(<title[^<>]*+>[^<]*+)", re.I)
 
 _LARGE_PAGE = 250_000  # bytes
 _STRIDE = 2000  # bytes; a tag that is shorter than two has too few attributes to be slow
-_MOST_ROOT_TAGS = 10
+_ROOTS, _MOST_ROOT_TAGS = (b"html", b"body"), 10
 _CROWDED_TAG = re.compile(
     rb"""<[a-zA-Z][^\s>/]*+(?:[\s/]*+[^\s<>/=]++(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s<>]*+))?+){%d}"""
     % MAX_ATTRIBUTES
@@ -34,10 +33,7 @@ _FORMATTING_START = re.compile(rb"""<%s(?:[^<>"']++|"[^"]*+"|'[^']*+')*+""" % _F
 _FORMATTING_NAME = re.compile(rb"<(/?)(%s)" % _FORMATTING, re.I)
 _MOST_REOPENED = 1_000_000
 
-# How such tags begin. Few pages have any or many, so this saves most of them a slow search.
-_FRAME_BEGINNINGS = np.frombuffer(b"framnofr", "<u4")
-_ROOT_BEGINNINGS = np.frombuffer(b"htmlbody", "<u4")
-_TEMPLATE_BEGINNING = np.frombuffer(b"temp", "<u4")
+# How such tags begin. Few pages have many, so this saves most of them a slow search.
 _MAY_BE_FORMATTING = np.zeros(1 << 16, bool)  # by two bytes
 _MAY_BE_FORMATTING[np.frombuffer(b"bicoemfonosmsttt", "<u2")] = True
 _MAY_BE_FORMATTING.reshape(256, 256)[: ord("a"), list(b"bisu")] = True
@@ -51,63 +47,71 @@ _NESTING_TAG = re.compile(
 )
 
 
-def build_tree(markup: bytes) -> LexborHTMLParser:
+class Tree(LexborHTMLParser):
+    beginnings: bytes  # of the tags in its markup
+
+    def find_all(self, name: str) -> list[LexborNode]:
+        """A name has four letters or more. The markup tells if the body need not be walked."""
+        if not (count := self.beginnings.count(name[:4].encode())):
+            return []
+        in_head = self.head.css(name) if self.head else []
+        return in_head if len(in_head) >= count else self.tags(name)
+
+
+def build_tree(markup: bytes) -> Tree:
     """Parse UTF-8 markup."""
     markup = markup.translate(None, _CONTROLS)
     if b"/1999/xhtml" in markup[:1000]:
         markup = _SELF_CLOSED.sub(rb"\g<0></\1>", markup)
     beginnings = _tag_beginnings(markup)
-    has_templates = _count(beginnings, _TEMPLATE_BEGINNING)
+    has_templates = b"temp" in beginnings
     if has_templates:  # a shadow root is shown
         markup = _SHADOW_ROOT.sub(b"<span", markup)
     # The parser would ignore frames beside text, and take what <noframes> holds for raw text.
-    if _count(beginnings, _FRAME_BEGINNINGS):
+    if b"fram" in beginnings or b"nofr" in beginnings:
         markup = _FRAME_TAG.sub(_unframed, markup)
     markup = _within_limits(markup, beginnings)
     tree = _parse(markup)
     is_empty = tree.body is None or tree.body.first_child is None
     if is_empty and b"</title" not in markup.lower():  # the title took the whole page
-        return _parse(_OPEN_TITLE.sub(rb"\1</title>", markup, count=1))
-    if has_templates:
+        tree = _parse(_OPEN_TITLE.sub(rb"\1</title>", markup, count=1))
+    elif has_templates:
         place_streamed(tree)
+    tree.beginnings = beginnings
     return tree
 
 
-def _parse(markup: bytes) -> LexborHTMLParser:
-    return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
+def _parse(markup: bytes) -> Tree:
+    return Tree(markup, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _tag_beginnings(markup: bytes) -> NDArray[np.uint32]:
-    """The four bytes after each "<", with letters in lower case."""
+def _tag_beginnings(markup: bytes) -> bytes:
+    """The four bytes after each "<", in lower case. A search in these is quick, and misses none."""
     padded = markup + bytes(4)
     windows = np.ndarray((len(markup),), "<u4", padded, offset=1, strides=(1,))
     starts = (np.frombuffer(markup, np.uint8) == ord("<")).nonzero()[0]
-    return np.asarray(windows[starts] | 0x20202020)
-
-
-def _count(beginnings: NDArray[np.uint32], wanted: NDArray[np.uint32]) -> int:
-    return int(np.count_nonzero(beginnings == wanted[:, None]))
+    return bytes((windows[starts] | 0x20202020).data)
 
 
 def _unframed(tag: re.Match[bytes]) -> bytes:
     return b"<" + tag[1] + (b"embed" if tag[2] else b"div")
 
 
-def _within_limits(markup: bytes, beginnings: NDArray[np.uint32]) -> bytes:
-    tags = len(beginnings)
+def _within_limits(markup: bytes, beginnings: bytes) -> bytes:
+    tags, pairs = len(beginnings) // 4, np.frombuffer(beginnings, "<u2")[::2]
     if tags > MAX_TAGS:
         markup, tags = markup[: -len(markup.split(b"<", MAX_TAGS)[-1]) - 1], MAX_TAGS
     # Each attribute is compared with those before it. The surplus becomes a comment.
     if _has_crowded_tag(markup):
         markup = _CROWDED_TAG.sub(rb"\g<0>><! ", markup)
     # A repeated <body> adds its attributes to the first one's.
-    if len(markup) > _LARGE_PAGE and _count(beginnings, _ROOT_BEGINNINGS) > _MOST_ROOT_TAGS:
+    if len(markup) > _LARGE_PAGE and sum(map(beginnings.count, _ROOTS)) > _MOST_ROOT_TAGS:
         *first, rest = _ROOT_TAG.split(markup, _MOST_ROOT_TAGS)
         markup = b"<".join([*first, _ROOT_TAG.sub(b"<wbr ", rest)])
     # Up to three of each unclosed <b>, <font> and the like are reopened in every later paragraph.
     if (
         tags * tags > 4 * _MOST_REOPENED
-        and tags * np.count_nonzero(_MAY_BE_FORMATTING[beginnings & 0xFFFF]) > _MOST_REOPENED
+        and tags * np.count_nonzero(_MAY_BE_FORMATTING[pairs]) > _MOST_REOPENED
     ):
         distinct = Counter(_FORMATTING_START.findall(markup))
         if tags * sum(min(count, 3) for count in distinct.values()) > _MOST_REOPENED:

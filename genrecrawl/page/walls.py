@@ -80,6 +80,7 @@ _BUTTON = re.compile(rb"<(?:button|form|input)|role=.button", re.IGNORECASE)
 _MAX_BARE_LENGTH = 400
 _MAX_CHECK_LENGTH = 1200
 _MAX_CONSENT_LENGTH = 4000
+_ROUGHLY_BARE = 500  # with links
 
 
 def wall_in_headers(headers: Mapping[str, str]) -> str | None:
@@ -106,10 +107,12 @@ def _may_be_wall(page: Document) -> bool:
     text = page.unframed_text
     if len(text) > 1.5 * _MAX_CONSENT_LENGTH:
         return False
-    if len(text) <= _MAX_CHECK_LENGTH or _names_cookies(text):
+    if len(text) <= _ROUGHLY_BARE or _names_cookies(text):
         return True
-    parts = [fold_label(part) for part in TITLE_PARTS.split(page.title)]
-    return any(map(_CHECK_TITLE.fullmatch, parts)) or bool(_CHECK.search(fold_label(text)))
+    # A longer check says in its title or first heading what it is.
+    labels = *TITLE_PARTS.split(page.head.title), *text[:_ROUGHLY_BARE].split("\n")[:3]
+    opening = fold_label(f"{page.head.title}\n{text[:_ROUGHLY_BARE]}", _ROUGHLY_BARE)
+    return any(map(_CHECK_TITLE.fullmatch, map(fold_label, labels))) or bool(_CHECK.search(opening))
 
 
 def _names_cookies(text: str) -> bool:

@@ -129,7 +129,7 @@ def connect(location: str) -> sqlite3.Connection:
         location, uri=True, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
     )
     db.execute("PRAGMA synchronous = NORMAL")  # safe under WAL, with no wait for the disk
-    db.execute("PRAGMA cache_size = -32000")
+    db.execute("PRAGMA cache_size = -16000")
     db.execute("PRAGMA wal_autocheckpoint = 8000")  # pages; most are written many times between
     return db
 

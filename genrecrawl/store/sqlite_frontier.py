@@ -19,7 +19,7 @@ from genrecrawl.text.urls import host_of
 _QUEUED, _LEASED, _RETRYING, _SETTLED, _REDIRECTED, _SET_COOKIE = range(6)
 _COLUMNS = "url, priority, source, found_on, depth, hint, hop, failures"
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
-_CACHE_SIZE = 200_000
+_CACHE_SIZE = 50_000
 _SOURCES = {source.value: source for source in Source}
 
 # Most links on a page were on the last one too, so each URL's id and priority are cached.

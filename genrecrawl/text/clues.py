@@ -11,7 +11,7 @@ import numpy as np
 from genrecrawl.text.compounds import COMPOUNDING
 from genrecrawl.text.inflection import word_stem
 from genrecrawl.text.terms import content_words
-from genrecrawl.text.tokens import words
+from genrecrawl.text.tokens import padded_words, words
 from genrecrawl.text.topical import telling
 from genrecrawl.text.vectors import DIMENSIONS, Vectors, embed, pieces, table, unit
 
@@ -42,7 +42,7 @@ class Wording:
         self.name, self.opening = name, text[:_FOR_MEANING]
         if len(text) > _START + _END:
             text = f"{text[:_START]} {text[-_END:]}"
-        self.name_words, self.text_words = (f" {' '.join(words(part))} " for part in (name, text))
+        self.name_words, self.text_words = padded_words(name), padded_words(text)
 
 
 class Terms:
@@ -117,4 +117,4 @@ def _pattern(term: str, language: str) -> re.Pattern[str]:
 
 @cache
 def _row_length() -> float:
-    return float(np.linalg.norm(table().vectors[1:1000], axis=1).mean())
+    return float(np.linalg.norm(table().vectors[np.arange(1, 1000)], axis=1).mean())

@@ -17,7 +17,7 @@ _SPLIT_AND_LOWER = _SPLIT.lower()
 # Digits become "0" and letters "a", since `re` skips ahead to one byte far faster than to a class.
 _SHAPES = bytes(48 if chr(c) in string.digits else 97 if c > 64 else 32 for c in range(256))
 _NUMBER_BY_A_LETTER = re.compile(rb"0(?:(?<=a0)0*|(?<!00)0*+(?=a))")
-_PLUSES, _HASHES = re.compile(r"\+\+*"), re.compile("##*")
+_PLUSES, _HASHES, _SPACES = re.compile(r"\+\+*"), re.compile("##*"), re.compile("   *")
 
 # Latin letters that Unicode does not take apart, as people type them on a plain keyboard.
 _PLAIN = str.maketrans(
@@ -42,13 +42,20 @@ def words(text: str, *, case: bool = True, accents: bool = True) -> list[str]:
 
     Names such as C++ and C# keep their signs, lest they match every lone "c".
     """
+    return _spaced(text, case, accents).split()
+
+
+def padded_words(text: str) -> str:
+    """Its `words`, with one space before and after each."""
+    return _SPACES.sub(" ", f" {_spaced(text, True, True)} ")
+
+
+def _spaced(text: str, case: bool, accents: bool) -> str:
     if not text.isascii():
         text = _respell(text, case=case, accents=accents, split=True)
     text = _space_numbers(text.encode().translate(_SPLIT_AND_LOWER if case else _SPLIT)).decode()
     text = _PLUSES.sub(_signs_of_a_name, text) if "++" in text else text.replace("+", " ")
-    if "#" in text:
-        text = _HASHES.sub(_signs_of_a_name, text)
-    return text.split()
+    return _HASHES.sub(_signs_of_a_name, text) if "#" in text else text
 
 
 class FoldedText:

@@ -5,14 +5,18 @@ the rarer ones weighing more (Arora, Liang and Ma 2017). `training/vectors.py` m
 """
 
 import re
+import string
+import struct
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import chain
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
+
+from genrecrawl.memory import WordCache
 
 Vectors = NDArray[np.float32]
 _Row = TypeVar("_Row")
@@ -21,6 +25,8 @@ DIMENSIONS = 192  # the most telling first, so the leading ones make a coarser t
 WORD_START = "▁"
 
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-¿\u2000-\u206f\u3000-\u3002，]{1,40}")
+_NO_PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_EMBEDDED_AT_ONCE = 128
 _LONGEST_PIECE = 24
 _SHORTEST_INNER_WORD = 4
 _HALF_WEIGHT = 2e-4  # the frequency of a piece that counts half as much as the rarest
@@ -33,8 +39,10 @@ class Packed:
         self._levels, self.shape = levels, (len(levels), DIMENSIONS)
 
     def __getitem__(self, rows: Any) -> Vectors:
-        levels = self._levels[rows]
-        return np.asarray(np.concatenate([levels >> 4, levels & 15], axis=-1) - np.float32(7.5))
+        levels = self._levels.take(rows, axis=0)
+        vectors = np.concatenate([levels >> 4, levels & 15], axis=-1).astype(np.float32)
+        vectors -= np.float32(7.5)
+        return vectors
 
 
 class Table(NamedTuple):
@@ -66,7 +74,7 @@ def split_word(word: str, rows: Mapping[str, _Row]) -> list[_Row]:
     return found
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 15)
 def word_pieces(word: str) -> tuple[int, ...]:
     """The rows of a word whose case is folded."""
     rows = table().rows
@@ -74,18 +82,34 @@ def word_pieces(word: str) -> tuple[int, ...]:
     return tuple(split_word(word, rows)) if whole is None else (whole,)
 
 
+def _token_rows(token: bytes) -> bytes:
+    found = _WORD.findall(token.decode(errors="surrogatepass"))
+    rows = [row for word in found for row in word_pieces.__wrapped__(word)]
+    return struct.pack(f"{len(rows)}i", *rows)
+
+
+_TOKEN_ROWS = WordCache(_token_rows, 1 << 17, longest=80)
+
+
+def _packed_rows(text: str) -> bytes:
+    tokens = text.casefold().encode(errors="surrogatepass").translate(_NO_PUNCTUATION).split()
+    return b"".join(map(_TOKEN_ROWS.__getitem__, tokens))
+
+
 def pieces(text: str) -> NDArray[np.int32]:
-    found = chain.from_iterable(map(word_pieces, _WORD.findall(text.casefold())))
-    return np.fromiter(found, np.int32)
+    return np.frombuffer(_packed_rows(text), np.int32)
 
 
 def embed(texts: Sequence[str], dimensions: int = DIMENSIONS // 2) -> Vectors:
     """A row for each text, of length 1, or 0 if it has no word. Dot products are cosines."""
-    _, vectors, weights = table()
     sums = np.zeros((len(texts), dimensions), np.float32)
-    for number, text in enumerate(texts):
-        rows = pieces(text)
-        sums[number] = weights[rows] @ vectors[rows][:, :dimensions]
+    for first in range(0, len(texts), _EMBEDDED_AT_ONCE):
+        each = list(map(_packed_rows, texts[first : first + _EMBEDDED_AT_ONCE]))
+        rows = np.frombuffer(b"".join(each), np.int32)
+        weights, vectors = table().weights[rows], table().vectors[rows][:, :dimensions]
+        bounds = pairwise(accumulate((len(own) // 4 for own in each), initial=0))
+        for number, (start, end) in enumerate(bounds, first):
+            sums[number] = weights[start:end] @ vectors[start:end]
     return unit(sums)
 
 

@@ -51,8 +51,27 @@ def test_a_glance_needs_no_parse(monkeypatch):
     assert (glance.title, glance.language) == ("Grafting", "en")
 
 
+def test_a_leaf_that_is_turned_down_has_only_its_declarations_parsed(monkeypatch):
+    parsed, build_tree = [], document.build_tree
+    monkeypatch.setattr(document, "build_tree", lambda m: parsed.append(m) or build_tree(m))
+    assert read(response(PAGE), WantsNothing(), is_leaf=True).title == "Grafting"
+    assert parsed == [b"<title>Grafting</title>"]
+
+
+@pytest.mark.parametrize("wrapper", ["{}", "<textarea>{}</textarea>", "<!-- {} -->"])
+@pytest.mark.parametrize(
+    "tag", ["<meta name=robots content=noindex>", "<META http-equiv=refresh content='0; url=/b'>"]
+)
+def test_a_leaf_obeys_the_same_tags_as_any_page(wrapper, tag):
+    page = response(PAGE + wrapper.format(tag))
+    leaf, other = (read(page, WantsNothing(), is_leaf=is_leaf) for is_leaf in (True, False))
+    assert leaf == (other.replace(links=(), feeds=()) if isinstance(other, Page) else other)
+    assert (not isinstance(leaf, Page) or leaf.noindex) == (wrapper == "{}")
+
+
 def test_a_listing_that_is_turned_down_keeps_its_teasers():
-    listing = response(f"{PAGE}<h2><a href=/pears>Pears</a></h2>{PROSE}")
+    items = (f"<h2><a href=/{name}>{name}</a></h2>{PROSE}" for name in ("Pears", "Plums"))
+    listing = response(PAGE + "".join(items))
     assert read(listing, WantsNothing()).links == read(listing).links
     assert read(listing).links[-1].teaser.startswith("Learn to join")
 

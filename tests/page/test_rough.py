@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from genrecrawl.page.rough import declared_language, rough_text, rough_title
+from genrecrawl.page.rough import declarations, declared_language, rough_text, rough_title
 
 PROSE = "We walked along the river to the mill. " * 8
 
@@ -40,6 +40,23 @@ def test_a_menu_that_is_never_closed_loses_no_text():
 def test_the_title_and_the_declared_language():
     markup = b"<html class=a lang='pt-BR'><TITLE>\n P&atilde;o  de queijo</TITLE>"
     assert (rough_title(markup), declared_language(markup)) == ("Pão de queijo", "pt")
+
+
+def test_declarations_are_cut_whole_and_not_from_code():
+    wanted = [
+        "<TITLE>a <b> c</TITLE>",
+        '<meta name=description content="a > b">',
+        '<script type="application/ld+json">{"name": "<b>"}</script>',
+        "<input type='search'>",
+    ]
+    other = "<svg><title>x</title></svg><svg/><script>'<meta a>'</script><!-- <input b> --><p>x"
+    assert declarations(other.join(["", *wanted, ""]).encode()) == "".join(wanted).encode()
+
+
+@pytest.mark.parametrize("piece", ['<meta a="', "<title ", "<script ", "<svg>", "<!-- -"])
+def test_unfinished_tags_are_read_once(piece):
+    markup = piece.encode() * 200_000
+    assert len(declarations(markup)) <= len(markup)
 
 
 PIECES = [*'<>"/ a\0', "<script>", "</script", "<!--", "<h1>", "<main>", "<nav ", "&#" + "9" * 5000]

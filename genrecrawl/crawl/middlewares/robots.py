@@ -82,11 +82,17 @@ class RobotsMiddleware(Component):
     async def process_request(self, request: Request) -> None:
         if fetch_of(request) is None:
             return
-        # Fetching either file restarts the host's delay, so the URL is queued again.
-        if await self.load(request.url) or await self._tdmrep.fetch_if_due(_origin(request.url)):
+        url = request.url
+        has_asked = await self.load(url) or await self._tdmrep.fetch_if_due(_origin(url))
+        if has_asked and self._must_wait(url):
             raise Postponed
-        if cause := self.refusal(request.url):
+        if cause := self.refusal(url):
             raise Refused(cause)
+
+    def _must_wait(self, url: str) -> bool:
+        """Fetching either file restarts the host's delay, and may have failed."""
+        now, host, site = time.time(), host_of(url), self._sites.get(_origin(url)) or _Site()
+        return now >= site.expires or self._pacer.is_held(host, now) or self._pacer.delay(host) > 0
 
     async def load(self, url: str) -> bool:
         """Fetch the rules for this URL's site, unless they are known. True if it sent a request."""

@@ -86,10 +86,20 @@ def _wording(text: str) -> Wording:
 
 class _Index(NamedTuple):
     words: list[str]  # each once
-    stems: NDArray[np.str_]
+    stems: NDArray[np.int64]
     vectors: Vectors
     tokens: NDArray[np.int32]  # the words of all pages' zones, by their numbers
     starts: NDArray[np.intp]  # of each zone among the tokens
+
+
+def _read_words(words: Sequence[str]) -> tuple[NDArray[np.int64], Vectors]:
+    """The hashes of their stems, and their vectors."""
+    return np.array([hash(fold(word)[:_STEM]) for word in words]), embed(words, DIMENSIONS)
+
+
+@lru_cache(maxsize=256)
+def _term(*words: str) -> tuple[NDArray[np.int64], Vectors]:
+    return _read_words(words)
 
 
 class Pages:
@@ -111,8 +121,7 @@ class Pages:
         rows = {token: row for row, token in enumerate(dict.fromkeys(tokens))}
         words = [token.decode() for token in rows]
         numbers = np.fromiter(map(rows.__getitem__, tokens), np.int32, len(tokens))
-        stems = np.array([fold(word)[:_STEM] for word in words])
-        return _Index(words, stems, embed(words, DIMENSIONS), numbers, np.flatnonzero(numbers == 0))
+        return _Index(words, *_read_words(words), numbers, np.flatnonzero(numbers == 0))
 
     @property
     def words(self) -> list[str]:
@@ -123,8 +132,9 @@ class Pages:
 
     def likeness(self, term: list[str]) -> Vectors:
         """Of each of `words` to the term, from 0 to 1."""
-        cosines = (self._index.vectors @ embed(term, DIMENSIONS).T).max(axis=1)
-        cosines[np.isin(self._index.stems, [fold(word)[:_STEM] for word in term])] = 1
+        stems, vectors = _term(*term)
+        cosines = (vectors @ self._index.vectors.T).max(axis=0)
+        cosines[(stems[:, None] == self._index.stems).any(axis=0)] = 1
         return ((cosines - _UNRELATED) / (1 - _UNRELATED)).clip(0, 1)  # type: ignore[no-any-return]
 
     def mentions(self, term: list[str]) -> Vectors:
@@ -175,7 +185,7 @@ def evidence(name: Name, pages: Pages) -> Columns:
     mentions, head = found[0], name.wordings[0].head
     whole = np.max([mentions.mean(axis=0) for mentions in found], axis=0)
     rest = np.mean([pages.mentions([word]).max(axis=1) for word in name.rest] or [each], axis=0)
-    about = pages.meanings @ embed([" ".join(name.rest)], DIMENSIONS)[0]
+    about = pages.meanings @ _term(" ".join(name.rest))[1][0]
     # A word before the head noun narrows it. Those that follow often only describe it.
     heads = sum(term in name.rest for (term,) in name.wordings[0].terms[:head])
     narrowed = heads / head if len(mentions) <= _LONGEST_NAME else 0.0

@@ -77,15 +77,15 @@ def features_of(document: Document) -> Features:
 
 def glance_features(document: Document) -> Features:
     """Only what is at hand before the page is laid out."""
-    text, address = document.rough_text, urlsplit(document.url)
+    head, text, address = document.head, document.rough_text, urlsplit(document.url)
     path = unquote(address.path[:300])
-    name, opening = words(f"{document.title} {path}"), words(text[:_GLANCE_TEXT])
+    name, opening = words(f"{head.title} {path}"), words(text[:_GLANCE_TEXT])
     names = {
         "cues": {*find_cues(opening), *(f"name {cue}" for cue in find_cues(name))},
         "address": _address_features(address.hostname or "", path, address.query),
         "label words": set(name),
         "prose words": set(opening),
-        "declared": {*document.declared, *_declared_features(document, ())},
+        "declared": {*head.declared, *_declared_features(head, ())},
     }
     return Features(names, {"text": log1p(len(text))}, [], False, document.language == "en")
 

@@ -19,7 +19,7 @@ from genrecrawl.store.redis.connection import Connection
 
 POLL_SECONDS = 0.05  # while other workers may add URLs
 _FOR_EVER = 1e18
-_CACHE_SIZE = 200_000
+_CACHE_SIZE = 50_000
 _DEQUEUED = math.inf
 _SOURCES = {source.value: source for source in Source}
 
