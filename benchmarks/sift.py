@@ -35,6 +35,10 @@ from genrecrawl.warc.records import read_records
 
 ARCHIVE = MODERN / "web.warc.gz"
 TOPIC = "health-articles"
+SENTENCES = (
+    *("Recipes with chicken.", "Articles about health.", "Forum threads about programming."),
+    "Artikel über Sport.",
+)
 Rows = Iterator[tuple[str, str, str]]
 
 
@@ -94,6 +98,11 @@ def speed(folder: Path) -> Rows:
         for name in topic_names("modern")
         if load_topic(topic_path("modern", name)).content
     }
+    start = [sys.executable, "-m", "genrecrawl", "sift", ARCHIVE, "--workers", 1]
+    by_sentence = [
+        measure([*start, "--want", sentence, "-o", folder / str(number)]).cpu_seconds
+        for number, sentence in enumerate(SENTENCES)
+    ]
     slowest = max(costs, key=costs.__getitem__)
     for label, cost, target in [
         (f"mean of {len(costs)} topics with a subject", fmean(costs.values()), "15×"),
@@ -103,6 +112,7 @@ def speed(folder: Path) -> Rows:
             sift(ARCHIVE, folder / "all", 1, "recipes").cpu_seconds,
             "6×",
         ),
+        (f"mean of {len(SENTENCES)} sentences with a subject", fmean(by_sentence), "15×"),
     ]:
         yield f"`sift`: {label}", f"{pages / cost:.0f} ({baseline / cost:.1f}×)", target
 

@@ -65,8 +65,9 @@ def split_word(word: str, rows: Mapping[str, _Row]) -> list[_Row]:
     """By the longest match from its left. A compound's later parts may be whole words too."""
     rest, found = WORD_START + word, []
     while rest:
+        shortest = _SHORTEST_INNER_WORD if len(rest) <= len(word) else _LONGEST_PIECE + 1
         for end in range(min(len(rest), _LONGEST_PIECE), 0, -1):
-            row = rows.get(WORD_START + rest[:end]) if end >= _SHORTEST_INNER_WORD else None
+            row = rows.get(WORD_START + rest[:end]) if end >= shortest else None
             if row is not None or (row := rows.get(rest[:end])) is not None:
                 found.append(row)
                 break
