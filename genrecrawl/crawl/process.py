@@ -3,6 +3,7 @@
 import gc
 import os
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any
 
 from scrapy import signals
@@ -23,6 +24,7 @@ def prepare_process() -> None:
     """Call it before the heavy imports, during which the collector would find nothing."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # matrices are small, and idle threads spin
     gc.disable()
+    import_module("scrapy.core.downloader")  # it inspects every module that was imported before it
 
 
 def run_crawler(
