@@ -26,10 +26,13 @@ class Supervisor:
         self.last_steps: list[Callable[[], Work]] = []  # taken in turn, once no page is left
 
     @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """If the disk fails, the crawl ends with the run as it last was."""
+    def transaction(self, *, write: bool = True) -> Iterator[None]:
+        """If the disk fails, the crawl ends with the run as it last was.
+
+        Unless `write`, it takes the lock at its first write, so it must read nothing before.
+        """
         with self.catching_errors():
-            with self._run.transaction():
+            with self._run.transaction(write=write):
                 yield
             self._frontier.flush()  # other workers may now see what was queued
 

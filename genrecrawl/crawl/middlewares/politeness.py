@@ -27,7 +27,7 @@ class PolitenessMiddleware(Component):
         if fetch := fetch_of(request):
             pacer, now, status = self._pacer, time.time(), response.status
             cause, wait = f"HTTP {status}", retry_after_of(response)
-            with self._supervisor.transaction():
+            with self._supervisor.transaction(write=False):  # most answers change no pace
                 if status in self._retry_codes or (status == 403 and wait is not None):
                     fetch.retry_at = pacer.failed(fetch.lease, now, cause, status, wait)
                 elif status in (401, 403, 451):
