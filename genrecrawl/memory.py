@@ -13,7 +13,8 @@ class WordCache(dict[_Key, bytes]):
     """For a look-up a word. It touches less memory than `lru_cache`, and starts over when full."""
 
     def __init__(self, compute: Callable[[_Key], bytes], size: int, longest: int) -> None:
-        self._compute, self._size, self._longest = compute, size, longest
+        self._compute: Callable[[_Key], bytes] = compute
+        self._size, self._longest = size, longest
 
     def __missing__(self, key: _Key) -> bytes:
         if len(self) >= self._size:

@@ -4,4 +4,4 @@ from scrapy.commands import ScrapyCommand
 
 from genrecrawl.command_line import OfflineCommand
 
-ScrapyCommand.register(OfflineCommand)
+ScrapyCommand.register(OfflineCommand)  # type: ignore[type-abstract]

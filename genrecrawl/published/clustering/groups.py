@@ -125,7 +125,7 @@ def _describe_group(
     """A group's rows and their cosines, the nearest first, and its informative terms' weights."""
     inside = np.zeros(len(vectors), dtype=np.float32)
     inside[rows] = 1
-    centroid = inside @ vectors / len(rows)
+    centroid = np.divide(inside @ vectors, len(rows), dtype=np.float32)
     elsewhere = (1 - inside) @ vectors / max(len(inside) - len(rows), 1)
     cosines = (vectors @ kmeans.l2_normalise(centroid[None])[0])[rows]
     order = np.argsort(-cosines, kind="stable")

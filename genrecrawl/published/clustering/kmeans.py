@@ -1,6 +1,7 @@
 """Spherical k-means, on term vectors or their principal components, and the choice of k."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
@@ -10,6 +11,7 @@ from genrecrawl.published.clustering.sparse import SparseRows
 
 Points = NDArray[np.float32]
 Labels = NDArray[np.intp]
+_Rows = TypeVar("_Rows", Points, SparseRows)
 
 MAX_AUTOMATIC_K = 12
 
@@ -39,9 +41,7 @@ def reduce_dimensions(vectors: SparseRows, k: int | None, random: Generator) -> 
     return l2_normalise(vectors @ components - mean @ components)
 
 
-def kmeans(
-    points: Points | SparseRows, k: int, random: Generator, restarts: int = _RESTARTS
-) -> Labels:
+def kmeans(points: _Rows, k: int, random: Generator, restarts: int = _RESTARTS) -> Labels:
     """Each point's group, from the best of several starts. Fewer than k if points coincide."""
     sample = _sample(points, random)
     tries = (_lloyd(sample, _kmeans_plus_plus(sample, k, random)) for _ in range(restarts))
@@ -89,7 +89,7 @@ def l2_normalise(rows: Points) -> Points:
     return np.where(lengths > _EPSILON, rows / np.maximum(lengths, _EPSILON), 0).astype(np.float32)
 
 
-def _sample(points: Points | SparseRows, random: Generator) -> Points | SparseRows:
+def _sample(points: _Rows, random: Generator) -> _Rows:
     size = len(points)
     return points[random.choice(size, _SAMPLE, replace=False)] if size > _SAMPLE else points
 
