@@ -123,3 +123,7 @@ def _kinds() -> dict[str, tuple[str, str]]:
 @cache
 def _by_mark() -> dict[str, str]:
     return {f"{zlib.crc32(url.encode()):08x}"[-6:]: url for url in _kinds()}
+
+
+if __name__ == "__main__":
+    own_cases("modern")[-1].judge()  # makes the held-out models and the archive, which are kept
