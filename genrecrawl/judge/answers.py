@@ -58,15 +58,19 @@ class Correction(NamedTuple):
         said = np.array([answers[url] for url in urls], bool)
         fallible = np.array([url not in labels for url in urls])
         prior, design = _inputs(sheet, parts, rows)
-        hashed = _hashed(sheet, design)
-        kernel = design.dense @ design.dense.T + (hashed[0] @ hashed[0].T).toarray()
+        columns, scales = design.columns, _column_scales(sheet)
+        values = scales[columns] * design.values
+        spread_out = (np.bincount(*row, COLUMNS) for row in zip(columns, values, strict=True))
+        kernel = np.array([(row[columns] * values).sum(axis=1) for row in spread_out])
+        kernel += design.dense @ design.dense.T
         kernel *= (reach := len(rows) / (len(rows) + _FEW))
         right = np.ones(len(rows))
         for _ in range(_REWEIGHINGS * fallible.any()):
             unaided = _solve(kernel, prior, said, np.sqrt(right))[1]
             right[fallible] = _chances_of_being_right(unaided[fallible], said[fallible])
         pulls = reach * _solve(kernel, prior, said, np.sqrt(right))[0]
-        linear = Linear(pulls @ design.dense, hashed[1] * (hashed[0].T @ pulls))
+        hashed = np.bincount(columns.ravel(), (pulls[:, None] * values).ravel(), COLUMNS)
+        linear = Linear(pulls @ design.dense, scales * hashed)
         wanted = np.where(said, right, 1 - right).round(4)
         weighed = {urls[place]: float(wanted[place]) for place in np.flatnonzero(fallible)}
         return cls(Linear.from_dict(linear.to_dict()), weighed)  # as it is once saved
@@ -95,17 +99,12 @@ def _inputs(
     return prior, sheet.design(rows, _SCALES, level, *doubts)
 
 
-def _hashed(sheet: Sheet, design: Design) -> tuple[Any, Floats]:
-    """As a sparse matrix, with the scales: a column that most pages have says little."""
-    from scipy.sparse import csr_array
-
+def _column_scales(sheet: Sheet) -> Floats:
+    """A column that most pages have says little."""
     pages = np.bincount(sheet.heads["columns"].ravel(), minlength=COLUMNS).clip(1, len(sheet))
     scales = np.log((len(sheet) + 1) / pages) / np.log(len(sheet) + 1)
     scales[0] = 0
-    values = scales[design.columns] * design.values
-    rows, places = np.nonzero(values)
-    entries = values[rows, places], (rows, design.columns[rows, places].astype(int))
-    return csr_array(entries, shape=(len(values), COLUMNS)), scales
+    return np.asarray(scales)
 
 
 def _solve(kernel: Floats, prior: Floats, said: Flags, weights: Floats) -> tuple[Floats, Floats]:
