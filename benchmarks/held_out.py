@@ -178,8 +178,9 @@ class FoldedSpace:
             found[folds == fold] = self._spaces()[fold].of_pages(heads[folds == fold])
         return found
 
-    def of_phrases(self, phrases: Sequence[str]) -> subjects.Placed:
-        vectors, facts = zip(*(space.of_phrases(phrases) for space in self._spaces()), strict=True)
+    def of_phrases(self, phrases: Sequence[str], **how: bool) -> subjects.Placed:
+        placed = (space.of_phrases(phrases, **how) for space in self._spaces())
+        vectors, facts = zip(*placed, strict=True)
         return subjects.Placed(np.array(vectors), np.mean(facts, axis=0))
 
     def cosines(
@@ -192,9 +193,12 @@ class FoldedSpace:
 @cache
 def subject_folds() -> FoldedSpace:
     def train_folds() -> list[bytes]:
-        from training.subject_space import train_folds, with_bare_tags, worded_subjects
+        from training import subject_space as training
 
-        return [space.to_bytes() for space in train_folds(with_bare_tags(worded_subjects()))]
+        shipped = subjects.SubjectSpace.from_bytes((MODELS / subjects.MODEL_FILE).read_bytes())
+        known = training.with_bare_tags(training.worded_subjects())
+        encoded = training.Encoded(shipped.projection, shipped.wordings)  # no page has a part in it
+        return [space.to_bytes() for space in training.train_folds(known, encoded)]
 
     def spaces() -> list[subjects.SubjectSpace]:
         folds = cached_folds("subjects", [MODELS / subjects.MODEL_FILE], train_folds)

@@ -20,8 +20,8 @@ from genrecrawl.judge import subjects
 from genrecrawl.judge.facets import SCALES, Feedback, best_wording
 from genrecrawl.judge.learning import Design, Floats, logistic, shipped
 from genrecrawl.judge.model import USUAL_CUT, best_cut, sample
-from training.judge_lessons import Lesson, lessons, split_subjects, usual_meanings
-from training.subject_space import train_folds
+from training.judge_lessons import Lesson, lessons, usual_meanings
+from training.subject_space import encode_wordings, split_subjects, train_folds
 
 WEIGHTS = MODELS / "judge.npz"
 FOLDS = 3
@@ -168,7 +168,8 @@ def cross_validate(name: str, every: Sequence[Lesson], random: np.random.Generat
 
 def use_unseen_space() -> None:
     """The networks must learn how far to trust it on pages and wordings that it has not seen."""
-    folded = FoldedSpace(lambda: train_folds(split_subjects()[0]))
+    seen = split_subjects()[0]
+    folded = FoldedSpace(lambda: train_folds(seen, encode_wordings(seen)))
     patch.object(subjects, "space", lambda: folded).start()
 
 

@@ -7,7 +7,6 @@ model-written and model-labelled.
 import copy
 import csv
 import json
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -30,12 +29,11 @@ from genrecrawl.judge.matching import Batch
 from genrecrawl.text.vectors import unit
 from genrecrawl.want.sentences.understanding import sentence_language
 from genrecrawl.want.topic import ANY_LANGUAGE, Topic
-from training.subject_space import Subject, tagged, with_bare_tags, worded_subjects
+from training.subject_space import Subject, split_subjects, tagged, worded_subjects
 
 HERE = Path(__file__).parent
 KINDS = ("article", "recipe", "product", "collection", "forum", "documentation", "service")
 _MOST_UNWANTED = 800  # pages of a web that stand in a run beside the wanted ones
-_WORDINGS_LEFT_OUT, _SUBJECTS_LEFT_OUT = 28, 12  # one in so many
 _PAIRS, _RARE = 150, 250
 _SURELY = 0.5  # the log-odds from which a page is taken to be on a subject
 _IN_PEOPLES_WORDS = 4.0  # the weight of a whole request, beside that of a bare wording
@@ -88,28 +86,12 @@ def _is_only_a_subject(request: dict[str, Any]) -> bool:
     return "subject" in reading and not has_more
 
 
-@cache
-def split_subjects() -> tuple[list[Subject], list[Subject]]:
-    """Those for the space of subjects to learn from, and wordings that it must not have seen."""
-    seen, unseen, names = [], [], []
-    for subject in worded_subjects():
-        out = [each for each in subject.wordings if _is_one_in(_WORDINGS_LEFT_OUT, each)]
-        if _is_one_in(_SUBJECTS_LEFT_OUT, f"all of {subject.wordings[0]}"):
-            out = subject.wordings[::9]
-            names.append(subject.wordings[0])
-        elif kept := [each for each in subject.wordings if each not in out]:
-            seen.append(subject._replace(wordings=kept))
-        unseen.append(subject._replace(wordings=out))
-    return with_bare_tags(seen, names), unseen
-
-
-def _is_one_in(count: int, text: str) -> bool:
-    return zlib.crc32(text.encode()) % count == 0
-
-
 def _tag_cases(random: np.random.Generator) -> Iterator[Case]:
     """The unseen wordings, and pairs of subjects that must both hold."""
-    subjects = [subject for subject in worded_subjects() if len(subject.pages) >= 12]
+    urls = tagged().urls
+    real = {page for page, url in enumerate(urls) if url in labels()}
+    subjects = [subject._replace(pages=subject.pages & real) for subject in worded_subjects()]
+    subjects = [subject for subject in subjects if len(subject.pages) >= 12]
     pairs = [
         Subject(
             [f"{one.wordings[0]} {other.wordings[0]}"],
@@ -120,7 +102,6 @@ def _tag_cases(random: np.random.Generator) -> Iterator[Case]:
         for other in subjects
         if 3 <= len(both := one.pages & other.pages) < min(len(one.pages), len(other.pages)) / 2
     ]
-    urls = tagged().urls
     for subject in (
         *split_subjects()[1],
         *(pairs[at] for at in random.permutation(len(pairs))[:_PAIRS]),

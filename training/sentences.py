@@ -1,6 +1,6 @@
 """Fit the tagger that reads requests: `python -m training.sentences`.
 
-It needs torch and wordfreq, and four CPU minutes. `training/requests/README.md` describes the data.
+It needs torch and wordfreq, and five CPU minutes. `training/requests/README.md` describes the data.
 """
 
 import random
@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from itertools import groupby
+from itertools import groupby, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from torch import nn
 from wordfreq import top_n_list
 
 from genrecrawl.page.kinds.names import listed_names
+from genrecrawl.text.encoder import words_in_context
 from genrecrawl.want.sentences import tagger
 from genrecrawl.want.sentences.language import LANGUAGES, LETTER_SLOTS, letter_slots
 from genrecrawl.want.sentences.lexicon import lexicon
@@ -28,7 +29,8 @@ from genrecrawl.want.sentences.tokens import SLOTS, Token, token_inputs, tokeniz
 from genrecrawl.want.sentences.understanding import plain_text
 
 HERE = Path(__file__).parent
-EPOCHS, BATCH, WIDTH, SPELLING = 32, 48, 80, 32
+VARIANTS = 3  # of each request, the first as it was written
+EPOCHS, BATCH, WIDTH, SPELLING = 11, 48, 96, 32
 MARK = re.compile(r"(\[|\{|<[-+#=*@~]?(?!=? ))(.+?)(?:]|}|(?<! )>)")
 ROLES = dict(zip(("[", "{", "<", "<+", "<-", "<#", "<=", "<*", "<@", "<~"), Role, strict=True))
 OTHER_LANGUAGES = ("tr", "fi", "cs", "sk", "hu", "ro", "id", "vi", "sh", "lt", "uk", "bg")
@@ -99,6 +101,10 @@ class Variations:
             is_qualifier = roles[at + 1 : at + 2] == [Role.KIND]
             is_clause = before in ("that", "where", "which", "who", "you", "to", "")
             place = "qualifier" if is_qualifier else before if is_clause else "object"
+            if roles[at + 1 : at + 2] == [Role.NARROWING]:  # "vegan" in "vegan cakes or pies"
+                place = "shared"
+            elif role == Role.NARROWING and roles[at - 1] in TOPICS:
+                place = "last" if roles[at + 2 : at + 3] != [Role.SUBJECT] else "first"
             is_linked = role == Role.NARROWING and roles[at - 1] == Role.KIND
             return request.language, request.domain, place, is_linked, not at and request.implied
         if role == Role.KIND:
@@ -127,8 +133,6 @@ class Variations:
 
     def of(self, request: Request) -> list[Piece]:
         pieces, language = list(request.pieces), request.language
-        if random.random() < 0.25:
-            return pieces
         for at, (role, tokens) in enumerate(pieces):
             if role and random.random() < (0.5 if role in TOPICS else 0.3):
                 first, *rest = random.choice(self.pools[self.place(request, at)])
@@ -159,16 +163,17 @@ def common_words(language: str) -> list[str]:
 
 
 class Network(nn.Module):
-    def __init__(self, inputs: int) -> None:
+    def __init__(self, inputs: int, context: int) -> None:
         super().__init__()
         self.meaning, self.spelling = nn.Linear(inputs, 96), nn.Embedding(SLOTS, SPELLING)
         nn.init.normal_(self.spelling.weight, std=0.02)
-        self.lstm = nn.LSTM(96 + SPELLING, WIDTH, tagger.LAYERS, bidirectional=True, dropout=0.25)
+        self.context = nn.Linear(context, 96)
+        self.lstm = nn.LSTM(192 + SPELLING, WIDTH, tagger.LAYERS, bidirectional=True, dropout=0.25)
         self.tags = nn.Linear(2 * WIDTH, len(tagger.TAGS))
         self.implied = nn.Linear(2 * WIDTH, len(tagger.IMPLIED_KINDS))
         self.steps = nn.Parameter(torch.zeros(len(tagger.TAGS), len(tagger.TAGS)))
 
-    def loss(self, rows, slots, tags, implied):
+    def loss(self, rows, slots, tags, implied, context):
         """Of requests of one length. The first axis is the token's place."""
         # A word that loses its spelling, or everything, must be told by its meaning or its place.
         # The words that exclude keep theirs, lest unknown ones be taken to exclude.
@@ -176,7 +181,8 @@ class Network(nn.Module):
         is_cue = (tags == 0) & (tags == tagger.TAGS.index((Role.EXCLUSION, True))).any(0)
         meanings = torch.tanh(self.meaning(nn.functional.dropout(rows, 0.1)))
         meanings = meanings * ((luck > 0.04) | is_cue[..., None])
-        states = torch.cat([meanings, self.spelling(slots).sum(2) * (luck > 0.3)], 2)
+        context = torch.tanh(self.context(context.float())) * (torch.rand(tags.shape[1], 1) > 0.1)
+        states = torch.cat([meanings, context, self.spelling(slots).sum(2) * (luck > 0.3)], 2)
         states = nn.functional.dropout(self.lstm(nn.functional.dropout(states, 0.15))[0], 0.25)
         scores, steps = self.tags(states), self.steps + torch.from_numpy(tagger.allowed_steps())
         right = scores.gather(2, tags[..., None]).sum() + steps[tags[:-1], tags[1:]].sum()
@@ -202,32 +208,41 @@ def example(request: Request, pieces: list[Piece]) -> tuple[np.ndarray, ...]:
     return *token_inputs(tokens, request.language), np.array(tags), np.array(implied)
 
 
-def batches(requests: list[Request], variations: Variations) -> list[list[torch.Tensor]]:
+def batches(requests: list[Request], variations: Variations) -> Iterator[list[torch.Tensor]]:
     by_length = defaultdict(list)
-    for request in random.sample(requests, len(requests)):
-        made = example(request, variations.of(request))
-        by_length[len(made[0])].append(made)
-    found = [
-        [torch.from_numpy(np.stack(part, min(1, part[0].ndim))) for part in zip(*some, strict=True)]
-        for alike in by_length.values()
-        for some in (alike[at : at + BATCH] for at in range(0, len(alike), BATCH))
-    ]
-    return random.sample(found, len(found))
+    for request, variant in random.sample(
+        every := list(product(requests, range(VARIANTS))), len(every)
+    ):
+        pieces = variations.of(request) if variant else request.pieces
+        words = [token.text for piece in pieces for token in piece.tokens]
+        by_length[len(words)].append((words, example(request, pieces)))
+    for length, alike in by_length.items():
+        for at in range(0, len(alike), BATCH):
+            sentences, made = zip(*alike[at : at + BATCH], strict=True)
+            parts = [np.stack(part, min(1, part[0].ndim)) for part in zip(*made, strict=True)]
+            context = words_in_context(sentences).reshape(len(made), length, -1).swapaxes(0, 1)
+            yield list(map(torch.from_numpy, [*parts, context.astype("f2", order="C")]))
 
 
 def fit_tagger(requests: list[Request]) -> dict[str, np.ndarray]:
-    variations = Variations(requests)
-    network = Network(example(requests[0], requests[0].pieces)[0].shape[1])
-    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
+    lessons = list(batches(requests, Variations(requests)))
+    network = Network(lessons[0][0].shape[2], lessons[0][-1].shape[2])
+    wide = network.context.weight  # with so many inputs, it needs smaller steps
+    groups = [
+        {"params": [each for each in network.parameters() if each is not wide]},
+        {"params": wide},
+    ]
+    optimizer = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
     for epoch in range(EPOCHS):
-        optimizer.param_groups[0]["lr"] = 6e-3 * min(1, 1.5 * (1 - epoch / EPOCHS))
+        for group, rate in zip(optimizer.param_groups, (5e-3, 1e-3), strict=True):
+            group["lr"] = rate * min(1, 1.2 * (1 - epoch / EPOCHS)) ** 1.5
         total = 0.0
-        for batch in batches(requests, variations):
+        for batch in random.sample(lessons, len(lessons)):
             optimizer.zero_grad()
             (loss := network.loss(*batch) / BATCH).backward()
             nn.utils.clip_grad_norm_(network.parameters(), 5)
             optimizer.step()
-            total += loss.item() * BATCH / len(requests)
+            total += loss.item() / len(lessons)
         print(f"Epoch {epoch + 1}: loss {total:.2f}", flush=True)
     return {name: weights.numpy() for name, weights in network.state_dict().items()}
 

@@ -1,14 +1,16 @@
 """Fit the space in which pages and people's wordings lie near their subjects.
 
 `subject_tags.tsv` gives subjects to the pages of `webs/modern` and the English texts of `genres/`.
-`subject_wordings.tsv` gathers those tags into subjects, each in many wordings. Both are
-model-written. A subject's place is between its wordings and what sets its pages apart. Ridge
-regression then shifts each word, so that pages and wordings come to lie at their subjects' places.
+`subject_sketches.tsv` adds imagined pages, each in a few words. `subject_wordings.tsv` gathers the
+tags into subjects, each in many wordings. All three are model-written. A subject's place is between
+its wordings and what sets its pages apart. Ridge regression then shifts each word, so that pages
+and wordings come to lie at their subjects' places.
 
 python -m training.subject_space
 """
 
 import csv
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -25,18 +27,21 @@ from genrecrawl.judge.features import read_heads, subject_features
 from genrecrawl.judge.learning import Floats, Integers
 from genrecrawl.judge.subjects import SHIFT_STEP, SubjectSpace
 from genrecrawl.page.record import Page
+from genrecrawl.text.encoder import encode
 from genrecrawl.text.vectors import DIMENSIONS, embed, table, unit
 
 HERE = Path(__file__).parent
 PAGE_PENALTY, PHRASE_PENALTY = 0.4, 0.5
-_TEXT_WEIGHT = 0.3  # the texts are old, and have no headline
+_OTHERS_WEIGHT = 0.4  # of the texts, which are old and have no headline, and of the sketches
+_WORDING_DIMENSIONS = 128
 _MAP_SCALE = 0.5  # how freely the plain meaning is weighed, beside single words
 _FEWEST_PAGES = 3  # for a word to have a shift
+_WORDINGS_LEFT_OUT, _SUBJECTS_LEFT_OUT = 28, 12  # one in so many
 _STEPS = 12  # of conjugate gradients
 
 
 class Tagged(NamedTuple):
-    urls: list[str]  # a text has its id
+    urls: list[str]  # a text has its id, and a sketch its number
     heads: np.ndarray
     by_tag: dict[str, set[int]]
 
@@ -45,6 +50,11 @@ class Subject(NamedTuple):
     wordings: list[str]  # "de:" gives a language, and " / " parts alternatives
     pages: set[int]
     borderline: set[int]
+
+
+class Encoded(NamedTuple):
+    projection: Floats  # on the leading components of the wordings' meanings
+    wordings: np.ndarray
 
 
 def rows_of(name: str) -> Iterator[dict[str, str]]:
@@ -66,7 +76,21 @@ def tagged() -> Tagged:
         for tag in row["tags"].split("; "):
             by_tag[tag].add(len(urls))
         urls.append(url)
+    for row in rows_of("subject_sketches.tsv"):
+        for tag in row["tags"].split("; "):
+            by_tag[tag].add(len(urls))
+        urls.append(str(len(urls)))
+        features[urls[-1]] = subject_features(sketched(row))[0]
     return Tagged(urls, read_heads([features[url] for url in urls]), by_tag)
+
+
+def sketched(row: dict[str, str]) -> Page:
+    """Its words are listed with the most frequent first."""
+    words, ingredients = row["words"].split(), row["ingredients"]
+    repeated = [*[row["headline"]] * 2, *words, *words[: len(words) // 2], *words[:4]]
+    text, data = " ".join([*repeated, ingredients]), {"ingredients": ingredients.split(", ")}
+    page = Page("http://host/", row["headline"], [text], language=row["language"])
+    return page.replace(fields={"data": data})
 
 
 def worded_subjects() -> list[Subject]:
@@ -83,19 +107,45 @@ def worded_subjects() -> list[Subject]:
 def with_bare_tags(worded: Sequence[Subject], unseen: Sequence[str] = ()) -> list[Subject]:
     """Every other tag that some pages share is a subject in one wording."""
     named = {subject.wordings[0] for subject in worded}.union(unseen)
-    shared = ((tag, pages) for tag, pages in tagged().by_tag.items() if len(pages) > 1)
+    shared = ((tag, pages) for tag, pages in tagged().by_tag.items() if len(pages) > 2)
     return [*worded, *(Subject([tag], pages, set()) for tag, pages in shared if tag not in named)]
 
 
-def train(known: Sequence[Subject], is_seen: Sequence[bool]) -> SubjectSpace:
+@cache
+def split_subjects() -> tuple[list[Subject], list[Subject]]:
+    """Those for the space of subjects to learn from, and wordings that it must not have seen."""
+    seen, unseen, names = [], [], []
+    for subject in worded_subjects():
+        out = [each for each in subject.wordings if _is_one_in(_WORDINGS_LEFT_OUT, each)]
+        if _is_one_in(_SUBJECTS_LEFT_OUT, f"all of {subject.wordings[0]}"):
+            out = subject.wordings[::9]
+            names.append(subject.wordings[0])
+        elif kept := [each for each in subject.wordings if each not in out]:
+            seen.append(subject._replace(wordings=kept))
+        unseen.append(subject._replace(wordings=out))
+    return with_bare_tags(seen, names), unseen
+
+
+def _is_one_in(count: int, text: str) -> bool:
+    return zlib.crc32(text.encode()) % count == 0
+
+
+def wordings_of(known: Sequence[Subject]) -> tuple[list[str], Integers]:
+    """All their wordings, and whose each is."""
+    phrases = [wording.rpartition(":")[2] for subject in known for wording in subject.wordings]
+    return phrases, np.repeat(np.arange(len(known)), [len(subject.wordings) for subject in known])
+
+
+def train(known: Sequence[Subject], encoded: Encoded, is_seen: Sequence[bool]) -> SubjectSpace:
     """From the tagged pages that are seen."""
     seen = np.flatnonzero(is_seen)
     heads = tagged().heads[seen]
-    weights = np.where(["/" in tagged().urls[page] for page in seen], 1, _TEXT_WEIGHT).astype("f4")
+    weights = np.where(["/" in tagged().urls[page] for page in seen], 1, _OTHERS_WEIGHT).astype(
+        "f4"
+    )
     members = _matrix([(list(s.pages), np.ones(len(s.pages))) for s in known])[:, seen]
     sizes = (members @ weights)[:, None]
-    phrases = [wording.rpartition(":")[2] for subject in known for wording in subject.wordings]
-    owners = np.repeat(np.arange(len(known)), [len(subject.wordings) for subject in known])
+    phrases, owners = wordings_of(known)
     plain_pages, plain_phrases = subjects.plain_meanings(heads), embed(phrases, DIMENSIONS)
 
     firsts = owners.searchsorted(np.arange(len(known)))
@@ -114,26 +164,36 @@ def train(known: Sequence[Subject], is_seen: Sequence[bool]) -> SubjectSpace:
     words = _matrix(list(map(subjects.phrase_weights, phrases)))
     phrase_words = np.unique(words.indices)
     targets = places[owners] - subjects.PLAIN_IN_PHRASES * plain_phrases
-    targets = np.hstack([targets, np.log1p(sizes[owners]) / 4 - 0.4])
+    breadths = np.log1p(sizes) / 4 - 0.4
+    targets = np.hstack([targets, breadths[owners]])
     each = np.full(len(phrases), 1 / PHRASE_PENALTY, "f4")
     in_phrases = _ridge(words[:, phrase_words], plain_phrases[:, :0], targets, each)
 
-    parts = (
-        *(
-            page_words.astype("i4"),
-            _steps(on_pages[DIMENSIONS:]),
-            _MAP_SCALE * on_pages[:DIMENSIONS],
-        ),
-        *(phrase_words.astype("i4"), _steps(in_phrases)),
+    of_pages = (
+        page_words.astype("i4"),
+        _steps(on_pages[DIMENSIONS:]),
+        _MAP_SCALE * on_pages[:DIMENSIONS],
     )
-    placed = SubjectSpace(*parts, np.zeros(0), np.zeros(0)).of_pages(heads)
-    usual = np.average(placed, 0, weights)
-    return SubjectSpace(*parts, usual, np.cov(placed.T, aweights=weights).astype("f4"))
+    parts = *of_pages, phrase_words.astype("i4"), _steps(in_phrases)
+    placed = SubjectSpace(*parts, *[np.zeros(0)] * 6).of_pages(heads)
+    usual, spread = np.average(placed, 0, weights), np.cov(placed.T, aweights=weights).astype("f4")
+    places = unit(places + _discriminants(placed, weights, members))
+    nearness = (members @ (placed * weights[:, None]) * places).sum(axis=1)[:, None] / (sizes + 0.5)
+    places = _steps(np.hstack([places, breadths, 2 * nearness - 1]))
+    return SubjectSpace(*parts, usual, spread, *encoded, firsts, places)
 
 
-def train_folds(known: Sequence[Subject]) -> list[SubjectSpace]:
+def encode_wordings(known: Sequence[Subject]) -> Encoded:
+    phrases = wordings_of(known)[0]
+    meanings = np.vstack([encode(phrases[at : at + 64]) for at in range(0, len(phrases), 64)])
+    projection = np.linalg.eigh(meanings.T @ meanings)[1][:, -_WORDING_DIMENSIONS:]
+    levels = unit(meanings @ projection) / subjects.WORDING_STEP
+    return Encoded(projection, levels.round().clip(-127, 127).astype("i1"))
+
+
+def train_folds(known: Sequence[Subject], encoded: Encoded) -> list[SubjectSpace]:
     folds = np.array([fold_of(url) if "/" in url else -1 for url in tagged().urls])
-    return [train(known, folds != fold) for fold in range(FOLDS)]
+    return [train(known, encoded, folds != fold) for fold in range(FOLDS)]
 
 
 def _discriminants(pages: Floats, weights: Floats, members: Any) -> Floats:
@@ -179,5 +239,6 @@ def _steps(shifts: Floats) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    fitted = train(with_bare_tags(worded_subjects()), [True] * len(tagged().urls))
+    every = with_bare_tags(worded_subjects())
+    fitted = train(every, encode_wordings(every), [True] * len(tagged().urls))
     (MODELS / subjects.MODEL_FILE).write_bytes(fitted.to_bytes())

@@ -1,7 +1,7 @@
 """How pages match some words, by their stems and by their meaning. The networks weigh this."""
 
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -77,15 +77,19 @@ class Batch:
 
 
 class Matcher:
-    """A term is a word or a phrase. `vectors` stand in for the terms' own."""
+    """A term is a word or a phrase. A list of terms brings its own `vectors`."""
 
     def __init__(self, terms: Sequence[str], vectors: Floats | None = None) -> None:
         self.terms = terms
         self.vectors = embed(terms, DIMENSIONS) if vectors is None else vectors
-        self.placed = subjects.space().of_phrases(terms)
+        self._is_list = vectors is not None
         self.rarities = np.array([table().weights[pieces(term)].max(initial=0) for term in terms])
         self.known = np.array([all(map(is_known, term.split())) for term in terms], float)
         self._keys = lru_cache(None)(partial(search_keys, terms))
+
+    @cached_property
+    def placed(self) -> subjects.Placed:
+        return subjects.space().of_phrases(self.terms, by_words=self._is_list)
 
     def counts(self, batch: Batch) -> Floats:
         """By page, term and zone."""

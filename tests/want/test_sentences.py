@@ -45,6 +45,23 @@ def test_an_ambiguous_date_is_not_guessed():
     assert (topic.since, topic.not_applied) == ("", ("since 03/04/2024",))
 
 
+def test_a_wish_beside_a_limit_is_listed():
+    topic = understand("Cheap frying pans under 30 euros")
+    assert (topic.where, topic.not_applied) == (("price < 30 EUR",), ("cheap",))
+
+
+@pytest.mark.parametrize(
+    ("sentence", "name"),
+    [
+        ("Frying pans under 30 euros", "frying-pans"),
+        ("Articles about the history of chess", "history-chess-articles"),
+        ("Privacy policies, in English", "privacy-policies"),
+    ],
+)
+def test_a_topic_is_named_in_the_users_words(sentence, name):
+    assert understand(sentence).name == name
+
+
 def test_a_kind_gives_terms_for_searching():
     syllabi = with_genre_terms(understand("Syllabi about databases"))
     assert syllabi.content == ("databases",)

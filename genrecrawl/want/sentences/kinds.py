@@ -4,36 +4,18 @@ import re
 from typing import NamedTuple
 
 from genrecrawl.page.kinds.names import PAGE_WORDS, known_kind, meant_kind
-from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import fold, words
 from genrecrawl.text.topical import topicality
-from genrecrawl.want.sentences.lexicon import lexicon
-from genrecrawl.want.sentences.tagger import Role, Stretch
 
 # Beside a subject, these mean little more than "articles".
 _LOOSE = ("advice", "guides", "guidance", "reports", "roundups", "round-ups")
 _LONGEST_KIND = 200  # characters
-_LONGEST_NAME = 3  # words
 _TOPICAL = 2  # in log-odds
 
 
 class Wording(NamedTuple):
     names: list[str]
     description: str
-
-    def as_list(self, sentence: str, language: str) -> "Wording":
-        """The tagger can take the rest of "FAQs, glossaries and checklists" for a description."""
-        joint = lexicon(language).pattern("{and}|{or}")
-        listed = [name.strip() for name in joint.sub(",", self.description).split(",")]
-        is_list = joint.search(self.description) and f", {self.description}" in sentence.lower()
-        are_names = (
-            len(name.split()) <= _LONGEST_NAME
-            and (known_kind(name) or content_words(name.split()[0], language))
-            for name in filter(None, listed)
-        )
-        if len(self.names) == 1 and is_list and all(are_names):
-            return Wording([*self.names, *filter(None, listed)], "")
-        return self
 
     def kinds(self, has_subject: bool) -> list[str]:
         if not self.description:
@@ -65,16 +47,3 @@ class Wording(NamedTuple):
         if not clause or (clause[-1].endswith("s") and clause[0] not in ("of", "from")):
             return None
         return known_kind(" ".join(clause[-2:])) or known_kind(clause[-1])
-
-
-def with_joined_names(stretches: list[Stretch], sentence: str, language: str) -> list[Stretch]:
-    """In "both articles and threads count", the tagger may take the first name for chatter."""
-    found, done = [], 0
-    for stretch in stretches:
-        pattern = lexicon(language).pattern(r"(?P<name>\w+) (?:{and}|{or}) $")
-        joined = pattern.search(sentence, done, stretch.start)
-        if stretch.role == Role.KIND and joined and known_kind(joined["name"]):
-            found.append(Stretch(Role.KIND, *joined.span("name")))
-        found.append(stretch)
-        done = stretch.end
-    return found

@@ -8,17 +8,13 @@ from math import prod
 
 from genrecrawl.errors import UserError
 from genrecrawl.page.kinds.names import known_kind
+from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import fold, words
 from genrecrawl.want.sentences.amounts import SIGNS, read_amount, read_state
-from genrecrawl.want.sentences.kinds import Wording, with_joined_names
+from genrecrawl.want.sentences.kinds import Wording
 from genrecrawl.want.sentences.lexicon import lexicon
 from genrecrawl.want.sentences.limit import Limit
-from genrecrawl.want.sentences.origins import (
-    read_author,
-    read_hosts,
-    read_languages,
-    with_languages,
-)
+from genrecrawl.want.sentences.origins import read_author, read_hosts, read_languages
 from genrecrawl.want.sentences.periods import DATE_SIGNS, read_date, read_period
 from genrecrawl.want.sentences.tagger import Role, Stretch, tag
 
@@ -33,6 +29,7 @@ _OF = ("", "of", "de", "d'", "di")
 _MOST_ALTERNATIVES = 100
 _COMMON_KINDS = {"article", "recipe", "product"}
 _TOWARDS_A_SUBJECT = 1.0  # in log-odds a word
+_WORTH_A_MENTION = 2.5  # likewise
 
 
 class Parts:
@@ -50,9 +47,7 @@ class Parts:
         limited = [condition.split()[0] for condition in self.where]
         fields = *limited, *self.texts(Role.COLUMN)
         self.kinds = self.kinds or [_BY_FIELD[name] for name in fields if name in _BY_FIELD][:1]
-        for wish in self.texts(Role.WISH):  # "quick" may be said again as "under 30 minutes"
-            if not {*limited} & {*lexicon(language).keys("fields", fold(wish))}:
-                self.not_applied.append(wish)
+        self.not_applied += [*self.texts(Role.WISH), *self._passed_over()]
 
     def texts(self, role: Role) -> list[str]:
         return [self._text(stretch) for stretch in self._stretches if stretch.role == role]
@@ -69,6 +64,17 @@ class Parts:
             raise UserError("The sentence has too many alternatives. Write a topic file instead.")
         return [" ".join(choice) for choice in product(*groups) if choice]
 
+    def _passed_over(self) -> list[str]:
+        """What was taken for chatter, but only just."""
+        if not self._stretches:  # the whole sentence implied a kind
+            return []
+        return [
+            text
+            for found in tag(self._sentence, self._language, _WORTH_A_MENTION)[0]
+            if not any(s.start < found.end and found.start < s.end for s in self._stretches)
+            if content_words(text := self._text(found), self._language) and not known_kind(text)
+        ]
+
     def _text(self, stretch: Stretch) -> str:
         """In lower case, unless capitals may matter: "IT", "iPhone"."""
         typed = (
@@ -78,8 +84,6 @@ class Parts:
 
     def _read_kinds(self, leaning: float = 0) -> None:
         tagged, implied = tag(self._sentence, self._language, leaning)
-        for mend in with_languages, with_joined_names:
-            tagged = mend(tagged, self._sentence, self._language)
         self._stretches = [stretch for stretch in tagged if words(self._text(stretch))]
         if implied and not self.texts(Role.KIND):  # "firms that will build you an app"
             self._stretches = [
@@ -87,7 +91,6 @@ class Parts:
                 for stretch in self._stretches
             ]
         wording = Wording(self.texts(Role.KIND), ", ".join(self.texts(Role.DESCRIPTION)))
-        wording = wording.as_list(self._sentence, self._language)
         self.kinds = wording.kinds(bool(self.texts(Role.SUBJECT))) or [implied] * bool(implied)
         self.not_applied = [wording.description] * wording.is_left_over(self.kinds)
         if len(subject := self.subject()) == 1 and known_kind(subject[0]) in {*self.kinds} - {

@@ -1,7 +1,7 @@
 """What each stretch of a request does, as a learnt tagger sees it.
 
-It is a bidirectional LSTM under a conditional random field (Lample et al. 2016), and
-`training/sentences.py` fits it.
+It is a bidirectional LSTM under a conditional random field (Lample et al. 2016), over each
+word's vector, spelling and state in the transformer. `training/sentences.py` fits it.
 """
 
 from collections.abc import Mapping
@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genrecrawl.text.encoder import words_in_context
 from genrecrawl.text.tokens import fold
 from genrecrawl.text.vectors import Vectors
 from genrecrawl.want.sentences.lexicon import lexicon
-from genrecrawl.want.sentences.tokens import token_inputs, tokenize
+from genrecrawl.want.sentences.tokens import Token, token_inputs, tokenize
 
 
 class Role(StrEnum):
@@ -38,7 +39,7 @@ LAYERS = 2
 MODEL_FILE = "tagger.npz"
 
 _DOUBT = 2  # in log-odds, of an exclusion without a denial: a false one costs what was wanted
-_CLEARLY = 0.7  # the probability from which a kind is implied
+_CLEARLY = 0.5  # the probability from which a kind is implied
 
 
 class Stretch(NamedTuple):
@@ -54,10 +55,10 @@ def tag(sentence: str, language: str, leaning: float = 0) -> tuple[list[Stretch]
     """
     if not (tokens := tokenize(sentence, language)):
         return [], ""
-    (rows, slots) = token_inputs(tokens, language)
-    states = np.hstack(
-        [np.tanh(_linear("meaning", rows)), weights()["spelling.weight"][slots].sum(1)]
-    )
+    rows, slots = token_inputs(tokens, language)
+    context = _linear("context", words_in_context([[token.text for token in tokens]]))
+    spelling = weights()["spelling.weight"][slots].sum(1)
+    states = np.hstack([np.tanh(_linear("meaning", rows)), np.tanh(context), spelling])
     for layer in range(LAYERS):
         backward = _lstm(f"l{layer}_reverse", states[::-1])[::-1]
         states = np.hstack([_lstm(f"l{layer}", states), backward])
@@ -70,8 +71,8 @@ def tag(sentence: str, language: str, leaning: float = 0) -> tuple[list[Stretch]
         role, is_first = TAGS[number]
         if role:
             last = stretches[-1] if stretches else None
-            is_hyphened = last and last.role == role and sentence[last.end : token.start] == "-"
-            start = token.start if is_first and not is_hyphened else stretches.pop().start
+            goes_on = last and last.role == role and _is_unbroken(sentence, last, token, language)
+            start = token.start if is_first and not goes_on else stretches.pop().start
             stretches.append(Stretch(role, start, token.end))
     odds = np.exp(_linear("implied", states.max(axis=0)))
     return stretches, IMPLIED_KINDS[odds.argmax()] if odds.max() > _CLEARLY * odds.sum() else ""
@@ -81,6 +82,12 @@ def allowed_steps() -> Vectors:
     """0 where the second tag may follow the first, and else a prohibitive score."""
     steps = [[is_first or role == before for role, is_first in TAGS] for before, _ in TAGS]
     return np.where(steps, 0, -1e4).astype(np.float32)
+
+
+def _is_unbroken(sentence: str, last: Stretch, token: Token, language: str) -> bool:
+    """No stretch ends at a hyphen, or within "an hour and a half"."""
+    is_half = lexicon(language).pattern(" {and_a_half}").match(fold(sentence[last.end :]))
+    return bool(is_half) or sentence[last.end : token.start] == "-"
 
 
 def _linear(name: str, inputs: Vectors) -> Vectors:

@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
 from genrecrawl.errors import UserError
-from genrecrawl.text.tokens import words
+from genrecrawl.page.kinds.names import PAGE_WORDS
+from genrecrawl.text.terms import content_words
+from genrecrawl.text.tokens import fold, words
 from genrecrawl.want.conditions import Condition
 from genrecrawl.want.dates import day_range
 from genrecrawl.want.sentences.language import sentence_language
@@ -20,6 +22,7 @@ from genrecrawl.want.topics.files import plain_words, read_languages, split_term
 from genrecrawl.want.topics.genres import with_kinds
 
 MAX_CHARACTERS = 1_000
+_NAME_WORDS = 3  # of the subject, and of the kind
 _EXAMPLE = '"Articles about sport, in German."'
 
 
@@ -44,7 +47,7 @@ def understand(
         for phrases in (parts.subject(), parts.texts(Role.EXCLUSION))
     )
     topic = Topic(
-        name="-".join(words(" ".join([*subject[:1], *kinds[:1]])))[:60] or "pages",
+        name=_name(subject, split_terms(kind) or parts.texts(Role.KIND), kinds, spoken),
         content=plain_words(subject, spoken),
         language=spoken,
         languages=read_languages(split_terms(language) or parts.languages),
@@ -67,6 +70,15 @@ def plain_text(sentence: str) -> str:
     text = unicodedata.normalize("NFKC", sentence.lower() if sentence.isupper() else sentence)
     text = re.sub("[’‘´`]", "'", "".join(filter(str.isprintable, text)))
     return " ".join(re.sub('["“”„«»「」]', " ", text).split())
+
+
+def _name(subject: Sequence[str], typed: Sequence[str], kinds: Sequence[str], language: str) -> str:
+    """A few of the user's own words: "vegan-cakes", "chess-articles", "privacy-policies"."""
+    about = content_words(subject[0], language)[:_NAME_WORDS] if subject else []
+    named = [name for name in typed[:1] if fold(name) not in PAGE_WORDS]
+    kind = " ".join(named or ([] if about else kinds[:1])).removeprefix("pages: ")
+    chosen = _once([*about, *content_words(kind.partition(": ")[0], language)[:_NAME_WORDS]])
+    return "-".join(words(" ".join(chosen)))[:60] or "pages"
 
 
 def _with_conditions(topic: Topic, conditions: Iterable[str]) -> Topic:
