@@ -1,15 +1,17 @@
 """Limits on amounts and counts, such as "under $50" and "at most 5 ingredients"."""
 
 import re
+from dataclasses import replace
 
-from genrecrawl.fields.numbers import read_number
 from genrecrawl.want.sentences.limit import GAP, Limit
+from genrecrawl.want.sentences.numerals import DIGITS, number
 from genrecrawl.want.units import Unit, find_unit
 
-DIGITS = r"(?<![a-z\d.,])(?:\d{1,3}(?:[,.'\x20]\d{3})+(?!\d)|\d{1,12})(?:[.,]\d+)?(?:k\b|万)?"
 SIGNS = {"at_most": "<=", "at_least": ">=", "less": "<", "more": ">"}
 
-_NUMBER = f"(?:{DIGITS}|{{half}}(?= {{units}})|{{numbers}}|{{one}}(?= {{units}}))"
+_NUMBER = f"(?:{DIGITS}|{{numbers}}|{{one}}(?= {{units}}))"
+_UNIT = "(?!{one} {units}){units}(?!')"  # "an" is a year only in French
+_TO = f"(?:{{to}}|{{or}}) (?:{{money}} )?{_NUMBER}"
 # The field that a unit speaks of when none is named.
 _BY_MEASURE = {"money": "price", "time": "total_minutes", "text": "words", "stars": "rating"}
 _BY_MEASURE |= {"energy": "calories", "mass": "weight"}
@@ -18,17 +20,23 @@ _USUAL_SIGN = dict.fromkeys(("ingredients", "instructions", "replies", "posts", 
 _USUAL_SIGN |= dict.fromkeys(("review_count", "rating", "salary"), ">=")
 _USUAL_SIGN |= dict.fromkeys(("price", "total_minutes", "calories"), "<=") | {"words": "~"}
 _ROUGHLY = 0.2  # either way
+_POOR = 3  # stars: nobody means "or more" by "one-star"
 
 
 def read_amount(limit: Limit) -> list[str]:
+    is_no_amount = limit.find(r"\d (?:{glue} )?{months}|{months} \d|{numbers} {numbers}")
     values, unit = _quantity(limit)
-    is_unclear = not values or limit.find(DIGITS)  # which number is meant
+    is_unclear = is_no_amount or not values or limit.find(DIGITS)  # which number is meant
     if is_unclear or not (column := limit.measure or _column(limit, unit, values[0])):
         return []
     if values[1:]:
         sign = "~" if limit.signed("=") == "=" else ""
-    elif sign := limit.take_sign(SIGNS) or limit.take_sign({"exactly": "="}):
+    elif sign := limit.take_sign(SIGNS):
         sign = limit.signed(sign)
+    elif limit.find("{not}|{not_after}") or not limit.is_spent():
+        return []
+    elif limit.find("{exactly}") or not values[0] or (column == "rating" and values[0] < _POOR):
+        sign = "="
     else:
         sign = "~" if limit.find("{roughly}") else _USUAL_SIGN.get(column, "=")
     return _conditions(column, sign, values, unit) if sign else []
@@ -39,44 +47,40 @@ def read_state(limit: Limit) -> list[str]:
     if state := limit.take("{states}"):
         column, sign, value = limit.lexicon.keys("states", state)[0].split()
         return [f"{column} {limit.signed(sign)} {value}"]
-    if not (fields := limit.fields()) or limit.find(r"\d|{numbers}|{less}|{more}"):
+    if not (fields := limit.fields()) or limit.find(r"\d|{numbers}|{less}|{more}|{at_most}|{this}"):
         return []
-    if fields[0] == "published" and not limit.find("dat"):  # "published in spring"
+    if not limit.is_spent() or (fields[0] == "published" and not limit.find("dat")):
         return []
     if fields[0] == "replies":  # the first post is none
         return ["posts > 1" if limit.signed("=") == "=" else "posts = 1"]
     return [f"{fields[0].replace('salary', 'salary_min')} {limit.signed('=')} *"]
 
 
-def number(limit: Limit, text: str) -> float:
-    if not re.search(r"\d", text):
-        spelt = limit.lexicon.keys("numbers", text)
-        return int(spelt[0]) if spelt else 0.5 if limit.lexicon.pattern("{half}").match(text) else 1
-    value = read_number(text, "USD" if limit.language in ("en", "zh", "ja") else None) or 0
-    return value * (1000 if text.endswith("k") else 1)
-
-
 def _quantity(limit: Limit) -> tuple[list[float], Unit]:
     """The amount or the two ends of a range, and the unit."""
     is_score = limit.take(r"(?<=\d) {out_of} (?:5|10)\b")
-    half, share = 0.5 * bool(limit.take("{and_a_half}")), 0.25 if limit.take("{quarter}") else 1
     money = limit.take(r"{money}(?= \d)")
-    if not (first := limit.take(DIGITS) or limit.take(_NUMBER)):
+    first = limit.take(f"{_NUMBER}(?=(?: {{units}})? {_TO})") or limit.take(DIGITS)
+    if not (first := first or limit.take(_NUMBER)):
         return [], Unit("")
-    spelt = limit.take(f"(?:(?<={GAP})|(?<={GAP}\\+))(?! {{money}}\\d) {{units}}(?!')")
-    values, unit = [number(limit, first) * share + half], find_unit(spelt or money)
+    spelt = limit.take(f"(?:(?<={GAP})|(?<={GAP}\\+))(?! {{money}}\\d) {_UNIT}")
+    values, unit = [number(limit, first)], find_unit(spelt or money)
     if unit.symbol == "h" and (minutes := limit.take(rf"(?<={GAP}) (?:{{and}} )?\d\d(?: min\w*)?")):
         values[0] += int(re.sub(r"\D", "", minutes)) / 60
-    elif limit.find(f"(?<={GAP}) {{to}} (?:{{money}} )?{_NUMBER}"):
-        values.append(number(limit, last := limit.take(_NUMBER)))
-        if last.endswith("k") and values[0] * 100 < values[1]:  # "50-70k"
-            values[0] *= 1000
-        if spelt := limit.take(f"(?<={GAP}) {{units}}(?!')"):
+    elif last := limit.take(f"(?<={GAP}) {_TO}"):
+        values.append(number(limit, last))
+        scale = 1000 if values[1] >= 1000 else 100  # "50-70k", "two or three hundred"
+        if values[0] * scale < values[1] and not re.search(r"\d00", limit.typed):
+            values[0] *= scale
+        if spelt := limit.take(f"(?<={GAP}) {_UNIT}"):
             first_unit, unit = unit, find_unit(spelt)
             if first_unit.measure == unit.measure != "money":  # "30 minutes to 2 hours"
                 values[0] *= first_unit.size / unit.size
-    if not unit.symbol:  # "2 or more hours"
-        unit = find_unit("stars" if is_score else limit.take(r"(?=\w{3}){units}(?<!year)"))
+    if not unit.symbol and not limit.find(f"{GAP}\\+? (?:{{fields}}|{{comments}}) {{at_least}}"):
+        spelt = (
+            "stars" if is_score else limit.take(r"(?=\w{3}){units}(?<!year)")
+        )  # "2 or more hours"
+        unit = unit if find_unit(spelt).symbol == "years" else find_unit(spelt)
     return values, unit
 
 
@@ -86,10 +90,17 @@ def _column(limit: Limit, unit: Unit, value: float) -> str:
         return "salary"
     if implied == "total_minutes":
         is_cooking = not limit.kinds or limit.kinds & {"recipe", "how-to"}
-        return implied if is_cooking else "duration" if unit.symbol != "years" else ""
+        is_age = unit.size >= find_unit("years").size or limit.find("{ago}|{older}")
+        return "" if is_age else implied if is_cooking else "duration"
     if unit.symbol:
         return implied
-    usual = {"job": "salary", "product": "price", "recipe": "yields" * (not limit.find(r"\w{4}"))}
+    if "yields" in named and {"rating", "review_count"} & {*named}:  # "rated by 200 people"
+        return "review_count"
+    usual = {"job": "salary", "product": "price", "recipe": "yields"}
+    rest = replace(limit)
+    rest.take_sign(SIGNS)
+    if not rest.is_spent():  # something else may be counted: "at least 12 items"
+        usual = {}
     fitting = [field for field in _USUAL_SIGN if field in named]
     fitting += ["rating"] * (value < 5 and value != int(value))
     return next(iter(fitting + [usual[kind] for kind in usual if kind in limit.kinds]), "")

@@ -4,10 +4,12 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
+from genrecrawl.text.terms import content_words
 from genrecrawl.want.sentences.lexicon import Lexicon, lexicon
 
 GAP = "\x1f"  # fills the place of what has been taken
 
+_KNOWN = "{fields}|{units}|{comments}|{glue}|{exactly}|{roughly}|{between}|{filler}"
 _OPPOSITE = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
@@ -45,10 +47,20 @@ class Limit:
         return ""
 
     def signed(self, sign: str) -> str:
-        """Its opposite if what is left of the text denies it."""
-        return _OPPOSITE[sign] if self.find("{not}|{not_after}") else sign
+        """Its opposite if what is left of the text denies it, but not twice: "skip any without"."""
+        kept, discards = self.lexicon.pattern("{discard}|{not_after}").subn("", self.text)
+        is_denied = bool(discards) != bool(self.lexicon.pattern("{not}").search(kept))
+        return _OPPOSITE[sign] if is_denied else sign
+
+    def is_spent(self) -> bool:
+        """Whether nothing is left that could be a comparison which the grammars do not know."""
+        rest = self.lexicon.pattern(_KNOWN).sub(" ", self.text)
+        is_open = self.lexicon.pattern("{than}|{or}").search(rest)
+        return not (is_open or content_words(rest, self.language))
 
     def fields(self) -> list[str]:
         """The built-in fields that what is left of the text speaks of."""
         names = self.lexicon.pattern("{fields}").finditer(self.text)
-        return [key for name in names for key in self.lexicon.keys("fields", name[0])]
+        named = [key for name in names for key in self.lexicon.keys("fields", name[0])]
+        is_thread = not self.kinds or "forum" in self.kinds  # an article's comments are not counted
+        return named + ["replies"] * bool(is_thread and self.find("{comments}"))

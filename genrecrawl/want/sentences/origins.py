@@ -1,7 +1,10 @@
 """Where the pages are to come from: hosts, authors and languages."""
 
 import re
+from dataclasses import replace
 
+from genrecrawl.text.terms import content_words
+from genrecrawl.want.sentences.lexicon import LISTED
 from genrecrawl.want.sentences.limit import Limit
 from genrecrawl.want.topic import ANY_LANGUAGE
 
@@ -23,9 +26,34 @@ def read_author(limit: Limit) -> list[str]:
 
 def read_languages(limit: Limit) -> tuple[list[str], list[str]]:
     """The languages of the results, and the condition that rules some out."""
-    names = iter(lambda: limit.take("{languages}"), "")
-    codes = [limit.lexicon.keys("languages", name)[0] for name in names]
-    if codes and limit.signed("=") == "!=" and not limit.find("{not} {exactly}"):
-        return [ANY_LANGUAGE], [f"language != {' | '.join(codes)}"]
-    is_any = limit.find("{any_language}|{not} {exactly}" if codes else "{any_language}|{language}")
-    return [ANY_LANGUAGE] if is_any else codes, []
+    if limit.find("{optional}|{not} {exactly}"):
+        return [ANY_LANGUAGE], []
+    is_welcome = limit.take("{welcome}")
+    limit.take("{exactly}")
+    denial = limit.find("{not}")
+    at = denial.start() if denial else len(limit.text)
+    wanted, denied = (_codes(replace(limit, text=t)) for t in (limit.text[:at], limit.text[at:]))
+    if not denied and limit.signed("=") == "!=":  # "French excluded"
+        wanted, denied = [], wanted
+    if denied and not wanted:
+        return [ANY_LANGUAGE], [] if is_welcome else [f"language != {' | '.join(denied)}"]
+    if limit.find("{any_language}" if wanted else "{any_language}|{language}"):
+        return [ANY_LANGUAGE], []
+    for language in LISTED:  # "auf Deutsch" in an English sentence
+        wanted = wanted or _codes(replace(limit, language=language))
+    return wanted, []
+
+
+def has_unknown_language(limit: Limit, codes: list[str]) -> bool:
+    """Such as the second in "Spanish or Klingon"."""
+    items = limit.lexicon.pattern("[,/]|{or}|{and}").sub("\n", limit.text).split("\n")
+    names = [item for item in items if len(content_words(item, limit.language)) == 1]
+    unknown = [
+        name for name in names if not name.split()[2:] and not _codes(replace(limit, text=name))
+    ]
+    return ANY_LANGUAGE not in codes and bool(items[1:] and unknown)
+
+
+def _codes(limit: Limit) -> list[str]:
+    names = limit.lexicon.pattern("{languages}").finditer(limit.text)
+    return [limit.lexicon.keys("languages", name[0])[0] for name in names]

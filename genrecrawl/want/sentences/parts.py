@@ -14,9 +14,16 @@ from genrecrawl.want.sentences.amounts import SIGNS, read_amount, read_state
 from genrecrawl.want.sentences.kinds import Wording
 from genrecrawl.want.sentences.lexicon import lexicon
 from genrecrawl.want.sentences.limit import Limit
-from genrecrawl.want.sentences.origins import read_author, read_hosts, read_languages
+from genrecrawl.want.sentences.numerals import in_digits
+from genrecrawl.want.sentences.origins import (
+    has_unknown_language,
+    read_author,
+    read_hosts,
+    read_languages,
+)
 from genrecrawl.want.sentences.periods import DATE_SIGNS, read_date, read_period
 from genrecrawl.want.sentences.tagger import Role, Stretch, tag
+from genrecrawl.want.topic import ANY_LANGUAGE
 
 _GRAMMARS = (read_hosts, read_date, read_period, read_amount, read_author, read_state)
 _SIGN = "|".join(f"{{{name}}}" for name in (*SIGNS, *DATE_SIGNS))
@@ -106,9 +113,13 @@ class Parts:
             limit = Limit(typed, fold(typed), self._language, self._today, frozenset(self.kinds))
             if stretch.role == Role.LANGUAGE:
                 languages, where = read_languages(self._with_denial(limit, lead))
+                if not languages or has_unknown_language(limit, languages):
+                    self.not_applied.append(typed)
+                is_settled = self.languages or {self._language, ANY_LANGUAGE} & {*languages}
+                if languages and not is_settled and self._is_extra(lead, stretch):
+                    self.languages.append(self._language)
                 self.languages += languages
                 self.where += where
-                self.not_applied += [] if languages else [typed]
             elif stretch.role == Role.LIMIT:
                 if before == Role.LIMIT and lexicon(self._language).pattern("{or}").search(lead):
                     self.not_applied.append('"or" between conditions: all of them must hold')
@@ -120,10 +131,18 @@ class Parts:
                 self._read_limit(self._with_denial(limit, lead))
             done, before = stretch.end, stretch.role
 
+    def _is_extra(self, lead: str, stretch: Stretch) -> bool:
+        """ "German too" adds to the request's own language. The tagger may leave "too" out."""
+        beside = [*lead.split()[-1:], self._sentence[stretch.start : stretch.end]]
+        beside += re.split("[,.;:!?()]", self._sentence[stretch.end :])[0].split()[:3]
+        return bool(lexicon(self._language).pattern("{welcome}").search(fold(" ".join(beside))))
+
     def _with_denial(self, limit: Limit, lead: str) -> Limit:
-        """The tagger may take the "not" of a limit for chatter."""
-        denial = limit.lexicon.pattern(r"{not}(?=(?:\W+\w+){0,3}\W*$)").search(lead)
-        return replace(limit, text=f"{denial[0]} {limit.text}") if denial else limit
+        """The tagger may take the "not" of a limit for chatter, or the start of "anywhere but"."""
+        for denial in limit.lexicon.pattern("{not}").finditer(lead + limit.text):
+            if denial.start() < len(lead) and len(re.findall(r"\w+", lead[denial.end() :])) <= 3:
+                return replace(limit, text=f"{denial[0]} {limit.text}")
+        return limit
 
     def _measure(self, limit: Stretch) -> str:
         """As in "20 g of protein", or else as in "a prep time under 10 minutes"."""
@@ -137,7 +156,7 @@ class Parts:
         return ""
 
     def _read_limit(self, limit: Limit) -> None:
-        texts = limit.lexicon.pattern(_BETWEEN_LIMITS).sub("\n", limit.text).split("\n")
+        texts = limit.lexicon.pattern(_BETWEEN_LIMITS).sub("\n", in_digits(limit)).split("\n")
         if limit.find(r"\d") and (state := limit.find("(?:{not} )?{states}")):
             texts.append(state[0])
         for text in texts:
