@@ -321,6 +321,8 @@ def _whole(web: str) -> Batch:
 def _example_lessons(random: np.random.Generator) -> Iterator[Lesson]:
     lists, subjects = _cases()
     cases = list({case.topic.name: case for case in subjects if case.web == "modern"}.values())
+    # Where no kind is told, pages of other genres on the same subject must be told apart.
+    cases += [replace(c, topic=replace(c.topic, kind=()), among=None) for c in cases[::3]]
     for case in lists:
         if case.topic.kind:
             cases.append(replace(case, among=of_kind(case.topic.kind[0], case.topic.language)))

@@ -30,7 +30,7 @@ from genrecrawl.want.sentences.understanding import plain_text
 
 HERE = Path(__file__).parent
 VARIANTS = 3  # of each request, the first as it was written
-EPOCHS, BATCH, WIDTH, SPELLING = 11, 48, 96, 32
+EPOCHS, BATCH, WIDTH, SPELLING = 9, 48, 96, 32
 MARK = re.compile(r"(\[|\{|<[-+#=*@~]?(?!=? ))(.+?)(?:]|}|(?<! )>)")
 ROLES = dict(zip(("[", "{", "<", "<+", "<-", "<#", "<=", "<*", "<@", "<~"), Role, strict=True))
 OTHER_LANGUAGES = ("tr", "fi", "cs", "sk", "hu", "ro", "id", "vi", "sh", "lt", "uk", "bg")

@@ -34,7 +34,7 @@ _BY_FIELD |= dict.fromkeys(("ingredients", "yields", "total_minutes"), "recipe")
 _BY_FIELD |= {"salary_min": "job", "salary_max": "job", "posts": "forum", "start": "event"}
 _OF = ("", "of", "de", "d'", "di")
 _MOST_ALTERNATIVES = 100
-_COMMON_KINDS = {"article", "recipe", "product"}
+_COMMON_KINDS = {"article", "recipe", "product", "forum"}
 _TOWARDS_A_SUBJECT = 1.0  # in log-odds a word
 _WORTH_A_MENTION = 2.5  # likewise
 
@@ -47,9 +47,9 @@ class Parts:
         self.kinds: list[str] = []
         self.not_applied: list[str] = []
         self._read_kinds()
-        is_bare = {*self.kinds} & _COMMON_KINDS and not self.texts(Role.SUBJECT)
-        if is_bare and (self.not_applied or self.texts(Role.WISH)):  # rather than all recipes
-            self._read_kinds(_TOWARDS_A_SUBJECT)
+        is_bare = {*self.kinds} <= _COMMON_KINDS and not self.texts(Role.SUBJECT)
+        if is_bare and (self.not_applied or self.texts(Role.WISH) or self._passed_over()):
+            self._read_kinds(_TOWARDS_A_SUBJECT)  # rather than all recipes, or every page
         self._read_limits()
         limited = [condition.split()[0] for condition in self.where]
         fields = *limited, *self.texts(Role.COLUMN)
