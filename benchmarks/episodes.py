@@ -13,8 +13,9 @@ from genrecrawl.judge.contract import Scorer
 from genrecrawl.lab.replay import Arrival, Searches, replay
 from genrecrawl.methods import build_policy, build_scorer
 from genrecrawl.page.record import Link, Page
-from genrecrawl.page.visit import Log, Visit
+from genrecrawl.page.visit import Log, Outcome, Visit
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
+from genrecrawl.steering.frontier import Frontier
 from genrecrawl.steering.policy import Hit, Policy, Query
 from genrecrawl.steering.scope import Scope
 from genrecrawl.steering.search.adaptive_plan import AdaptiveSearchPlan
@@ -36,13 +37,17 @@ class Web:
 
     def __init__(self, pages: dict[str, Page], visits: dict[str, Visit]) -> None:
         self.pages, self.visits = pages, visits
-        self.page, self.visit = pages.get, visits.get
+        self.page = pages.get
+
+    def visit(self, url: str) -> Visit:
+        """What the archive lacks, its server answers with 404."""
+        return self.visits.get(url) or Visit(url, Outcome.HTTP_ERROR, 0, 404)
 
     def resolve(self, url: str) -> str | None:
         for _ in range(5):
             if url in self.pages:
                 return url
-            url = (visit.location if (visit := self.visit(url)) else None) or ""
+            url = self.visit(url).location or ""
         return None
 
 
@@ -84,6 +89,17 @@ class Episode:
     def _random_hits(self, query: Query) -> list[Hit]:
         pages = random.Random(str(query)).sample(list(web(self.web).pages.values()), 10)
         return [Hit(page.url, page.title) for page in pages]
+
+
+def harvest(arrivals: Sequence[Arrival]) -> list[bool]:
+    """For each request, whether it gave a result."""
+    results = {arrival.requests for arrival in arrivals if arrival.relevant}
+    return [request + 1 in results for request in range(arrivals[-1].requests)]
+
+
+def queued_worth(frontier: Frontier) -> float:
+    """As a run gives it."""
+    return sum(link.priority for link in frontier.best(10**6) if link.hint and link.priority < 1)
 
 
 @cache

@@ -3,11 +3,11 @@
 python -m benchmarks.links [sites] [bare] [webkb] [whole] [live]
 
 Each request is crawled offline by a network that learnt neither from it nor from its like. Those
-networks are trained first, in about a quarter of an hour. `live` uses the shipped one.
+networks are trained first, in about twenty minutes. `live` uses the shipped one.
 """
 
 import tempfile
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from itertools import islice
 from pathlib import Path
 from statistics import fmean, median
@@ -16,7 +16,16 @@ from typing import Any, cast
 import numpy as np
 
 from benchmarks.common import chosen_sections, crawl_command, measure, print_table, served, through
-from benchmarks.episodes import LINK_PAGES, Episode, episodes, seeds_of, sentences, web
+from benchmarks.episodes import (
+    LINK_PAGES,
+    Episode,
+    episodes,
+    harvest,
+    queued_worth,
+    seeds_of,
+    sentences,
+    web,
+)
 from benchmarks.held_out import held_out
 from genrecrawl.judge.contract import ScoredPage
 from genrecrawl.judge.whole_site import ContentScorer
@@ -42,12 +51,16 @@ BUDGET, BARE_BUDGET = 1000, 200
 ADVISED_AT = (125, 250, 500, 1000)  # requests
 
 
-def held_out_policy(episode: Episode) -> AdaptivePolicy:
+def held_out_network(episode: Episode) -> Network:
     from training.link_model import fold_of, fold_path, train_folds
 
     if not (path := fold_path(fold_of(episode.name))).exists():
         train_folds()
-    return AdaptivePolicy(with_genre_terms(episode.topic), Network(**np.load(path)))
+    return Network(**np.load(path))
+
+
+def held_out_policy(episode: Episode) -> AdaptivePolicy:
+    return AdaptivePolicy(with_genre_terms(episode.topic), held_out_network(episode))
 
 
 def share_fetched(episode: Episode, steering: Steering) -> float:
@@ -82,12 +95,12 @@ def show_sites() -> None:
             arrivals.append(arrival)
             out.discard(arrival.url)
             if marks and arrival.requests >= marks[0]:
-                harvest = _harvest(arrivals)
-                worth = sum(link.priority for link in steering.frontier.best(10**6) if link.hint)
-                estimate = still_out(harvest, steering.frontier.queued(), worth)
+                results, queue = harvest(arrivals), steering.frontier
+                network = held_out_network(episode)
+                estimate = still_out(results, queue.queued(), queued_worth(queue), network)
                 would_help = is_worth_more(len(out), len(episode.gold) - len(out))
                 advice.append(
-                    (estimate, len(out), is_worth_more(estimate, sum(harvest)), would_help)
+                    (estimate, len(out), is_worth_more(estimate, sum(results)), would_help)
                 )
                 del marks[0]
             if not marks and len(out) <= len(episode.gold) // 10:
@@ -107,11 +120,6 @@ def show_sites() -> None:
     )
     errors = [max(ratio := (estimate + 2) / (out + 2), 1 / ratio) for estimate, out, *_ in advice]
     print(f"Half of the estimates, plus 2, are within a factor of {median(errors):.1f}")
-
-
-def _harvest(arrivals: Sequence[Arrival]) -> list[bool]:
-    results = {arrival.requests for arrival in arrivals if arrival.relevant}
-    return [request + 1 in results for request in range(arrivals[-1].requests)]
 
 
 def show_bare() -> None:

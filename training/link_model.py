@@ -2,8 +2,9 @@
 
 It crawls the shared webs offline, and now and then notes the inputs of some queued links beside
 their true worth. The next round crawls by what it has learnt, so that the network meets its own
-mistakes (DAgger: Ross, Gordon and Bagnell 2011). A network for each fold of the requests is left in
-`.cache`, for the benchmarks.
+mistakes (DAgger: Ross, Gordon and Bagnell 2011). The last rounds also teach how many wanted pages
+a crawl has yet to find. A network for each fold of the requests is left in `.cache`, for the
+benchmarks.
 """
 
 import re
@@ -16,47 +17,67 @@ from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from scipy.optimize import least_squares
 from scipy.sparse import csr_array
 
 from benchmarks.cases import stored
 from benchmarks.common import CACHE, ROOT
-from benchmarks.episodes import Episode, Web, episodes, seeds_of, topic_of, web
+from benchmarks.episodes import (
+    Episode,
+    Web,
+    episodes,
+    harvest,
+    queued_worth,
+    seeds_of,
+    topic_of,
+    web,
+)
+from benchmarks.held_out import held_out
 from genrecrawl.judge.contract import Score, Scorer
-from genrecrawl.judge.model import Model, shown_scores
+from genrecrawl.judge.model import Model
 from genrecrawl.page.record import Page
 from genrecrawl.steering.adaptive.experience import INPUTS
-from genrecrawl.steering.adaptive.hints import GROUPS, MEASURES
+from genrecrawl.steering.adaptive.hints import GROUPS
 from genrecrawl.steering.adaptive.network import MODEL_FILE, Network
 from genrecrawl.steering.adaptive.policy import AdaptivePolicy
 from genrecrawl.steering.frontier import Candidate
+from genrecrawl.steering.outlook import signs
 from genrecrawl.steering.steering import Steering
+from genrecrawl.steering.traps import TrapGuard
 from genrecrawl.store.sqlite_frontier import SqliteFrontier
 from genrecrawl.text.vectors import Vectors
 from genrecrawl.want.kind_terms import with_genre_terms
 from genrecrawl.want.topic import Topic
 
 SHIPPED = ROOT / "genrecrawl" / "data" / "models" / MODEL_FILE
-FOLDS, ROUNDS = 3, 3
-BUDGETS = {"sites": 1000, "manuals": 500, "webkb": 3600, "modern": 220}
-WEIGHTS = {"webkb": 2.0, "modern": 2.0}  # most requests are for `sites`
+FOLDS, ROUNDS = 3, 4  # a round has every other crawl
+BUDGETS = {"sites": 1000, "manuals": 500, "webkb": 3400, "modern": 220}
+WEIGHTS = {"modern": 2.0}  # most requests are for `sites`
 SEARCH_BUDGET = 400
-LOOKS = 20  # at the queue, in each crawl
+LOOKS = 24  # at the queue, in each crawl
 SAMPLED = 30  # links a look: from the head, from the valuable ones, and from the rest
-UNITS, PENALTY, DROPOUT, STEPS, BATCH = 16, 1.2e-3, 0.08, 1000, 768
+MEMBERS = 4  # networks that are averaged, as one alone crawls much by luck
+UNITS, PENALTY, DROPOUT, STEPS, BATCH = 12, 1.2e-3, 0.08, 700, 512
+MEANING_PENALTY = 4  # times the usual one, lest it learn these webs' words
 DISCOUNT, REACH = 0.5, 4  # for each step towards wanted pages, and how many steps count
-DIMINISHING = 0.4  # the power of a number of wanted pages
-BORROWED = 0.15  # the weight of a lesson for the other set of weights
-FAIRNESS = 0.8  # at 1, a look at a queue with many wanted pages counts as one with few
+DIMINISHING = 0.3  # the power of a number of wanted pages
+# What it is worth to find the way to a wanted page, beside fetching one that is in sight. It is
+# most on the open web, and least where a search can find the page too.
+WAY_IN_SITES, WAY_IN_THE_OPEN, WAY_WITH_SEARCH = 3.0, 6.0, 1.0
+BORROWED = 0.1  # the weight of a lesson for the other set of weights
+FAIRNESS = 0.9  # at 1, a look at a queue with many wanted pages counts as one with few
+EARLY_PAGES = 256  # of a crawl, while the judge has seen few unwanted ones
 
-# Inputs that can only raise or only lower a link's worth, each with its least direct weight. A
-# queue seldom shows a link that names the request, as that is fetched at once.
-SENSES = {
-    "^anchor letters subject": 3.0,
-    "^anchor letters kind": 2.5,
-    "^URL letters subject": 1.5,
+# Inputs that can only raise a link's worth, each with its least direct weight. A queue seldom
+# shows a link that names the request, as that is fetched at once.
+RISING = {
+    "^anchor letters subject": 2.0,
+    "^anchor letters kind": 1.5,
+    "^URL letters subject": 1.0,
     "^(anchor|URL) (letters|nearest)": 0.2,
-    "^certainty": -0.5,
+    "^(anchor|URL) whole| (total|content|found|led to|promise)$": 0.0,
 }
+CURIOSITY = 0.3  # the least weight against a word that has been tried
 
 
 class Lesson(NamedTuple):
@@ -64,6 +85,8 @@ class Lesson(NamedTuple):
 
     fold: int
     weight: float
+    way: float
+    outlooks: list[list[float]]  # at each look, the wanted pages still out and the signs of them
     inputs: Vectors  # with the request's own at the end
     wanted: Vectors  # 0 or 1
     behind: Vectors  # the wanted pages that it leads to, and that the crawl does not know of
@@ -94,6 +117,12 @@ def _likes() -> dict[str, str]:
 
 
 def all_episodes() -> Iterator[Episode]:
+    """Those that follow webkb's links come twice, as they vary most."""
+    for episode in _distinct_episodes():
+        yield from [episode] * (2 if episode.web == "webkb" and episode.seeds else 1)
+
+
+def _distinct_episodes() -> Iterator[Episode]:
     for name in BUDGETS:
         yield from episodes(name)
     for name, every in ("webkb", 1), ("modern", 1), ("sites", 3):
@@ -111,30 +140,48 @@ def all_episodes() -> Iterator[Episode]:
                 and re.search(row.get("words", ""), f"{page.title} {page.main_text[:500]}", re.I)
             )
             seeds = tuple(filter(is_on_hosts, seeds_of(name)))
-            terms, is_confined = row.get("terms"), name != "webkb" and number % 4 != 1
-            topic = Topic(row["want"], tuple(terms.split(", "))) if terms else topic_of(row["want"])
+            is_confined = name != "webkb" and number % 6 != 1
+            lists = [tuple(row[key].split(", ")) for key in ("terms", "content") if key in row]
+            topic = Topic(row["want"], *lists) if lists else topic_of(row["want"])
             yield Episode(row["want"], name, topic, gold, frozenset(), seeds, is_confined)
 
 
-class KnownScores:
-    """A judge as it stands half-way through a crawl. It spares scoring each page in each round."""
+@cache
+def _judged(web: str, topic: Topic, gold: frozenset[str]) -> list[tuple[float, Vectors]]:
+    """The threshold and all pages' scores, by a judge early in a crawl and by one late in it."""
+    pages, random = stored(web), np.random.default_rng(0)
+    model = Model.from_topic(topic)
+    sheet = model.request.read((page.url, page.score.features) for page in pages)
+    wanted = [number for number, page in enumerate(pages) if page.url in gold]
+    best, stages = random.permutation(wanted)[: min(30, len(wanted) // 2)], []
+    for others in 100, 400:
+        seen = (pages[number] for number in {*best, *random.choice(len(pages), others)})
+        model, _ = model.fit(model.request.read((page.url, page.score.features) for page in seen))
+        total, genre, content, in_language = model.predict(sheet)
+        scores = total * in_language, genre, content * model.has_subject
+        stages.append((model.threshold, np.column_stack(scores).astype("f4")))
+        best = np.argsort(-total)[:200:2]
+    return stages
 
-    def __init__(self, web: str, topic: Topic, gold: frozenset[str]) -> None:
-        pages = ((page.url, page.score.features) for page in stored(web))
-        model, features = Model.from_topic(topic), dict(pages)
-        shares = {url: 0.4 if url in gold else 0.06 for url in features}
-        seen = [url for url in features if zlib.crc32(url.encode()) < shares[url] * 2**32]
-        model, _ = model.fit(model.request.read((url, features[url]) for url in seen))
-        chances = model.predict(model.request.read(features.items()))
-        scores = shown_scores(chances, model.has_subject)
-        self._scores = {url: Score(*each[:3]) for url, each in zip(features, scores, strict=True)}  # type: ignore[arg-type]
-        self.threshold = model.threshold
+
+@cache
+def _rows(web: str) -> dict[str, int]:
+    return {page.url: number for number, page in enumerate(stored(web))}
+
+
+class KnownScores:
+    """It stands in for the judge, and spares scoring each page in each round."""
+
+    def __init__(self, episode: Episode) -> None:
+        self._stages = _judged(episode.web, episode.topic, episode.gold)
+        self._rows, self._seen = _rows(episode.web), 0
+        self.threshold = self._stages[0][0]
 
     def score(self, page: Page) -> Score:
-        return self._scores.get(page.url, Score(0.0))
-
-
-known_scores = cache(lambda *request: cast(Scorer, KnownScores(*request)))
+        self._seen += 1
+        self.threshold, scores = self._stages[self._seen > EARLY_PAGES]
+        row = self._rows.get(page.url)
+        return Score(0.0) if row is None else Score(*scores[row].tolist())
 
 
 @cache
@@ -172,27 +219,47 @@ class _LiveLinks(SqliteFrontier):
         super().add(link for link in candidates if self.web.resolve(link.url))
 
 
-def lesson(episode: Episode, network: Network, random: np.random.Generator) -> Lesson:
+class _NoTraps(TrapGuard):
+    """These webs have none."""
+
+    def admits(self, url: str, found_on: str | None = None) -> bool:
+        return True
+
+    def observe(self, page: Page, fingerprint: bytes) -> None:
+        pass
+
+
+def lesson(episode: Episode, network: Network, random: np.random.Generator, late: bool) -> Lesson:
+    """A `late` crawl of sites goes on after its last wanted page, to teach the outlook."""
     budget = BUDGETS[episode.web] if episode.seeds else SEARCH_BUDGET
     policy = AdaptivePolicy(with_genre_terms(episode.topic), network)
-    steering = episode.steering(
-        policy, budget, known_scores(episode.web, episode.topic, episode.gold)
-    )
-    steering.frontier = _LiveLinks.in_memory(budget)
+    steering = episode.steering(policy, budget, cast(Scorer, KnownScores(episode)))
+    steering.frontier, steering.traps = _LiveLinks.in_memory(budget), _NoTraps()
     steering.frontier.web = web(episode.web)
-    fetched, looks, next_look = [], [], len(episode.seeds) / 2
+    teaches_outlook = late and episode.is_confined
+    arrivals, looks, outlooks, next_look = [], [], [], len(episode.seeds) / 2
     for arrival in episode.crawl(steering):
-        fetched.append(arrival.url)
-        if arrival.requests >= next_look:
-            gap = 2 * (arrival.requests * budget) ** 0.5 / LOOKS
-            next_look += 1 + random.uniform(0.5, 1.5) * gap
+        arrivals.append(arrival)
+        if arrival.requests < next_look:
+            continue
+        gap = 2 * (arrival.requests * budget) ** 0.5 / LOOKS
+        next_look += 1 + random.uniform(0.5, 1.5) * gap
+        fetched, queue = [each.url for each in arrivals], steering.frontier
+        if out := len(episode.gold.difference(fetched)):
             looks += _look(episode, steering, fetched, random)
-            if episode.gold.issubset(fetched):
-                break
+        elif not teaches_outlook:
+            break
+        if teaches_outlook and arrival.requests >= 60:
+            outlooks.append([out, *signs(harvest(arrivals), queue.queued(), queued_worth(queue))])
+    looks = looks or [(np.zeros((0, len(INPUTS) + len(policy.of_run))), *[np.zeros(0)] * 4)]
     numbers = np.repeat(range(len(looks)), [len(look[0]) for look in looks])
-    weight = WEIGHTS.get(episode.web, 1.0) if episode.seeds else 1.0
+    weight, way = WEIGHTS.get(episode.web, 1.0), WAY_IN_SITES
+    if episode.searches_blindly or not episode.seeds:
+        weight, way = 1.0, WAY_WITH_SEARCH
+    elif episode.web == "webkb":
+        way = WAY_IN_THE_OPEN
     columns = map(np.concatenate, zip(*looks, strict=True))
-    return Lesson(fold_of(episode.name), weight, *columns, numbers)  # type: ignore[call-arg]
+    return Lesson(fold_of(episode.name), weight, way, outlooks, *columns, numbers)  # type: ignore[call-arg]
 
 
 def _look(
@@ -227,42 +294,50 @@ def _look(
 def targets(lesson: Lesson) -> tuple[Vectors, Vectors]:
     """For each of the network's outputs, the weights of a link as a success and as a failure."""
     gain = lesson.wanted + lesson.behind + lesson.alike
-    gain = np.minimum(gain, gain**DIMINISHING)
+    gain = np.minimum(gain, gain**DIMINISHING) * np.where(lesson.wanted, 1, lesson.way)
     in_queue = np.bincount(lesson.look, gain * lesson.stands_for)[lesson.look]
-    weights = (lesson.weight * lesson.stands_for / (in_queue + 3) ** FAIRNESS)[:, None]
+    weights = (lesson.weight * lesson.stands_for / (in_queue + 1) ** FAIRNESS)[:, None]
     return weights * np.column_stack([gain, lesson.wanted]), weights * (1 - lesson.wanted[:, None])
 
 
-def fit(lessons: Sequence[Lesson]) -> Network:
-    return Network(*map(np.stack, zip(*(_fit(lessons, number) for number in (0, 1)), strict=True)))
-
-
-def _fit(lessons: Sequence[Lesson], number: int) -> tuple[Vectors, Vectors]:
-    """One set of weights, by Adam.
-
-    Rows are drawn by their importance, so that no batch is spent on hopeless links.
-    """
-    inputs = np.concatenate([lesson.inputs for lesson in lessons])
+def fit(lessons: Sequence[Lesson], left_out: Iterable[int], members: int) -> Iterator[Network]:
+    """A network without each of these folds. Its members' hidden units stand side by side."""
+    rows = np.concatenate([lesson.inputs for lesson in lessons], dtype="f4")
     good, bad = map(np.concatenate, zip(*map(targets, lessons), strict=True))
-    share = np.where(inputs[:, len(INPUTS), None] == number, 1, BORROWED)
-    good, bad = good * share, bad * share
-    random, mean = np.random.default_rng(0), inputs.mean(axis=0)
-    rows = np.hstack([inputs - mean, np.ones((len(inputs), 1))], dtype="f4")
-    importance = good[:, :1] + 0.03 * bad + 1e-9
-    batches = random.choice(len(rows), (STEPS, BATCH), p=importance[:, 0] / importance.sum())
+    folds = np.concatenate([np.full(len(each.inputs), each.fold) for each in lessons])
+    sets, mean = rows[:, len(INPUTS)].copy(), np.append(rows.mean(axis=0), 0)
+    rows = np.pad(rows, ((0, 0), (0, 1)), constant_values=1)
+    rows -= mean
+    for fold in left_out:
+        firsts, seconds, random = [], [], np.random.default_rng(0)
+        for number in 0, 1:
+            share = (np.where(sets == number, 1, BORROWED) * (folds != fold))[:, None]
+            fitted = (_fit(rows, good * share, bad * share, random) for _ in range(members))
+            first, second = map(np.array, zip(*fitted, strict=True))
+            first[:, -1] -= mean @ first
+            firsts.append(np.hstack([first[..., :2].mean(axis=0), *first[..., 2:]]))
+            seconds.append(np.vstack(second) / members)
+        outlooks = [row for each in lessons if each.fold != fold for row in each.outlooks]
+        yield Network(np.stack(firsts), np.stack(seconds), _fit_outlook(outlooks))
+
+
+def _fit(
+    rows: Vectors, good: Vectors, bad: Vectors, random: np.random.Generator
+) -> tuple[Vectors, Vectors]:
+    """One member, by Adam. No batch is spent on hopeless links: rows are drawn by importance."""
+    importance = good[:, :1] + 0.015 * bad + 1e-12
+    ends = importance.cumsum(dtype=float)
+    drawn = ends.searchsorted(np.linspace(0, ends[-1], STEPS * BATCH + 2)[1:-1])
     good, bad = ((weights / importance / BATCH).astype("f4") for weights in (good, bad))
     first = random.normal(0, 0.15, (rows.shape[1], 2 + UNITS)).astype("f4")
     second = random.normal(0, 0.1, (UNITS, 2)).astype("f4")
     first[:, :2], first[-1, :2] = 0, -4
-    penalties = np.full_like(first, PENALTY)
-    penalties[len(INPUTS) :] /= 4
-    penalties[-1] = 0
-    masks = (random.random((61, BATCH, rows.shape[1])) > DROPOUT) / np.float32(1 - DROPOUT)
+    lowest, highest, penalties = _constraints(first.shape)
+    masks = (random.random((13, BATCH, rows.shape[1]), "f4") > DROPOUT) / np.float32(1 - DROPOUT)
     masks[..., len(INPUTS) :] = 1
-    lowest, highest = _bounds(first.shape)
     moments: list[list[Any]] = [[0.0, 0.0], [0.0, 0.0]]
-    for step, batch in enumerate(batches):
-        sums = (some := rows[batch] * masks[step % 61]) @ first
+    for step, batch in enumerate(random.permutation(drawn).reshape(STEPS, BATCH)):
+        sums = (some := rows.take(batch, axis=0) * masks[step % len(masks)]) @ first
         active = np.tanh(sums[:, 2:])
         chances = 1 / (1 + np.exp(-sums[:, :2] - active @ second))
         errors = chances * bad[batch] - (1 - chances) * good[batch]
@@ -272,40 +347,65 @@ def _fit(lessons: Sequence[Lesson], number: int) -> tuple[Vectors, Vectors]:
             moment[:] = 0.9 * moment[0] + 0.1 * slope, 0.99 * moment[1] + 0.01 * slope**2
             part -= 0.02 * (1 - step / STEPS) * moment[0] / (moment[1] ** 0.5 + 1e-8)
         first.clip(lowest, highest, out=first)
-    first[-1] -= mean @ first[:-1]
+        np.abs(second, out=second)  # so that what is `RISING` rises by every path
     return first, second
 
 
-def _bounds(shape: tuple[int, ...]) -> tuple[Vectors, Vectors]:
-    lowest, highest = np.full(shape, -np.inf, "f4"), np.full(shape, np.inf, "f4")
+def _constraints(shape: tuple[int, ...]) -> tuple[Vectors, Vectors, Vectors]:
+    """The first layer's least and greatest weights, and their penalties."""
+    lowest, highest, penalties = (np.full(shape, x, "f4") for x in (-np.inf, np.inf, PENALTY))
+    penalties[len(INPUTS) :], penalties[-1] = PENALTY / 4, 0
     for row, name in enumerate(INPUTS):
-        least = next((least for form, least in SENSES.items() if re.search(form, name)), None)
-        if least is not None:
-            lowest[row, 2:] = highest[row, 2:] = 0
-            (lowest if least > 0 else highest)[row, :2] = least
-    return lowest, highest
+        if leasts := [least for form, least in RISING.items() if re.search(form, name)]:
+            lowest[row], lowest[row, :2] = 0, max(leasts)
+        elif name == "certainty":
+            highest[row], highest[row, :2] = 0, -CURIOSITY
+        elif name.startswith("meaning"):
+            penalties[row] *= MEANING_PENALTY
+    return lowest, highest, penalties
+
+
+def _fit_outlook(outlooks: Sequence[Sequence[float]]) -> Vectors:
+    """An estimate errs by a factor. No weight is negative, so that it holds for larger crawls."""
+    if not outlooks:
+        return np.zeros(0, "f4")
+    out, seen = np.hsplit(np.array(outlooks), [1])
+    fitted = least_squares(
+        lambda weights: np.log((seen @ weights + 2) / (out[:, 0] + 2)),
+        np.ones(seen.shape[1]),
+        bounds=(0, np.inf),
+        loss="soft_l1",
+    )
+    return np.asarray(fitted.x, "f4")
 
 
 def untrained() -> Network:
     """For the first round: the terms, the crawl's own regression, and shallow, untried groups."""
     first = np.zeros((len(INPUTS) + 4, 2), "f4")
-    first[[0, 1, 6, 7, len(MEASURES), len(MEASURES) + 3]] = 2
-    first[len(MEASURES) + 6 + len(GROUPS) :][: len(GROUPS)] = 0.6
-    first[MEASURES.index("level")], first[-1] = -3, -7
-    return Network(np.stack([first] * 2), np.zeros((2, 0, 2), "f4"))
+    guesses = {"letters|expected (total|promise)": 2, ". links$": 0.6, "^level": -3}
+    for form, weight in guesses.items():
+        first[[row for row, name in enumerate(INPUTS) if re.search(form, name)]] = weight
+    first[-1] = -7
+    return Network(np.stack([first] * 2), np.zeros((2, 0, 2), "f4"), np.zeros(0, "f4"))
 
 
-def without_each_fold(lessons: Sequence[Lesson]) -> list[Network]:
-    return [fit([each for each in lessons if each.fold != fold]) for fold in range(FOLDS)]
+def gather_lessons() -> list[Lesson]:
+    """Each crawl is steered by a network that has not learnt from its request."""
+    random, networks, lessons = np.random.default_rng(0), [untrained()] * FOLDS, []
+    crawls = list(all_episodes())
+    for number in range(ROUNDS):
+        if lessons:
+            networks = list(fit(lessons, range(FOLDS), 1))
+        for each in crawls[number % 2 :: 2]:
+            lessons.append(lesson(each, networks[fold_of(each.name)], random, number >= ROUNDS - 2))
+    return lessons
 
 
 def train_folds(*, ship: bool = False) -> None:
-    random, networks, lessons = np.random.default_rng(0), [untrained()] * FOLDS, []
-    for _ in range(ROUNDS):
-        lessons += [lesson(each, networks[fold_of(each.name)], random) for each in all_episodes()]
-        networks = without_each_fold(lessons)
+    with held_out():
+        *networks, whole = fit(gather_lessons(), range(FOLDS + 1), MEMBERS)
     if ship:
-        np.savez(SHIPPED, **fit(lessons)._asdict())
+        np.savez(SHIPPED, **whole._asdict())
     for fold, network in enumerate(networks):
         np.savez(fold_path(fold), **network._asdict())
 

@@ -2,24 +2,29 @@
 
 from collections.abc import Sequence
 
+from genrecrawl.steering.adaptive.network import Network, shipped
+
 LEAST_REQUESTS = 20
 LEAST_FRUITLESS_REQUESTS = 100
 RECENT_SHARE = 0.25
 LITTLE = 0.1  # of what has been found
-# Fitted to replayed crawls. The scale is over 1, as more pages lie behind the queued ones.
-_SCALE, _QUEUES_SAY, _LEAST_RECENT = 2.3, 0.7, 0.1
 
 
-def still_out(harvest: Sequence[bool], queued: int, queued_worth: float | None) -> float:
-    """From what the queue seems worth, and from the results of the latest requests.
+def signs(harvest: Sequence[bool], queued: int, queued_worth: float | None) -> list[float]:
+    """Of more to come: the queue's worth, the latest results, and how young the crawl is.
 
-    If the links' priorities are no estimates, each counts as much as those requests did.
+    If the links' priorities are no estimates, each counts as much as the latest requests did.
     """
     recent = harvest[-max(1, round(len(harvest) * RECENT_SHARE)) :]
-    found = sum(recent) + _LEAST_RECENT
     if queued_worth is None:
-        queued_worth = min(queued / len(recent), 1) * found
-    return float(_SCALE * queued_worth**_QUEUES_SAY * found ** (1 - _QUEUES_SAY))
+        queued_worth = min(queued / len(recent), 1) * sum(recent)
+    return [queued_worth, sum(recent), 100 / len(harvest)]
+
+
+def still_out(
+    harvest: Sequence[bool], queued: int, worth: float | None, network: Network | None = None
+) -> float:
+    return float((network or shipped()).outlook @ signs(harvest, queued, worth))
 
 
 def outlook(harvest: Sequence[bool], queued: int, queued_worth: float | None) -> str:

@@ -157,3 +157,24 @@ def test_a_kind_is_told_by_its_words():
     topic = Topic("talks", genre=("interview",), kind=("interview",))
     named, other = priorities(topic, [Link(f"{SITE}/interview-1"), Link(f"{SITE}/weather-1")])
     assert named > other
+
+
+def test_a_word_of_the_sentence_that_the_topic_lacks_still_counts():
+    topic = Topic("", kind=("biography",), exclude=("actors",))
+    links = [Link(f"{SITE}/{name}/") for name in ("painters", "actors", "page")]
+    said = priorities(replace(topic, want="Pages with a biography of painters, not actors"), links)
+    painters, *others = said / priorities(topic, links)
+    assert painters > 1.5 * max(others)
+
+
+def test_among_the_users_hosts_one_with_many_results_makes_room():
+    def ratio(scope):
+        policy, frontier = AdaptivePolicy(SOUPS), SqliteFrontier.in_memory()
+        for url in (f"{SITE}/{number}" for number in range(40)):
+            policy.follow(Step(Candidate(url, 0.5), Page(url, "Soup"), Score(1, 1, 1)), frontier)
+        policy.attach(scope, lambda cause, count: None)
+        hints = policy.reader.hints([(Origin(""), [Link(f"{SITE}/41"), Link("http://b.test/1")])])
+        crowded, fresh = policy.priorities(hints)
+        return crowded / fresh
+
+    assert ratio(Scope(["a.test", "b.test"])) < ratio(None) / 2

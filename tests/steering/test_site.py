@@ -2,10 +2,17 @@
 
 import pytest
 
+from benchmarks.episodes import Web
+from genrecrawl.judge.whole_site import ContentScorer
+from genrecrawl.lab.replay import replay
 from genrecrawl.page.record import Link, Page
 from genrecrawl.steering.scope import Scope
+from genrecrawl.steering.site.policy import SitePolicy
 from genrecrawl.steering.site.roots import listing_root, page_root, seed_root
 from genrecrawl.steering.site.spellings import Spellings
+from genrecrawl.steering.site.steering import SiteSteering
+from genrecrawl.store.sqlite_frontier import SqliteFrontier
+from genrecrawl.want.topic import Topic
 
 HOST = "http://a.example"
 
@@ -59,3 +66,28 @@ def test_a_move_to_https_is_learnt():
     for name in "ab":
         spellings.add_redirect(f"{HOST}/{name}", f"https://www.a.example/{name}/")
     assert spellings.usual(f"{HOST}/c?x=1") == "https://www.a.example/c/?x=1"
+
+
+def test_one_redirect_shows_a_habit_until_pages_speak_against_it():
+    spellings = Spellings()
+    spellings.add_redirect(f"{HOST}/a", f"{HOST}/a/")
+    assert spellings.usual(f"{HOST}/d") == f"{HOST}/d/"
+    for name in "bc":
+        spellings.add(f"{HOST}/{name}", Page("", name))
+    assert spellings.usual(f"{HOST}/d") == f"{HOST}/d"
+
+
+@pytest.mark.parametrize(
+    ("present", "requests"),
+    [((), 7), (("old/16",), 41), (("new/1", "new/2"), 41)],
+    ids=["none", "a late one", "in another folder"],
+)
+def test_documents_are_left_only_if_all_samples_are_missing(present, requests):
+    urls = [f"{HOST}/{name}/{n}.pdf" for name in ("old", "new") for n in range(1, 21)]
+    pages = {f"{HOST}/": Page(f"{HOST}/", blocks=["Papers"], links=list(map(Link, urls)))}
+    pages |= {(url := f"{HOST}/{name}.pdf"): Page(url, blocks=[name]) for name in present}
+    frontier = SqliteFrontier.in_memory()
+    steering = SiteSteering(frontier, ContentScorer(), SitePolicy(Topic("")), scope=Scope())
+    steering.seed([f"{HOST}/"])
+    assert {arrival.url for arrival in replay(Web(pages, {}), steering)} == set(pages)
+    assert frontier.spent() == requests

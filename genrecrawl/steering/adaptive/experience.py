@@ -18,21 +18,25 @@ OUTCOMES = ("total", "genre", "content", "promise", "novelty")
 _DEAD, _LINKS, _PAGES, _FOUND, _LED_TO = range(5)  # a tally, followed by the mean `OUTCOMES`
 INPUTS = (
     *MEASURES,
+    *(f"meaning {number}" for number in range(MEANING)),
     *(f"expected {name}" for name in OUTCOMES),
     "certainty",  # of what the anchor's word is worth
     *(f"{g} {name}" for name in ("links", "pages", "found", "led to", *OUTCOMES) for g in GROUPS),
+    *(f"{g} tried" for g in GROUPS),
 )
 
-_GROUPS = np.s_[: len(GROUPS)]
+_GROUPS, _OWN_GROUPS = np.s_[: len(GROUPS)], np.s_[1 : len(GROUPS)]
 _LAST_WORD = FEATURES.index("word")  # of the anchor
-_UNITS = np.array([1, 1, 4, *[100] * (1 + len(OUTCOMES))], np.float32)[:, None, None]
+_UNITS = np.array([1, 1, 4, *[500] * (1 + len(OUTCOMES))], np.float32)[:, None, None]
 
 # The regression's prior deviations, beside the noise of an outcome's square root.
-_DEVIATIONS = {"word": 0.6, "template": 0.55, "block": 0.55}
-_USUAL_DEVIATION, _MEASURE_DEVIATION, _MEANING_DEVIATION = 0.35, 0.5, 0.7
+_DEVIATIONS = {"below": 0.0, "word": 0.6, "template": 0.55, "block": 0.55}
+_USUAL_DEVIATION = 0.35
+_DENSE_SCALES = np.array([0.5] * len(MEASURES) + [0.7] * MEANING + [1], np.float32)
 _MOST_CERTAIN = 0.97  # so that no weight ever sets hard
 
 _GONE, _GONE_FACTOR = 20, 1e-4  # dead links and no page, after which a host or folder goes last
+_HALVING_RESULTS, _MOST_CROWDED = 10, 0.05
 _LIFE_POWER = 0.25  # under 1, as a dead link costs less, and a rare live one opens new places
 
 
@@ -52,20 +56,27 @@ class Experience:
         slots = hints["slots"]
         weights = self._weights.take(slots, axis=0)
         learnt = np.einsum("ijk,j->ik", weights, self._scales)
-        learnt[:, :-1] += _dense(hints) @ self._weights[SLOTS:, :-1]
+        learnt[:, :-1] += (dense := _dense(hints)) @ (
+            self._weights[SLOTS:, :-1] * _DENSE_SCALES[:, None]
+        )
         learnt[:, -1] = np.where(slots[:, _LAST_WORD], weights[:, _LAST_WORD, -1], 0.5)
         groups = self._groups.take(slots[:, _GROUPS].T, axis=0).transpose(2, 0, 1).copy()
         pages, dead = groups[_PAGES], groups[_DEAD]
         # A share falls only as one over the count, which is too slow for a host that is gone.
-        is_gone = ((dead >= _GONE) & (pages == 0))[:3].any(axis=0)
-        shares = ((pages + 2) / (pages + dead + 2))[:-1].prod(axis=0) ** (1 / (len(GROUPS) - 1))
-        tallies = np.log1p(groups[_LINKS:] * _UNITS).reshape(-1, len(hints)).T / 4
-        inputs = np.hstack([hints["measures"] * np.float32(1 / 255), 2 * learnt, tallies])
+        is_gone = ((dead >= _GONE) & (pages == 0))[1:4].any(axis=0)
+        shares = ((pages + 2) / (pages + dead + 2))[1:].prod(axis=0) ** (1 / (len(GROUPS) - 1))
+        tallies = np.log1p(groups[_LINKS:] * _UNITS).reshape(-1, len(hints)) / 4
+        inputs = np.vstack([dense[:, :-1].T, 2 * learnt.T, tallies, pages / (pages + 0.5)]).T
         return inputs, shares**_LIFE_POWER * np.where(is_gone, _GONE_FACTOR, 1)
 
     def pages(self, groups: Hints) -> Vectors:
         """How many have been fetched in each."""
         return np.asarray(self._groups[groups, _PAGES])
+
+    def crowding(self, hints: Hints) -> Vectors:
+        """A factor under 1 for a host that gave many results, which may all be one mistake."""
+        found = self._groups[hints["slots"][:, GROUPS.index("host")], _FOUND]
+        return np.asarray(np.maximum(1 / (1 + found / _HALVING_RESULTS), _MOST_CROWDED))
 
     def count_links(self, hints: Hints) -> None:
         self._add(hints, _LINKS, 1)
@@ -75,7 +86,7 @@ class Experience:
 
     def credit(self, hints: Hints, gains: Vectors) -> None:
         """Their pages have led to good ones."""
-        pages = self.pages(hints["slots"][:, _GROUPS])
+        pages = self.pages(hints["slots"][:, _OWN_GROUPS])
         self._add(hints, _LED_TO, gains[:, None] / _memory(pages))
 
     def learn(self, hints: Hints, outcomes: Vectors) -> None:
@@ -83,7 +94,7 @@ class Experience:
         used, places = np.unique(hints["slots"], return_inverse=True)
         places, each = places.reshape(len(hints), -1), np.arange(len(hints))[:, None]
         members = np.zeros((len(hints), len(used)), np.float32)
-        members[each, places[:, _GROUPS]] = 1
+        members[each, places[:, _OWN_GROUPS]] = 1
         tallies, counts = self._groups[used], members.sum(axis=0)[:, None]
         sums = members.T @ outcomes
         earlier = _memory(tallies[:, _PAGES, None])
@@ -95,6 +106,7 @@ class Experience:
         # Bayesian linear regression: a Kalman update, of whose covariance the diagonal is kept.
         members[each, places] = self._scales
         values, rows = np.hstack([members, _dense(hints)]), np.append(used, self._dense_rows)
+        values[:, len(used) :] *= _DENSE_SCALES
         weights = self._weights[rows]
         spread = values * (1 - np.minimum(weights[:, -1], np.where(rows, _MOST_CERTAIN, 1)))
         gains = np.linalg.inv(spread @ values.T + np.eye(len(hints))) @ spread
@@ -103,7 +115,7 @@ class Experience:
         self._weights[rows] = weights
 
     def _add(self, hints: Hints, column: int, amounts: float | Vectors) -> None:
-        np.add.at(self._groups[:, column], hints["slots"][:, _GROUPS], np.float32(amounts))
+        np.add.at(self._groups[:, column], hints["slots"][:, _OWN_GROUPS], np.float32(amounts))
         self._groups[0] = 0
 
     def state(self) -> dict[str, Any]:
@@ -133,6 +145,6 @@ def _memory(pages: Vectors) -> Vectors:
 
 
 def _dense(hints: Hints) -> Vectors:
-    measures = hints["measures"] * np.float32(_MEASURE_DEVIATION / 255)
-    meanings = hints["meaning"] * np.float32(_MEANING_DEVIATION / 127)
+    measures = hints["measures"] * np.float32(1 / 255)
+    meanings = hints["meaning"] * np.float32(1 / 127)
     return np.hstack([measures, meanings, np.ones((len(hints), 1), np.float32)])

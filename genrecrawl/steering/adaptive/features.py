@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from genrecrawl.page.record import Link
-from genrecrawl.steering.adaptive.hints import PLACE, RECORD, SLOTS, Hints, Origin, slot
+from genrecrawl.steering.adaptive.hints import GROUPS, PLACE, RECORD, SLOTS, Hints, Origin, slot
 from genrecrawl.steering.adaptive.shapes import is_next_page, listing_of, text_shape
 from genrecrawl.steering.adaptive.url_language import language_odds, split_language
 from genrecrawl.steering.adaptive.wording import WordReader
@@ -21,8 +21,9 @@ _FRONT_PAGE = re.compile(r"(?i)/(?:(?:index|default|home|main|welcome)\.\w+)?$")
 _VALUES = re.compile(r"=[^&]*")
 _TEASER_SHARE = 0.8
 _DEEPEST, _FARTHEST = 6, 3  # folders
+_LONGEST_NAME = 40
 _SUBJECT = np.s_[1::2]
-_BLOCK = len(PLACE) + 5
+_BLOCK = len(PLACE) + GROUPS.index("block")
 
 _cached_slot = lru_cache(1 << 12)(slot)
 
@@ -41,7 +42,6 @@ class LinkReader:
             sizes = Counter(blocks := [row[_BLOCK] for row in own])
             block_sizes += map(sizes.__getitem__, blocks)
         teasers = [link.teaser for _, links in offers for link in links]
-        texts += [origin.title for origin, _ in offers]
         matches, meanings, words, lengths = self._words.read([*texts, *filter(None, teasers)])
         of_anchors, of_urls = np.s_[: 2 * len(rows) : 2], np.s_[1 : 2 * len(rows) : 2]
         anchors, urls = matches[of_anchors], matches[of_urls]
@@ -57,13 +57,13 @@ class LinkReader:
         np.add.at(named, page, np.maximum(anchors[:, :2], urls[:, :2]) * (places[:, :1] == 0))
         hints = np.empty(len(rows), RECORD)
         measures = (
-            *(anchors, urls, matches[2 * len(rows) + page], 1 - np.exp(-named[page] / 4)),
+            *(anchors, urls, 1 - np.exp(-named[page] / 4)),
             *(
                 lengths[of_anchors] / 12,
                 1 - np.array(block_sizes) ** -0.4,
                 1 - counts[page] ** -0.3,
             ),
-            *(places / 100, np.array([origin[2:] for origin, _ in offers])[page]),
+            *(places / 100, np.array([origin[1:] for origin, _ in offers])[page]),
         )
         hints["measures"] = np.column_stack(measures).clip(0, 1) * 255
         hints["meaning"] = unit(meanings[of_anchors] + meanings[of_urls]) * 127
@@ -98,16 +98,20 @@ class LinkReader:
             template = _cached_slot(f"{section} {level} {is_next or name.isdigit()} {ending}")
             is_up = on_site and parent_address.startswith(address + "/") and not is_next
             away = _steps_up(parent_folder, url) if on_site else 0
-            shape = text_shape(name)
+            shape, stem = text_shape(name), name.partition(".")[0]
             rows.append(
                 (
                     *(100 * in_frame, 100 * is_next, 100 * is_front, level, 100 * bool(mark)),
                     100 * ("9" in shape),
+                    100 * len(name) // _LONGEST_NAME,
+                    100 * stem.endswith("s"),
                     100 * (not on_site and parent_host != ""),
                     100 * (on_site and address.startswith(parent_address)),
+                    100 * (url[: url.rfind("/") + 1] == parent_folder),
                     100 * is_up,
                     100 * away // _FARTHEST,
                     self._foreign(url, anchor, on_site) if self._languages else 0,
+                    slot(f"in {address.removesuffix('.html')}"),
                     *folders,
                     template,
                     0 if in_frame or is_up else from_listing,

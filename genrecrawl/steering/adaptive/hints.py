@@ -20,7 +20,6 @@ class Origin(NamedTuple):
     """The page, or the query, that gave a URL. Its measures are between 0 and 1."""
 
     name: str
-    title: str = ""
     parent_score: float = 0.0
     parent_genre: float = 0.0
     parent_content: float = 0.0
@@ -31,22 +30,23 @@ class Origin(NamedTuple):
 
 _MATCHES = tuple(
     f"{text} {how} {side}"
-    for text in ("anchor", "URL", "title")  # the title is that of the page with the link
+    for text in ("anchor", "URL")
     for how in ("letters", "nearest", "whole")
     for side in ("kind", "subject")
 )
 PLACE = (
-    *("in frame", "next page", "front page", "level", "query", "numbered"),
-    *("other host", "down", "up", "away", "other language"),
+    *("in frame", "next page", "front page", "level", "query", "numbered", "name length", "plural"),
+    *("other host", "down", "beside", "up", "away", "other language"),
 )
 MEASURES = (
     *_MATCHES,
     *("neighbours kind", "neighbours subject", "anchor length", "block size", "links on the page"),
     *PLACE,
-    *Origin._fields[2:],
+    *Origin._fields[1:],
 )
-GROUPS = ("host", "section", "folder", "template", "listing", "block", "way")
-FEATURES = (*GROUPS, "name", "ending", "anchor", *("word",) * 2 * WORDS)
+# A link is no member of the first group, which is the folder that its page may be the index of.
+GROUPS = ("below", "host", "section", "folder", "template", "listing", "block")
+FEATURES = (*GROUPS, "way", "name", "ending", "anchor", *("word",) * 2 * WORDS)
 
 Hints = NDArray[Any]
 RECORD = np.dtype(

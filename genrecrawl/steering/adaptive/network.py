@@ -19,6 +19,7 @@ class Network(NamedTuple):
 
     first: Vectors  # from a link's inputs, the run's and 1; to the outputs and the hidden units
     second: Vectors
+    outlook: Vectors  # the wanted pages still to be found, for each of `outlook.signs`
 
     def predict(self, inputs: Vectors, of_run: Vectors) -> Vectors:
         """Two rows: each link's worth, and the chance that its own page is wanted.

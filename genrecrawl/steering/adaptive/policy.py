@@ -24,7 +24,7 @@ from genrecrawl.steering.scope import Scope
 from genrecrawl.text.vectors import Vectors
 from genrecrawl.want.topic import Topic
 
-_MAX_LINKS_REMEMBERED = 200_000
+_MAX_LINKS_REMEMBERED = 100_000
 _MAX_PARENTS = 10_000
 _MAX_TITLES = 40
 _FULL_BATCH = 64  # links
@@ -80,7 +80,10 @@ class AdaptivePolicy(Policy):
         """Two rows: the links' priorities, and their chances of giving a wanted page."""
         inputs, is_alive = self.experience.inputs(hints)
         trust = np.where(hints["measures"][:, _HIT], *self._trust.factors())
-        return np.asarray(self._network.predict(inputs, self.of_run) * is_alive * trust)
+        predicted = self._network.predict(inputs, self.of_run) * is_alive * trust
+        if self._is_confined:  # each of the user's sites gets its turn
+            predicted[0] *= self.experience.crowding(hints)
+        return np.asarray(predicted)
 
     def hints_of(self, links: Sequence[Waiting]) -> Hints:
         """A link that was queued without one is known by its URL alone."""
@@ -124,7 +127,7 @@ class AdaptivePolicy(Policy):
         is_new = [hash(link.url) not in offered for link in links]
         for link in links:
             offered[hash(link)] = offered[hash(link.url)] = _NEVER_AGAIN if link.in_frame else fit
-        origin = Origin(page.url, page.title, fit, *score[1:3], lease.depth / (lease.depth + 4))
+        origin = Origin(page.url, fit, *score[1:3], lease.depth / (lease.depth + 4))
         return _Arrival(
             lease, score if page.main_text or page.title else None, origin, links, is_new
         )

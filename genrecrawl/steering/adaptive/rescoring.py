@@ -12,7 +12,7 @@ MAX_ROUNDS = 4  # at its head, where one wastes a request; each three times as d
 # A smaller change is not worth writing: among the best links of a sweep, and among the rest.
 BEST, TOLERANCE, LOOSE_TOLERANCE = 150, 1.25, 5.0
 # At first every page teaches much. The gaps between looks, in requests, grow in a long crawl.
-GROWTH, LONGEST_GAP, SWEEP_GAPS = 100, 24, 8
+GROWTH, LONGEST_GAP, SWEEP_GAPS = 50, 32, 10
 
 
 class Rescoring:

@@ -21,7 +21,8 @@ _STEM = 7  # letters that two forms of a word must share
 _SHORTEST_PART = 5  # letters of a term that also counts inside a longer word
 _PART_WEIGHT = 0.7
 _MAX_TERMS = 40
-_MAX_WORDS = 100_000
+_MAX_WORDS = 40_000
+_ANY_PAGE = frozenset({"page", "pagina", "seite"})  # in requests, and in URLs of all next pages
 _END = "qxzqxz"  # a word that no text has
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 # A word's row. Each measure has a column for the kind and one for the subject.
@@ -71,11 +72,19 @@ class WordReader:
 
     def __init__(self, topic: Topic) -> None:
         self._language, self._stopwords = topic.language, stopwords(topic.language)
-        kinds = list(dict.fromkeys((*topic.genre, *topic.kind)))
         subjects = list(dict.fromkeys((*topic.subject, *topic.content)))
-        self._lists = _Terms(kinds, self), _Terms(subjects, self)
+        self._lists = _Terms(self._kind_terms(topic), self), _Terms(subjects, self)
         self._numbers = {_END: 0}
         self._rows = np.zeros((1024, _WIDTH), np.float32)
+
+    def _kind_terms(self, topic: Topic) -> list[str]:
+        """With the request's other words: "the biography of a speaker" lies under "Speakers"."""
+        names = (*topic.genre, *(kind.partition(": ")[0] for kind in topic.kind))
+        placed = (*names, *topic.subject, *topic.content, *topic.exclude, *topic.where)
+        known = {"", *map(self.stem, words(" ".join((*placed, *topic.columns))))}
+        said = words(" ".join((*topic.kind, topic.want)))
+        terms = dict.fromkeys((*names, *(word for word in said if self.stem(word) not in known)))
+        return [term for term in terms if self.stem(term) not in _ANY_PAGE]
 
     def read(self, texts: Sequence[str]) -> Wording:
         joined = f" {_END} ".join([text[:_MAX_CHARACTERS] for text in texts]).lower()

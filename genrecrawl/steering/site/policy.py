@@ -11,6 +11,7 @@ from genrecrawl.page.visit import Source
 from genrecrawl.steering.adaptive.skipping import LinkFilter
 from genrecrawl.steering.frontier import Candidate, Frontier
 from genrecrawl.steering.policy import Policy, Step
+from genrecrawl.steering.site.documents import Documents
 from genrecrawl.steering.site.spellings import Spellings, is_markdown
 from genrecrawl.want.topic import Topic
 
@@ -26,7 +27,7 @@ class SitePolicy(Policy):
         self._topic = topic
         self._guessed_from: dict[str, str] = {}
         self._downloads: defaultdict[str, float] = defaultdict(float)  # by extension
-        self.spellings = Spellings()
+        self.spellings, self.documents = Spellings(), Documents()
         self.on_skipped: Callable[[Candidate, str], None] = lambda link, cause: None
 
     def follow(self, step: Step, frontier: Frontier) -> None:
@@ -59,9 +60,8 @@ class SitePolicy(Policy):
             if (usual := self.spellings.usual(link.url)) != link.url:
                 self._guessed_from[usual] = link.url
                 ranked.append(link._replace(priority=PROBABLE_COPY))
-            priority = (
-                PROBABLE_COPY if is_markdown(usual) else WITH_QUERY if "?" in usual else PLAIN
-            )
+            goes_last = is_markdown(usual) or self.documents.can_wait(usual)
+            priority = PROBABLE_COPY if goes_last else WITH_QUERY if "?" in usual else PLAIN
             ranked.append(link._replace(url=usual, priority=priority))
         frontier.add(ranked)
         return ranked

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from genrecrawl.page.record import Page
 from genrecrawl.text.urls import origin_of
 
-_PROOF = 2  # cases, after which a habit is believed
+_PROOF = 2  # copies, after which two styles are believed alike; one redirect says as much
 _ENDING = re.compile(r"(?:(?:/index)?\.[a-z]{2,5}|/)?(?:\.md)?$")
 
 
@@ -42,13 +42,13 @@ class Spellings:
             self._leads_to[style][style] += 1
 
     def add_redirect(self, url: str, target: str) -> bool:
-        """True if this one proves a habit."""
+        """True for the first ones of a habit."""
         (bare, style), (targets_bare, usual) = _split(url), _split(target)
         if bare != targets_bare or style == usual:
             return False
-        self._alike[frozenset((style, usual))] += 1
+        self._alike[frozenset((style, usual))] += _PROOF
         self._leads_to[style][usual] += 1
-        return self._leads_to[style][usual] == _PROOF
+        return self._leads_to[style][usual] <= _PROOF
 
     def doubt(self, url: str) -> None:
         """Its `usual` spelling gave no page."""
@@ -67,8 +67,7 @@ class Spellings:
     def usual(self, url: str) -> str:
         """The spelling to which the site would probably redirect it."""
         seen = self._leads_to.get(_split(url)[1])
-        [(style, count)] = seen.most_common(1) if seen else [(None, 0)]
-        return _respelt(url, style) if style and count >= _PROOF else url
+        return _respelt(url, seen.most_common(1)[0][0]) if seen else url
 
 
 def is_markdown(url: str) -> bool:

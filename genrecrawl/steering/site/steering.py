@@ -28,6 +28,7 @@ class SiteSteering(Steering):
     # The sitemaps that an origin's robots.txt names; None to read no sitemaps, feeds or llms.txt.
     named_by: Callable[[str], list[str]] | None = None
     _feeds: tuple[str, ...] = ()  # the first few: some sites have one for each tag
+    _has_dead_feed = False
 
     def seed(self, urls: Iterable[str]) -> None:
         super().seed(urls := list(urls))
@@ -40,10 +41,16 @@ class SiteSteering(Steering):
             return KNOWN
         if not lease.hop and self.policy.is_download(lease.url):
             return "a download"
+        if not lease.hop and self.policy.documents.is_lost(lease.url):
+            return "a PDF, where all that were tried are missing"
         return super().refusal(lease)
 
     def settle(self, result: FetchResult) -> bool:
         lease, visit = result.fetch.lease, result.visit
+        if result.fetch.sent and result.fetch.retry_at is None:
+            is_missing = visit.outcome is Outcome.HTTP_ERROR and visit.status in (404, 410)
+            self.policy.documents.learn(lease.url, is_missing=is_missing)
+            self._has_dead_feed |= is_missing and lease.url in self._feeds
         if visit.outcome is Outcome.REDIRECT and visit.location:
             self.policy.redirected(lease.url, visit.location, self.frontier)
         elif visit.outcome is Outcome.SITEMAP:
@@ -57,7 +64,7 @@ class SiteSteering(Steering):
         if lease.source is Source.SEED:
             self._add_roots([root := page_root(page)])
             self._find_listings(root)
-        if self.named_by:  # before the links, which may name them as pages
+        if self.named_by and not self._has_dead_feed:  # before the links, which may name them
             feeds = tuple(url for url in page.feeds if url not in self._feeds)
             self._feeds += (feeds := feeds[: MAX_FEEDS - len(self._feeds)])
             self._queue_listings(feeds, page.url)
