@@ -144,9 +144,7 @@ def test_what_was_learnt_survives_a_trip_through_json():
 @given(st.text(), st.text(), st.floats(0, 1), st.sampled_from([TOPIC, RECIPES]))
 def test_any_link_gets_a_small_hint_and_a_priority_below_the_seeds(path, anchor, measure, topic):
     policy = AdaptivePolicy(topic)
-    hints = policy.reader.hints(
-        [(Origin(HOME, *[measure] * 6), [Link(HOME + path, anchor)])]
-    )
+    hints = policy.reader.hints([(Origin(HOME, *[measure] * 6), [Link(HOME + path, anchor)])])
     assert hints.nbytes < 110
     assert 0 < policy.priorities(hints)[0] < 1
 
