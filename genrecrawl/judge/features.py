@@ -68,7 +68,7 @@ _WORD = re.compile(r"[^\W\d_]+|\d+")
 _MEANING_WORDS = 128
 _TITLE_SEPARATOR = re.compile(r"\s[-|–—·•»:]+\s")
 _SHORTEST_SITE_NAME = 4
-_DIGITS_ALIKE = str.maketrans("123456789", "000000000")
+DIGITS_ALIKE = str.maketrans("123456789", "000000000")
 
 
 def page_features(page: Page, of_subject: tuple[bytes, bytes] | None = None) -> bytes:
@@ -110,7 +110,7 @@ def subject_features(page: Page) -> tuple[bytes, bytes]:
     meanings = np.array([shares @ vectors[keywords], weights[headline] @ vectors[headline]])
     meanings *= 127 / (abs(meanings).max(axis=1, keepdims=True) + 1e-9)
     opening = np.frombuffer((stems[Zone.LEAD] + stems[Zone.BODY])[: 4 * OPENING_WORDS], "<u4")
-    front_page, kind = _heads_its_folder(page), page.kind
+    front_page, kind = heads_its_folder(page), page.kind
     head = [
         _FACTS.pack(
             *(VERSION, KINDS.index(kind) + 1 if kind in KINDS else 0),
@@ -175,8 +175,8 @@ def _own_title(title: str, host: str) -> str:
 
 def _shapes(page: Page, front_page: bool) -> list[int]:
     """What pages of one template share. All numbers of one length are alike: "week 3", "week 4"."""
-    *folders, name = page.url.lower().translate(_DIGITS_ALIKE).split("/")[3:] or [""]
-    title = _WORD.findall(page.title[:200].lower().translate(_DIGITS_ALIKE))
+    *folders, name = page.url.lower().translate(DIGITS_ALIKE).split("/")[3:] or [""]
+    title = _WORD.findall(page.title[:200].lower().translate(DIGITS_ALIKE))
     found = [
         *(folder_of(page.url), f"front {front_page}", f"kind {page.kind}"),
         *(f"depth {min(len(folders), 5)}", f"title {min(len(title) // 2, 5)}"),
@@ -188,7 +188,7 @@ def _shapes(page: Page, front_page: bool) -> list[int]:
     return [crc32(shape.encode(errors="replace")) for shape in dict.fromkeys(found)]
 
 
-def _heads_its_folder(page: Page) -> bool:
+def heads_its_folder(page: Page) -> bool:
     """Many sites end every URL in a slash, so such a page must also link to a page inside."""
     if not page.url.endswith("/"):
         return is_front_page(page.url)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from genrecrawl.errors import UserError
+from genrecrawl.judge import format_1
 from genrecrawl.judge.answers import Correction
 from genrecrawl.judge.contract import Band, Evidence, Score, Verdict, passes
 from genrecrawl.judge.explanation import explain
@@ -18,13 +19,7 @@ from genrecrawl.judge.facets import SCALES, Facet, Feedback
 from genrecrawl.judge.features import page_features
 from genrecrawl.judge.first_look import FirstLook
 from genrecrawl.judge.kind.model import KindJudge
-from genrecrawl.judge.learning import (
-    Flags,
-    Floats,
-    Integers,
-    logistic,
-    logit,
-)
+from genrecrawl.judge.learning import Flags, Floats, Integers, Linear, logistic, logit
 from genrecrawl.judge.request import Request, Sheet
 from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
@@ -63,6 +58,7 @@ class Model:
     correction: Correction | None = None
     labels: Mapping[str, bool] = field(default_factory=dict)
     opinions: Mapping[str, bool] = field(default_factory=dict)
+    inherited: Linear | None = None  # the correction of a model of format 1
 
     @classmethod
     def from_topic(
@@ -127,6 +123,8 @@ class Model:
             return self.first_look().score(page, self._most_at_a_glance)
         features = page_features(page)
         found = self.predict(self.request.read([(page.url, features)]))
+        if self.inherited:
+            found.total[0] = format_1.corrected(found.total[0], page, self.inherited)
         [(total, genre, content)] = shown_scores(found, self.has_subject)
         return Score(total, genre, content, features=features)
 
@@ -149,7 +147,7 @@ class Model:
     def first_look(self) -> FirstLook:
         answered = frozenset({**self.opinions, **self.labels})
         # Answers, or a low threshold, may raise a page that has nothing of the words.
-        is_strict = self.correction is None and self.threshold >= LOWEST_CUT
+        is_strict = not (self.correction or self.inherited) and self.threshold >= LOWEST_CUT
         return FirstLook(self.request, answered, is_strict)
 
     @property
@@ -210,6 +208,7 @@ class Model:
             "kind": self.kind.to_dict(),
             "feedback": {name: learnt.to_dict() for name, learnt in self.feedback.items()},
             "correction": self.correction and self.correction.to_dict(),
+            "inherited": self.inherited and self.inherited.to_dict(),
         }
 
     @classmethod
@@ -227,6 +226,7 @@ class Model:
                 data["correction"] and Correction.from_dict(data["correction"]),
                 dict(data["labels"]),
                 dict(data["opinions"]),
+                data["inherited"] and Linear.from_dict(data["inherited"]),
             )
             model.score(Page("http://host/", blocks=["text"]))  # finds parts that do not fit
         except (LookupError, TypeError, ValueError, AttributeError) as error:

@@ -9,7 +9,6 @@ from typing import Any
 from genrecrawl.errors import UserError
 from genrecrawl.files import replacing
 from genrecrawl.judge.model import FORMAT, VERSION, Model
-from genrecrawl.terminal import warn
 from genrecrawl.want.text import read_text
 from genrecrawl.want.topic import ANY_LANGUAGE, Topic
 
@@ -46,21 +45,19 @@ def _model_of(data: Any) -> Model:
 
 
 def _from_version_1(data: Mapping[str, Any]) -> dict[str, Any]:
-    """It keeps its topic, threshold and labels, and the kind and languages that it had inferred.
+    """The kind and the languages that it had inferred become its topic's.
 
-    Its weights were those of another judge's features, and mean nothing to this one.
+    Its other constants tuned a judge of terms. On today's they bring the verdicts no closer to
+    those that it gave, so only what answers taught it is applied.
     """
     try:
         topic, learnt = Topic.from_dict(data["topic"]), data["parameters"]
         topic = replace(topic, kind=topic.kind or tuple(learnt["kinds"]))
         if (languages := tuple(learnt["languages"])) != topic.result_languages:
             topic = replace(topic, languages=languages or (ANY_LANGUAGE,))
-        if learnt["correction"]:
-            warn(
-                "An earlier release froze this model. Its answers still decide their own pages. "
-                "Freeze its run again to have them teach the judge too."
-            )
         kept = {"threshold": data["threshold"], "labels": data["labels"]}
+        if taught := learnt["correction"] and learnt["correction"]["hashed"]:
+            kept["inherited"] = {"dense": [taught["bias"]], "hashed": taught["weights"]}
         return Model.from_topic(topic).to_dict() | kept
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise UserError("The model is damaged. Freeze its run again.") from error

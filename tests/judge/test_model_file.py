@@ -38,12 +38,18 @@ def test_it_also_keeps_its_threshold_and_a_kind_that_it_had_inferred(tmp_path):
     assert (model.threshold, model.topic.kind) == (0.7, ("recipe",))
 
 
-def test_it_keeps_its_languages_and_says_what_it_cannot_keep(tmp_path, capsys):
+def test_it_keeps_its_languages(tmp_path):
     data = json.loads(RELEASED.read_text())
     learnt = data["parameters"] | {"kinds": [], "languages": ["de"]}
     model = changed(tmp_path, data, parameters=learnt, topic=data["topic"] | {"kind": []})
     assert model.topic.result_languages == ("de",)
-    assert "Freeze its run again" in capsys.readouterr().err
+
+
+def test_what_its_answers_taught_still_moves_other_pages(tmp_path):
+    data = json.loads(RELEASED.read_text())
+    untaught = changed(tmp_path, data, parameters=data["parameters"] | {"correction": None})
+    page = read_page("http://a.example/other-1", recipe("risotto").encode())
+    assert load_model(RELEASED).score(page).total > untaught.score(page).total + 0.001
 
 
 @pytest.mark.parametrize(
