@@ -24,6 +24,10 @@ def telling(words: Sequence[str]) -> list[str]:
     return [word for word, odds in both if odds > _GENERAL or word.isdigit()] or list(words)
 
 
+def is_topical(word: str) -> bool:
+    return bool(topicality([word])[0] > _GENERAL)
+
+
 def topicality(words: Sequence[str]) -> Vectors:
     """The log-odds that each names a subject."""
     return word_inputs(words) @ _weights()

@@ -74,6 +74,14 @@ def test_arguments_overrule_the_sentence():
     assert (topic.kind, topic.result_languages) == (("forum",), ("fr",))
 
 
+@pytest.mark.parametrize(
+    "sentence", ["Workshops", "students", "open source", "clubs and associations"]
+)
+def test_a_few_bare_words_are_a_request(sentence):
+    topic = understand(sentence)
+    assert topic.subject or topic.kind
+
+
 @pytest.mark.parametrize("sentence", ["", "Pages, please!", "the best", "a " * 600])
 def test_a_sentence_that_asks_for_nothing_is_refused(sentence):
     with pytest.raises(UserError, match=r"names no kind|1,000 characters"):

@@ -10,6 +10,7 @@ from genrecrawl.errors import UserError
 from genrecrawl.page.kinds.names import known_kind
 from genrecrawl.text.terms import content_words
 from genrecrawl.text.tokens import fold, words
+from genrecrawl.text.topical import is_topical
 from genrecrawl.want.sentences.amounts import SIGNS, read_amount, read_state
 from genrecrawl.want.sentences.kinds import Wording
 from genrecrawl.want.sentences.lexicon import lexicon
@@ -37,6 +38,7 @@ _MOST_ALTERNATIVES = 100
 _COMMON_KINDS = {"article", "recipe", "product", "forum"}
 _TOWARDS_A_SUBJECT = 1.0  # in log-odds a word
 _WORTH_A_MENTION = 2.5  # likewise
+_OR_NOTHING = 6.0  # likewise, where a few bare words were all taken for chatter
 
 
 class Parts:
@@ -50,6 +52,8 @@ class Parts:
         is_bare = {*self.kinds} <= _COMMON_KINDS and not self.texts(Role.SUBJECT)
         if is_bare and (self.not_applied or self.texts(Role.WISH) or self._passed_over()):
             self._read_kinds(_TOWARDS_A_SUBJECT)  # rather than all recipes, or every page
+        if not (self._stretches or self.kinds) and any(map(is_topical, words(sentence))):
+            self._read_kinds(_OR_NOTHING)
         self._read_limits()
         limited = [condition.split()[0] for condition in self.where]
         fields = *limited, *self.texts(Role.COLUMN)
