@@ -26,7 +26,8 @@ from training.subject_space import encode_wordings, split_subjects, train_folds
 WEIGHTS = MODELS / "judge.npz"
 FOLDS = 3
 UNITS = 8
-PENALTY, SECOND_PENALTY = 12.0, 5.0
+PENALTIES = {"examples": (60.0, 20.0)}  # of the first network and the second
+USUAL_PENALTIES = 12.0, 5.0
 _HARD, _EASY = 30, 20  # unwanted pages of a run that are fitted on: the best, and of the rest
 _MOST_WANTED = 60
 _EMPTIED_WEIGHT = 0.3  # users ask for what is not there less often than these runs lack it
@@ -118,11 +119,12 @@ def runs(lesson: Lesson, first: Floats, random: np.random.Generator) -> Iterator
 def train(name: str, some: Sequence[Lesson], random: np.random.Generator) -> None:
     blank = np.zeros((some[0].inputs.shape[2] + 1, 1))
     shipped().update({f"{name} hidden": blank, f"{name} output": np.zeros(2)})
+    penalty, second_penalty = PENALTIES.get(name, USUAL_PENALTIES)
     for _ in range(2):  # the second time, the network picks the wordings and the hard pages
-        fit_network(name, [first_rows(each, random) for each in some], PENALTY)
-    if some[0].facet.feedback is Feedback and name != "exclusion":
+        fit_network(name, [first_rows(each, random) for each in some], penalty)
+    if name not in ("terms", "exclusion"):
         parts = [rows for each in some for rows in second_rows(each, random)]
-        fit_network(f"{name} in a run", parts, SECOND_PENALTY)
+        fit_network(f"{name} in a run", parts, second_penalty)
 
 
 def first_rows(lesson: Lesson, random: np.random.Generator) -> tuple[Floats, ...]:

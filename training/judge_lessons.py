@@ -19,6 +19,7 @@ import numpy as np
 
 from benchmarks.cases import Case, marked, of_kind, read_cases, read_pages, stored
 from benchmarks.held_out import labels
+from genrecrawl.judge.by_examples import Examples
 from genrecrawl.judge.by_terms import GenreAndContent
 from genrecrawl.judge.examples.lesson import direction_of, meanings_of, shared_words
 from genrecrawl.judge.exclusions import Exclusions
@@ -333,13 +334,15 @@ def _example_lessons(random: np.random.Generator) -> Iterator[Lesson]:
         cases.append(Case("modern", Topic(f"any {kind}", kind=(kind,)), every, among=every))
     for case in cases:
         urls = sorted(case.gold & {page.url for page in case.pages})
-        for count in (5, int(random.integers(1, 6))) if len(urls) >= 8 else (len(urls) - 3,):
+        for count in (
+            (5, *random.integers(2, 8, 2).tolist()) if len(urls) >= 8 else (len(urls) - 3,)
+        ):
             if count > 0:
                 examples = read_pages(case.web, map(str, random.choice(urls, count, replace=False)))
                 direction = direction_of(meanings_of(examples), next(iter(case.topic.kind), None))
                 language = examples[0].language or "en"
                 terms = shared_words(examples, direction, language)
-                facet = TermList("examples", terms, language, direction)
+                facet = Examples(terms, language, direction)
                 yield lesson(case, facet, random, [page.url for page in examples])
 
 

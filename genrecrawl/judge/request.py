@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from genrecrawl.judge.by_examples import Examples
 from genrecrawl.judge.by_terms import GenreAndContent
 from genrecrawl.judge.exclusions import Exclusions
 from genrecrawl.judge.facets import Facet, Phrases, Scales, TermList, best_wording
@@ -36,7 +37,7 @@ class Request:
         self.facets: list[Facet] = []
         if direction is not None:
             terms = (*topic.content, *topic.genre)
-            self.facets.append(TermList("examples", terms, topic.language, direction))
+            self.facets.append(Examples(terms, topic.language, direction))
             return
         if topic.genre and not (topic.kind or topic.subject):
             self.facets.append(GenreAndContent(topic))
