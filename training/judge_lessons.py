@@ -334,9 +334,8 @@ def _example_lessons(random: np.random.Generator) -> Iterator[Lesson]:
         cases.append(Case("modern", Topic(f"any {kind}", kind=(kind,)), every, among=every))
     for case in cases:
         urls = sorted(case.gold & {page.url for page in case.pages})
-        for count in (
-            (5, *random.integers(2, 8, 2).tolist()) if len(urls) >= 8 else (len(urls) - 3,)
-        ):
+        counts = (5, *random.integers(2, 8, 2).tolist()) if len(urls) >= 8 else (len(urls) - 3,)
+        for count in counts:
             if count > 0:
                 examples = read_pages(case.web, map(str, random.choice(urls, count, replace=False)))
                 direction = direction_of(meanings_of(examples), next(iter(case.topic.kind), None))

@@ -1,6 +1,6 @@
 """Fit the tagger that reads requests: `python -m training.sentences`.
 
-It needs torch and wordfreq, and five CPU minutes. `training/requests/README.md` describes the data.
+It needs torch and wordfreq, and half an hour. `training/requests/README.md` describes the data.
 """
 
 import random
@@ -297,7 +297,10 @@ def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     requests = list(marked_requests())
-    save({"languages": fit_languages(requests), **fit_tagger(requests)})
+    arrays = {"languages": fit_languages(requests)}
+    for member in range(tagger.MEMBERS):
+        arrays |= {f"{member} {name}": weights for name, weights in fit_tagger(requests).items()}
+    save(arrays)
 
 
 if __name__ == "__main__":

@@ -30,7 +30,7 @@ SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 
 # Doubtful pages are results only beside one that scores this much, or dwells on the very words.
-_A_MATCH, _DWELLS = 0.6, 0.4
+_A_MATCH, _DWELLS = 0.45, 0.4
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
 _MOST_FITTED = 1500  # pages, half of them the best

@@ -1,12 +1,13 @@
 """What each stretch of a request does, as a learnt tagger sees it.
 
 It is a bidirectional LSTM under a conditional random field (Lample et al. 2016), over each
-word's vector, spelling and state in the transformer. `training/sentences.py` fits it.
+word's vector, spelling and state in the transformer. `training/sentences.py` fits several, whose
+scores are averaged, as each errs on other sentences.
 """
 
 from collections.abc import Mapping
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -35,7 +36,7 @@ class Role(StrEnum):
 # Chatter, then for each role the first token of a stretch and a later one.
 TAGS = ((None, True), *((role, is_first) for role in Role for is_first in (True, False)))
 IMPLIED_KINDS = ("", "recipe", "product", "forum", "service", "job", "event")
-LAYERS = 2
+LAYERS, MEMBERS = 2, 3
 MODEL_FILE = "tagger.npz"
 
 _DOUBT = 2  # in log-odds, of an exclusion without a denial: a false one costs what was wanted
@@ -55,26 +56,19 @@ def tag(sentence: str, language: str, leaning: float = 0) -> tuple[list[Stretch]
     """
     if not (tokens := tokenize(sentence, language)):
         return [], ""
-    rows, slots = token_inputs(tokens, language)
-    context = _linear("context", words_in_context([[token.text for token in tokens]]))
-    spelling = weights()["spelling.weight"][slots].sum(1)
-    states = np.hstack([np.tanh(_linear("meaning", rows)), np.tanh(context), spelling])
-    for layer in range(LAYERS):
-        backward = _lstm(f"l{layer}_reverse", states[::-1])[::-1]
-        states = np.hstack([_lstm(f"l{layer}", states), backward])
-    scores = _linear("tags", states)
-    scores += [leaning * (role == Role.SUBJECT) for role, _ in TAGS]
+    scores, steps, implied = _scores(tuple(tokens), language)
+    scores = scores + [leaning * (role == Role.SUBJECT) for role, _ in TAGS]
     if not lexicon(language).pattern("{not}|{not_after}").search(fold(sentence)):
         scores[:, TAGS.index((Role.EXCLUSION, True))] -= _DOUBT
     stretches: list[Stretch] = []
-    for token, number in zip(tokens, _best_path(scores), strict=True):
+    for token, number in zip(tokens, _best_path(scores, steps), strict=True):
         role, is_first = TAGS[number]
         if role:
             last = stretches[-1] if stretches else None
             goes_on = last and last.role == role and _is_unbroken(sentence, last, token, language)
             start = token.start if is_first and not goes_on else stretches.pop().start
             stretches.append(Stretch(role, start, token.end))
-    odds = np.exp(_linear("implied", states.max(axis=0)))
+    odds = np.exp(implied)
     return stretches, IMPLIED_KINDS[odds.argmax()] if odds.max() > _CLEARLY * odds.sum() else ""
 
 
@@ -90,16 +84,34 @@ def _is_unbroken(sentence: str, last: Stretch, token: Token, language: str) -> b
     return bool(is_half) or sentence[last.end : token.start] == "-"
 
 
+@lru_cache(maxsize=1)
+def _scores(tokens: tuple[Token, ...], language: str) -> list[Vectors]:
+    """Of each tag for each token, of each step between tags, and of each implied kind."""
+    rows, slots = token_inputs(tokens, language)
+    context, found = words_in_context([[token.text for token in tokens]]), []
+    for member in range(MEMBERS):
+        meaning = np.tanh(_linear(f"{member} meaning", rows))
+        spelling = weights()[f"{member} spelling.weight"][slots].sum(1)
+        states = np.hstack([meaning, np.tanh(_linear(f"{member} context", context)), spelling])
+        for layer in range(LAYERS):
+            backward = _lstm(member, f"l{layer}_reverse", states[::-1])[::-1]
+            states = np.hstack([_lstm(member, f"l{layer}", states), backward])
+        implied = _linear(f"{member} implied", states.max(axis=0))
+        found.append((_linear(f"{member} tags", states), weights()[f"{member} steps"], implied))
+    return [np.mean(each, axis=0) for each in zip(*found, strict=True)]
+
+
 def _linear(name: str, inputs: Vectors) -> Vectors:
     return inputs @ weights()[f"{name}.weight"].T + weights()[f"{name}.bias"]
 
 
-def _lstm(name: str, inputs: Vectors) -> Vectors:
-    model = weights()
-    recurrent = model[f"lstm.weight_hh_{name}"]
-    bias = model[f"lstm.bias_ih_{name}"] + model[f"lstm.bias_hh_{name}"]
+def _lstm(member: int, name: str, inputs: Vectors) -> Vectors:
+    entering, recurrent, *biases = (
+        weights()[f"{member} lstm.{part}_{name}"]
+        for part in ("weight_ih", "weight_hh", "bias_ih", "bias_hh")
+    )
     states = [cell := np.zeros(recurrent.shape[1], np.float32)]
-    for row in inputs @ model[f"lstm.weight_ih_{name}"].T + bias:
+    for row in inputs @ entering.T + sum(biases):
         gates = (row + recurrent @ states[-1]).reshape(4, -1)
         admit, keep, _, emit = (1 + np.tanh(gates / 2)) / 2
         cell = keep * cell + admit * np.tanh(gates[2])
@@ -107,9 +119,9 @@ def _lstm(name: str, inputs: Vectors) -> Vectors:
     return np.array(states[1:])
 
 
-def _best_path(scores: Vectors) -> list[int]:
+def _best_path(scores: Vectors, steps: Vectors) -> list[int]:
     """By Viterbi's algorithm. A sentence begins as if after chatter."""
-    steps = weights()["steps"] + allowed_steps()
+    steps = steps + allowed_steps()
     best, origins = steps[0] + scores[0], []
     for row in scores[1:]:
         reached = best[:, None] + steps
