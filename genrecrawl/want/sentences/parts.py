@@ -51,7 +51,8 @@ class Parts:
         self._read_kinds()
         is_bare = {*self.kinds} <= _COMMON_KINDS and not self.texts(Role.SUBJECT)
         if is_bare and (self.not_applied or self.texts(Role.WISH) or self._passed_over()):
-            self._read_kinds(_TOWARDS_A_SUBJECT)  # rather than all recipes, or every page
+            # Rather than all recipes, or every page.
+            self._read_kinds(_TOWARDS_A_SUBJECT if self._stretches else _WORTH_A_MENTION)
         if not (self._stretches or self.kinds) and any(map(is_topical, words(sentence))):
             self._read_kinds(_OR_NOTHING)
         self._read_limits()
@@ -77,7 +78,7 @@ class Parts:
 
     def _passed_over(self) -> list[str]:
         """What was taken for chatter, but only just."""
-        if not self._stretches:  # the whole sentence implied a kind
+        if not tag(self._sentence, self._language)[0]:  # the whole sentence implied a kind
             return []
         return [
             text
