@@ -184,7 +184,7 @@ def main() -> None:
     for name in "genre", "content", "terms", "subject", "exclusion", "examples":
         random = np.random.default_rng(0)
         every = list(lessons(name, random))
-        if folds:
+        if folds and name != "terms":  # `benchmarks.scoring` measures that
             rows.append([name, len(every), *cross_validate(name, every, random)])
         train(name, every, random)
     if folds:

@@ -210,7 +210,7 @@ class TermList(Facet):
     ) -> None:
         self.name, self.wordings, self._language = name, [", ".join(terms)], language
         self._fields = GENRE_FIELDS if name == "genre" else SUBJECT_FIELDS
-        weights = np.arange(1, len(terms) + 1) ** -_ORDER[name]
+        weights = weights_by_order(name, len(terms))
         self._weights = (weights / np.linalg.norm(weights)).astype(np.float32)
         vectors = embed(terms, DIMENSIONS)
         whole = weights @ vectors if direction is None else direction
@@ -219,17 +219,25 @@ class TermList(Facet):
 
     def _pooled(self, measures: Floats, batch: Batch) -> list[list[Floats]]:
         own, about = measures[:, 1:], self._about_terms(np.s_[1:], len(measures), self._strength)
-        evidence = np.log(self.evidence(batch, measures[..., BM25F]) + 0.02)[:, None]
+        evidence = evidence_of(self.by_term(batch, measures[..., BM25F]), self._weights)
+        evidence = np.log(evidence + 0.02)[:, None]
         return [[measures[:, 0], own[:, 0], self._weights @ own, own.max(axis=1), about, evidence]]
 
-    def evidence(self, batch: Batch, weighted: Floats | None = None) -> Floats:
-        """From 0 to 1, by the terms that a page holds."""
+    def by_term(self, batch: Batch, weighted: Floats | None = None) -> Floats:
+        """How much each page holds of each term."""
         if weighted is None:
             weighted = self._fields.weigh(self._matcher.counts(batch), batch)
-        total = weighted[:, 1:] @ self._weights
-        if self.name == "genre":
-            total *= 1 + _FRONT_PAGE * batch.heads["front_page"]
-        return np.asarray(np.tanh(total / _AMPLE))
+        gain = _FRONT_PAGE * (self.name == "genre") * batch.heads["front_page"]
+        return np.asarray(weighted[:, 1:] * (1 + gain[:, None]), np.float32)
+
+
+def weights_by_order(name: str, count: int) -> Floats:
+    return np.asarray(np.arange(1, count + 1) ** -_ORDER[name])
+
+
+def evidence_of(by_term: Floats, weights: Floats) -> Floats:
+    """From 0 to 1, by the terms that a page holds."""
+    return np.asarray(np.tanh(by_term @ weights / np.linalg.norm(weights) / _AMPLE))
 
 
 def parts_of(phrase: str, language: str) -> list[str]:

@@ -33,7 +33,7 @@ LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 _A_MATCH, _DWELLS = 0.45, 0.4
 _NARROWING_TERMS = 3  # so few genre terms narrow a kind, as "interview" does; more describe it
 _DESCRIPTION_WEIGHT = 0.25  # of their log-odds, beside the kind's
-_MOST_FITTED = 1500  # pages, half of them the best
+_MOST_FITTED = 3000  # pages, half of them the best
 _CHUNK = 4096
 
 
@@ -188,7 +188,8 @@ class Model:
         if self.correction:
             total = self.correction.predict(sheet, (chances.genre, chances.content))
         if self._is_by_terms:
-            chances = chances._replace(genre=sheet.first[:, 0, 2], content=sheet.first[:, 0, 3])
+            genre, content = sheet.first[:, 0, 2:4].astype(float).T
+            chances = chances._replace(genre=genre, content=content)
         # What was only glanced at has been turned down by the first look.
         most = np.where(sheet.heads["glanced"], self._most_at_a_glance, 1)
         return chances._replace(total=np.minimum(total, most))
