@@ -30,12 +30,15 @@ class Resemblance(NamedTuple):
     examples: Floats  # theirs, with a row for each
     typical: Floats  # the median of their log-odds, and of each of their `inputs`
 
-    trust = 1.0
+    @property
+    def trust(self) -> float:
+        """Unlike other pages, a few examples say much."""
+        return 1.0
 
     @classmethod
     def fit(cls, first: Floats, design: Design, peers: Floats, shown: Floats) -> Self:
         rows = shown > 0 if shown.any() else first[:, 0] == first[:, 0].max()
-        lift, odds = np.zeros(first.shape[1]), np.median(first[rows, 0])
+        lift, odds = np.zeros(first.shape[1]), float(np.median(first[rows, 0]))
         lift[0] = max(0, _BY_WORDS - odds)
         feedback = Feedback.fit(first + lift, design, peers, shown)
         values = _values(first + lift, design, feedback)

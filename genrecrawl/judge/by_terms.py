@@ -93,7 +93,7 @@ class GenreAndContent(Facet):
         found[:, 0, 0] = evidence_of(by_term, weights_by_order("genre", by_term.shape[1])) + _LEAST
         if self._content:
             found[:, 0, 1] = evidence_of(self._content.by_term(batch), self._weights) + _LEAST
-        return np.log(found)
+        return np.asarray(np.log(found))
 
     def first(self, batch: Batch) -> Floats:
         """With a further column for each genre term."""

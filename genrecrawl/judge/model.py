@@ -25,7 +25,7 @@ from genrecrawl.page.record import Page
 from genrecrawl.want.topic import Topic
 
 FORMAT = "genrecrawl-model"
-VERSION = 2  # it must rise whenever the same data would give a page another score
+VERSION = 3  # it must rise whenever the same data would give a page another score
 SURE = 0.8
 LOWEST_CUT, USUAL_CUT = 0.25, 0.35
 

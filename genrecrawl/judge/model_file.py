@@ -38,8 +38,8 @@ def _model_of(data: Any) -> Model:
         data = _from_version_1(data)
     if data.get("version") != VERSION:
         raise UserError(
-            f"The model has version {data.get('version')}, and this genrecrawl reads up to version "
-            f"{VERSION}. Freeze its run again, or upgrade genrecrawl."
+            f"The model has version {data.get('version')}, and this genrecrawl reads versions 1 "
+            f"and {VERSION}. Freeze its run again, or upgrade genrecrawl."
         )
     return Model.from_dict(data)
 

@@ -84,7 +84,7 @@ def _numerals(language: str, listed: dict[str, str]) -> dict[str, str]:
     # Both words of "two thousand" may inflect: "veintiún mil", "две тысячи".
     for scale, n in product(SCALES, (1, 2, 5, *range(21, 100, 10), 80)):
         word = _formatter("spellout", language)(n * scale)
-        *times, last = word if language in ("zh", "ja") else re.split("(?<= )|\xad", word)
+        *times, last = [*word] if language in ("zh", "ja") else re.split("(?<= )|\xad", word)
         if n < 10 and (times or n == 1):
             values.setdefault(fold(last), scale)
         if times and scale in (1000, 1_000_000) and language not in ("zh", "ja"):

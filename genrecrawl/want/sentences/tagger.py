@@ -57,7 +57,7 @@ def tag(sentence: str, language: str, leaning: float = 0) -> tuple[list[Stretch]
     if not (tokens := tokenize(sentence, language)):
         return [], ""
     scores, steps, implied = _scores(tuple(tokens), language)
-    scores = scores + [leaning * (role == Role.SUBJECT) for role, _ in TAGS]
+    scores = scores + np.array([leaning * (role == Role.SUBJECT) for role, _ in TAGS], np.float32)
     if not lexicon(language).pattern("{not}|{not_after}").search(fold(sentence)):
         scores[:, TAGS.index((Role.EXCLUSION, True))] -= _DOUBT
     stretches: list[Stretch] = []

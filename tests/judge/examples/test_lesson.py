@@ -41,6 +41,11 @@ def test_examples_of_no_known_kind_rank_their_like_first(language):
     assert urls(sorted(verdicts, key=lambda verdict: -verdict.score)[:10]) == urls(web.wanted())
 
 
+def test_pages_that_do_as_well_as_the_examples_are_results_however_odd_the_site():
+    web = MadeUpWeb("pt")
+    assert found(web.learn(web.wanted()[:4]), web.pages.values()) >= urls(web.wanted())
+
+
 @pytest.mark.parametrize(("pages", "calls"), [(0, 75), (500, 0), (7, 75), (500, 3), (40, 75)])
 def test_the_classic_survey_keeps_within_its_allowance(pages, calls):
     web = MadeUpWeb()
