@@ -44,6 +44,7 @@ class Wording(NamedTuple):
     def _kind_in_description(self) -> str | None:
         """As in "pages that give one recipe". Those that show several recipes are not recipes."""
         clause = re.split("[,;:]| - | with ", self.description)[0].split()
-        if not clause or (clause[-1].endswith("s") and clause[0] not in ("of", "from")):
+        is_plain = clause[:1] in (["of"], ["from"]) or clause[:-1] == ["with"]
+        if not clause or (clause[-1].endswith("s") and not is_plain):
             return None
         return known_kind(" ".join(clause[-2:])) or known_kind(clause[-1])
