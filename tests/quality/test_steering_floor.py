@@ -28,7 +28,6 @@ def test_links_alone_find_the_gold_sooner_than_breadth_first():
 
 
 def test_links_alone_find_most_courses_early():
-    """The last tenth comes no sooner than breadth-first finds it."""
     speed = by_links("webkb", "courses", "adaptive")
     assert speed.early_recall >= 0.66
     assert speed.visits_to_90 <= 4400
