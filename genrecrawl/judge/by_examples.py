@@ -15,9 +15,9 @@ from genrecrawl.judge.learning import Design, Floats, network
 from genrecrawl.judge.matching import MEASURES, MENTIONS, TEXT_COSINE
 
 _BY_WORDS, _IN_A_RUN = 1.0, 1.5  # the least log-odds of the usual example
-# In log-odds. A crawl seeks pages like the examples, so far more of them are wanted than in the
-# archives that the network learnt from. It was chosen on live crawls.
-_SOUGHT = 1.0
+# A crawl seeks pages like the examples, so more of its doubtful ones are wanted than in the
+# archives that the network learnt from. These log-odds gain so much, as chosen on live crawls.
+_SOUGHT = (-1.0, 1.4), (1.0, 0.0)
 # For each of `_values`.
 _UNITS = np.array([3, 0.5, 1, 1, 1, 0.3])
 _LEAST_SPREAD = np.array([0.3, 0.03, 0.1, 0.1, 0.1, 0.01])
@@ -68,7 +68,8 @@ class Resemblance(NamedTuple):
     def log_odds(self, name: str, first: Floats, design: Design) -> Floats:
         usual = self.typical[0] + network(f"{name} in a run", self.typical[1:])
         odds = first[:, 0] + network(f"{name} in a run", self.inputs(first, design))
-        return np.asarray(odds + max(0, _IN_A_RUN - usual) + _SOUGHT)
+        odds = odds + max(0, _IN_A_RUN - usual)
+        return np.asarray(odds + np.interp(odds, *_SOUGHT))
 
     def to_dict(self) -> dict[str, Any]:
         arrays = dict(zip(self._fields[1:], (array.tolist() for array in self[1:]), strict=True))
