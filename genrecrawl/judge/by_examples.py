@@ -11,7 +11,7 @@ import numpy as np
 
 from genrecrawl.judge.facets import Feedback, TermList
 from genrecrawl.judge.features import Zone
-from genrecrawl.judge.learning import Design, Floats, network
+from genrecrawl.judge.learning import Design, Floats, mean_and_spread, network
 from genrecrawl.judge.matching import MEASURES, MENTIONS, TEXT_COSINE
 
 _BY_WORDS, _IN_A_RUN = 1.0, 1.5  # the least log-odds of the usual example
@@ -43,20 +43,21 @@ class Resemblance(NamedTuple):
         rows = shown > 0 if shown.any() else first[:, 0] == first[:, 0].max()
         lift, odds = np.zeros(first.shape[1]), float(np.median(first[rows, 0]))
         lift[0] = max(0, _BY_WORDS - odds)
-        feedback = Feedback.fit(first + lift, design, peers, shown)
-        values = _values(first + lift, design, feedback)
-        usual = np.average(values, 0, peers + 1e-6)
-        spread = np.sqrt(np.average((values - usual) ** 2, 0, peers + 1e-6)) + _LEAST_SPREAD
+        lifted = first + lift
+        feedback = Feedback.fit(lifted, design, peers, shown)
+        values = _values(lifted, design, feedback)
+        usual, spread = mean_and_spread(values, peers + 1e-6, _LEAST_SPREAD)
         found = cls(feedback, lift, usual, spread, values[rows], np.zeros(0))
         inputs = np.median(found.inputs(first, design)[rows], axis=0)
         return found._replace(typical=np.r_[odds, inputs])
 
     def inputs(self, first: Floats, design: Design) -> Floats:
-        values = _values(first + self.lift, design, self.feedback)
+        lifted = first + self.lift
+        values = _values(lifted, design, self.feedback)
         mean, own = self.examples.mean(axis=0), values - self.usual
         of_run = np.log(min(len(self.examples), 8) + 0.5), self.lift[0] / 2
         parts = [
-            self.feedback.inputs(first + self.lift, design),
+            self.feedback.inputs(lifted, design),
             (values - mean) / _UNITS,
             (values - self.examples.min(axis=0)) / _UNITS,
             np.tanh(own / (abs(mean - self.usual) + self.spread)),

@@ -89,11 +89,13 @@ class GenreAndContent(Facet):
     def inputs(self, batch: Batch, by_term: Floats | None = None) -> Floats:
         """The logarithm of each list's evidence, and whether there are two."""
         by_term = self._genre.by_term(batch) if by_term is None else by_term
-        found = np.tile([0.0, _NO_LIST, np.e if self._content else 1], (len(batch), 1, 1))
-        found[:, 0, 0] = evidence_of(by_term, weights_by_order("genre", by_term.shape[1])) + _LEAST
+        found = np.tile([0.0, np.log(_NO_LIST), bool(self._content)], (len(batch), 1, 1))
+        genre = evidence_of(by_term, weights_by_order("genre", by_term.shape[1]))
+        found[:, 0, 0] = np.log(genre + _LEAST)
         if self._content:
-            found[:, 0, 1] = evidence_of(self._content.by_term(batch), self._weights) + _LEAST
-        return np.asarray(np.log(found))
+            content = evidence_of(self._content.by_term(batch), self._weights)
+            found[:, 0, 1] = np.log(content + _LEAST)
+        return found
 
     def first(self, batch: Batch) -> Floats:
         """With a further column for each genre term."""

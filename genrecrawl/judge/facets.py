@@ -19,6 +19,7 @@ from genrecrawl.judge.learning import (
     Regression,
     hidden_units,
     logistic,
+    mean_and_spread,
     network,
     output_odds,
 )
@@ -90,8 +91,7 @@ class Feedback(NamedTuple):
         targets = np.maximum(logistic(first[:, 0]), shown)
         likeness = Regression(design).ridge(targets, peers)
         values = np.column_stack([first[:, :2], likeness.predict(design)])
-        usual = np.average(values, 0, peers)
-        spread = np.sqrt(np.average((values - usual) ** 2, 0, peers)) + np.array([0.3, 0.03, 0.01])
+        usual, spread = mean_and_spread(values, peers, np.array([0.3, 0.03, 0.01]))
         best = np.average(values, 0, peers * targets**2 + 1e-12)
         return cls(likeness, usual, spread, best, np.log1p([peers.sum(), peers @ targets]))
 

@@ -28,6 +28,12 @@ def logit(probabilities: Any, least: float = 1e-4) -> Floats:
     return np.asarray(np.log(clipped / (1 - clipped)))
 
 
+def mean_and_spread(values: Floats, weights: Floats, least: Floats) -> tuple[Floats, Floats]:
+    """Of each column. `least` is added to its standard deviation."""
+    mean = np.average(values, 0, weights)
+    return mean, np.sqrt(np.average((values - mean) ** 2, 0, weights)) + least
+
+
 @cache
 def shipped() -> dict[str, Floats]:
     """What `training/judge.py` has learnt."""
